@@ -1,0 +1,278 @@
+/*
+ * liblk: run jobs on lkd's resident workers. This header is the reference.
+ *
+ * Connect, make buffers and matrices, prepare a plan once, then run it as often as you like. All checking
+ * and allocation happen when the plan is made.
+ *
+ * A function that can fail returns an lk_status, and lk_last_error() then gives the cause. Functions that
+ * free accept NULL. A client, with all that was made through it, serves one thread at a time; separate
+ * clients are independent. The library never prints, exits or touches signals, and no call hangs on a dead
+ * daemon. Leave `reserved` fields zero, as a designated initialiser does: later versions give them meaning.
+ */
+#ifndef LK_H
+#define LK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "lk_codes.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+typedef struct lk_client lk_client;
+typedef struct lk_buffer lk_buffer;
+typedef struct lk_matrix lk_matrix;
+typedef struct lk_plan lk_plan;
+typedef struct lk_info lk_info;
+
+/* ---- Connecting ---- */
+
+/*
+ * Connects to the socket at `path`. NULL means $LK_SOCKET, else the user's own daemon if one runs, else the
+ * system's. Jobs go through a shared ring unless $LK_TRANSPORT is "socket". On failure *client is NULL.
+ */
+lk_status lk_connect(const char *path, lk_client **client);
+
+/* Cancels the client's jobs, and frees it with all its buffers, matrices and plans. Named objects stay. */
+void lk_disconnect(lk_client *client);
+
+/* Why the client's last failed call failed. With NULL: why this thread's last lk_connect() did. */
+const char *lk_last_error(const lk_client *client);
+
+/* A status in a word or two, such as "late". */
+const char *lk_status_name(lk_status status);
+
+/* ---- Buffers ---- */
+
+/* Makes a buffer of `bytes` zero bytes, of type LK_BYTES. */
+lk_status lk_buffer_create(lk_client *client, lk_place place, size_t bytes, lk_buffer **buffer);
+
+/* Makes a buffer of `length` zeros. Plans then refuse it where they need another type. */
+lk_status lk_buffer_create_typed(lk_client *client, lk_place place, lk_element element, size_t length,
+                                 lk_buffer **buffer);
+
+/* A shared buffer's memory, valid until the buffer is freed. NULL for a device buffer. */
+void *lk_buffer_data(const lk_buffer *buffer);
+
+lk_element lk_buffer_element(const lk_buffer *buffer);
+size_t lk_buffer_length(const lk_buffer *buffer); /* in elements */
+size_t lk_buffer_size(const lk_buffer *buffer);   /* in bytes */
+
+/* Copy to and from a buffer in either place. They do not wait for jobs that use it. */
+lk_status lk_buffer_write(lk_buffer *buffer, size_t offset_bytes, const void *data, size_t bytes);
+lk_status lk_buffer_read(lk_buffer *buffer, size_t offset_bytes, void *data, size_t bytes);
+
+/* Gives the buffer up. Plans and jobs that use it keep it alive in the daemon. */
+void lk_buffer_free(lk_buffer *buffer);
+
+/* ---- Matrices ---- */
+
+/* Compressed sparse rows, counted from 0. Within a row columns may come in any order, and may repeat. */
+typedef struct lk_csr {
+    int64_t rows, cols;     /* each below 2^31 */
+    const int64_t *offsets; /* rows + 1 of them, rising from 0; the last is the number of entries */
+    const int32_t *columns;
+    const void *values;   /* of the type `precision` */
+    lk_element precision; /* LK_F32 or LK_F64; left zero, LK_F64 */
+    uint64_t reserved[4];
+} lk_csr;
+
+/* Uploads a matrix, which the daemon checks and converts once. The arrays are not needed afterwards. */
+lk_status lk_matrix_from_csr(lk_client *client, const lk_csr *csr, lk_matrix **matrix);
+
+int64_t lk_matrix_rows(const lk_matrix *matrix);
+int64_t lk_matrix_cols(const lk_matrix *matrix);
+int64_t lk_matrix_entries(const lk_matrix *matrix);
+lk_element lk_matrix_precision(const lk_matrix *matrix);
+
+/* Gives the matrix up. Plans and jobs that use it keep it alive in the daemon. */
+void lk_matrix_free(lk_matrix *matrix);
+
+/* ---- Named objects ---- */
+
+/*
+ * An object ends with its connection unless it is named: then it is the user's until it is dropped or the
+ * daemon ends. A name is 1 to LK_MAX_NAME letters, digits, '.', '_' or '-'. A taken one is LK_ERR_EXISTS.
+ */
+lk_status lk_buffer_keep(lk_buffer *buffer, const char *name);
+lk_status lk_matrix_keep(lk_matrix *matrix, const char *name);
+lk_status lk_buffer_open(lk_client *client, const char *name, lk_buffer **buffer);
+lk_status lk_matrix_open(lk_client *client, const char *name, lk_matrix **matrix);
+lk_status lk_drop(lk_client *client, const char *name);
+
+/* ---- Policies ---- */
+
+/* Where and how a plan's jobs run. A value: extend it, pass it on. */
+typedef struct lk_policy {
+    char partition[LK_MAX_NAME + 2]; /* the spare byte keeps a name that is too long from passing as another */
+    double deadline_us;
+    double spin_us;
+    uint64_t reserved[16];
+} lk_policy;
+
+/* The partition $LK_PARTITION, else "shared"; no deadline; a wait spins for 200 us and then sleeps. */
+lk_policy lk_policy_default(void);
+
+lk_policy lk_on_partition(lk_policy policy, const char *name);
+
+/* Counts from submission; 0 is none. A job that misses its deadline still runs, and ends as LK_LATE. */
+lk_policy lk_with_deadline_us(lk_policy policy, double deadline_us);
+
+/* How long a wait spins before it sleeps: 0 saves the core, LK_FOREVER saves the time to wake up. */
+lk_policy lk_with_spin_us(lk_policy policy, double spin_us);
+
+#define LK_FOREVER (-1.0)
+
+/* ---- Plans of the built-in kinds ---- */
+
+/* y = alpha A x + beta y. With beta 0, what y held is ignored, NaN included. x and y must differ. */
+typedef struct lk_spmv {
+    lk_matrix *a;
+    lk_buffer *x, *y;
+    double alpha, beta;
+    uint64_t reserved[4];
+} lk_spmv;
+
+lk_status lk_plan_spmv(lk_client *client, lk_policy policy, const lk_spmv *spmv, lk_plan **plan);
+
+/* One empty tile: the cost of getting a job there and back. */
+lk_status lk_plan_noop(lk_client *client, lk_policy policy, lk_plan **plan);
+
+/* Sets every element of y. Integer types take the value rounded towards zero and held within their range. */
+lk_status lk_plan_fill(lk_client *client, lk_policy policy, lk_buffer *y, double value, lk_plan **plan);
+
+/* Copies x to y, which has the same type and length. Either may be in either place. */
+lk_status lk_plan_copy(lk_client *client, lk_policy policy, lk_buffer *x, lk_buffer *y, lk_plan **plan);
+
+/* The dot product of x and y, summed in double precision, as results[0].real of each completion. */
+lk_status lk_plan_dot(lk_client *client, lk_policy policy, lk_buffer *x, lk_buffer *y, lk_plan **plan);
+
+/* One-call forms on host arrays, which upload, plan, run and free. x and y have the matrix's precision. */
+lk_status lk_spmv_once(lk_client *client, lk_policy policy, const lk_csr *a, double alpha, const void *x,
+                       double beta, void *y);
+lk_status lk_dot_once(lk_client *client, lk_policy policy, size_t length, const double *x, const double *y,
+                      double *dot);
+
+/* ---- Plans of any steps ---- */
+
+/* A named argument of a step. Make it with one of the functions below; `lkctl kinds` lists the names. */
+typedef struct lk_arg {
+    const char *name;
+    int type;
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+    } value;
+} lk_arg;
+
+lk_arg lk_arg_integer(const char *name, int64_t value);
+lk_arg lk_arg_real(const char *name, double value);
+lk_arg lk_arg_text(const char *name, const char *value);
+lk_arg lk_arg_buffer(const char *name, const lk_buffer *buffer);
+lk_arg lk_arg_matrix(const char *name, const lk_matrix *matrix);
+
+/* An argument that may change from job to job: it takes the plan's input `index`, below LK_MAX_INPUTS. */
+lk_arg lk_arg_input(const char *name, unsigned index);
+
+typedef struct lk_step {
+    const char *kind;
+    const lk_arg *args;
+    size_t arg_count;
+    /* The `span` steps from this one on run `repeat` times. Zero means 1. Spans do not overlap. */
+    uint32_t repeat, span;
+    uint64_t reserved[4];
+} lk_step;
+
+/* Prepares steps that run one after another as one job. The job's results are those of the last step. */
+lk_status lk_plan_create(lk_client *client, lk_policy policy, const lk_step *steps, size_t step_count,
+                         lk_plan **plan);
+
+/* Sets an input for the jobs submitted from now on. Inputs start as 0. */
+lk_status lk_plan_set_input(lk_plan *plan, unsigned index, double value);
+
+/* The number by which the workers' log knows the plan. */
+uint64_t lk_plan_id(const lk_plan *plan);
+
+/* Gives the plan up. Jobs already submitted still run, and can be waited for. */
+void lk_plan_free(lk_plan *plan);
+
+/* ---- Jobs ---- */
+
+/* One run of a plan. A client's jobs on one partition run in order, one after another. */
+typedef uint64_t lk_job;
+
+#define LK_ANY_JOB ((lk_job)0)
+
+typedef struct lk_completion {
+    lk_job job;
+    double queue_us; /* waiting for the dispatcher, for earlier jobs and for a worker */
+    double run_us;   /* from the start of the first tile to the end of the last */
+    double total_us; /* from submission until the daemon had the result: the two above, and the way between */
+    union {
+        double real;
+        int64_t integer;
+    } results[LK_MAX_RESULTS];
+    uint64_t reserved[8];
+} lk_completion;
+
+/* Runs the plan and waits. LK_OK and LK_LATE mean that the output is valid. `completion` may be NULL. */
+lk_status lk_run(lk_plan *plan, lk_completion *completion);
+
+/* Starts a job. Collect each with lk_poll() or lk_wait(); LK_MAX_JOBS may be outstanding. `job` may be NULL. */
+lk_status lk_submit(lk_plan *plan, lk_job *job);
+
+/*
+ * Collects `job`, or with LK_ANY_JOB the one that finished first, and returns its status. LK_PENDING means
+ * that it did not finish within `timeout_us`, which may be LK_FOREVER. `completion` may be NULL.
+ */
+lk_status lk_wait(lk_client *client, lk_job job, double timeout_us, lk_completion *completion);
+
+/* lk_wait() with no time to wait. */
+lk_status lk_poll(lk_client *client, lk_job job, lk_completion *completion);
+
+/*
+ * A descriptor for an event loop. Once lk_poll(LK_ANY_JOB) has returned LK_PENDING, and until the next call
+ * on this client, it turns readable when a job finishes or the daemon ends. Do not read or close it.
+ */
+int lk_descriptor(lk_client *client);
+
+/* ---- Asking the daemon ---- */
+
+/*
+ * Asks for "version", "status", "kinds", "partitions", "objects" or "log". The answer is a tree of maps,
+ * lists and scalars, laid out as docs/protocol.md says, and valid until the client's next lk_query().
+ */
+lk_status lk_query(lk_client *client, const char *topic, const lk_info **answer);
+
+typedef enum lk_info_type {
+    LK_INFO_NONE,
+    LK_INFO_BOOLEAN,
+    LK_INFO_INTEGER,
+    LK_INFO_REAL,
+    LK_INFO_TEXT,
+    LK_INFO_LIST,
+    LK_INFO_MAP
+} lk_info_type;
+
+/* All of these take NULL or a node of another type, and then give NULL, 0 or "", so lookups can be chained. */
+lk_info_type lk_info_type_of(const lk_info *info);
+size_t lk_info_count(const lk_info *list_or_map);
+const lk_info *lk_info_at(const lk_info *list_or_map, size_t index);
+const char *lk_info_key(const lk_info *map, size_t index);
+const lk_info *lk_info_get(const lk_info *map, const char *key);
+int64_t lk_info_integer(const lk_info *integer_or_boolean);
+double lk_info_real(const lk_info *number);
+const char *lk_info_text(const lk_info *text);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,39 @@
+/* The codes that lkd and its clients share. Installed beside lk.h, which includes it. */
+#ifndef LK_CODES_H
+#define LK_CODES_H
+
+/* What became of a request or a job. The numbers travel in messages and ring entries. */
+typedef enum lk_status {
+    LK_OK = 0,
+    LK_LATE = 1,              /* done, and the output is valid, but after the deadline */
+    LK_PENDING = 2,           /* not done yet: poll or wait again */
+    LK_CANCELLED = 3,         /* ended early; the output is undefined */
+    LK_ERR_ARGUMENT = 4,      /* an argument is missing, of the wrong type, or out of range */
+    LK_ERR_HANDLE = 5,        /* the connection holds no such object, plan or job */
+    LK_ERR_NOT_FOUND = 6,     /* no method, kind, type, partition or object has that name */
+    LK_ERR_EXISTS = 7,        /* the name is taken */
+    LK_ERR_LIMIT = 8,         /* past one of the stated limits */
+    LK_ERR_MEMORY = 9,        /* out of host or device memory */
+    LK_ERR_FULL = 10,         /* the connection has LK_MAX_JOBS jobs outstanding */
+    LK_ERR_PROTOCOL = 11,     /* a malformed message or ring entry */
+    LK_ERR_NO_DAEMON = 12,    /* nothing listens on the socket */
+    LK_ERR_DISCONNECTED = 13, /* the daemon ended, or closed this connection */
+    LK_ERR_DEVICE = 14,       /* the GPU or its driver failed */
+    LK_ERR_SYSTEM = 15        /* a system call failed */
+} lk_status;
+
+/* What a buffer holds. A step reads LK_BYTES as the type that it needs, and as LK_F64 where any would do. */
+typedef enum lk_element { LK_BYTES, LK_U8, LK_I32, LK_U32, LK_I64, LK_U64, LK_F32, LK_F64 } lk_element;
+
+/* Where a buffer lives. */
+typedef enum lk_place {
+    LK_SHARED, /* host memory that client, daemon and GPU all map: small inputs and outputs of a hot loop */
+    LK_DEVICE  /* GPU memory: large vectors, and whatever stays between jobs */
+} lk_place;
+
+#define LK_MAX_NAME 63   /* bytes in the name of a partition or an object */
+#define LK_MAX_INPUTS 3  /* scalars that a job may carry */
+#define LK_MAX_RESULTS 3 /* scalars that a job may return */
+#define LK_MAX_JOBS 1024 /* jobs that one connection may have outstanding */
+
+#endif
