@@ -1,0 +1,13 @@
+/* Inputs made from a few characters, such as "grid:64x64". The same text gives the same bits everywhere. */
+#ifndef FORMATS_GENERATE_H
+#define FORMATS_GENERATE_H
+
+#include "client/formats/formats.h"
+
+/* Whether the source starts with a generator's name and a colon. The other two need that. */
+bool generate_knows(const char *source);
+
+bool generate_sparse(const char *source, struct sparse *matrix, struct format_error *error);
+bool generate_array(const char *source, struct array *array, struct format_error *error);
+
+#endif
