@@ -1,0 +1,36 @@
+/* What the tests of the formats share. Each case writes a file and reads it back. */
+#ifndef TESTS_FORMATS_EXPECT_H
+#define TESTS_FORMATS_EXPECT_H
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/formats/formats.h"
+#include "tests/support/process.h"
+#include "tests/support/runner.h"
+
+#define COUNT(items) (sizeof(items) / sizeof *(items))
+
+/* The file's content, and part of the message that refuses it. */
+struct refusal {
+    const char *content, *message;
+};
+
+/* These fail the test unless the source loads, and a matrix has rising columns in each row. */
+struct sparse must_load_sparse(const char *source);
+struct array must_load_array(const char *source);
+
+/* `dense` holds the rows one after another. */
+void expect_matrix(const char *source, int64_t rows, int64_t cols, const double *dense);
+
+/* Compares bits, so that NaN and the sign of zero count. */
+void expect_array(const char *source, const double *values, size_t length);
+
+void expect_matrix_refused(const char *source, const char *message);
+void expect_array_refused(const char *source, const char *message);
+
+void expect_refusals(void (*expect_refused)(const char *, const char *), const char *path,
+                     const struct refusal *cases, size_t count);
+
+#endif

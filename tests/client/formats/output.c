@@ -1,0 +1,84 @@
+#include <float.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "tests/client/formats/expect.h"
+
+static void must_save(const char *path, double *values, size_t length, lk_element precision)
+{
+    struct format_error error = {""};
+    ck_assert_msg(array_save(path, &(struct array){length, values}, precision, &error), "%s", error.text);
+}
+
+START_TEST(every_format_brings_back_the_same_bits)
+{
+    static const char *const paths[] = {"y.npy", "y.mtx", "y.csv", "Y.TXT"};
+    double values[] = {0.1 + 0.2, -1.0 / 3, -0.0, DBL_MAX, DBL_TRUE_MIN, INFINITY, NAN};
+    double singles[] = {nextafterf(1000, 2000), -1.0F / 3, FLT_MAX, FLT_TRUE_MIN};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        must_save(paths[i], values, COUNT(values), LK_F64);
+        expect_array(paths[i], values, COUNT(values));
+
+        must_save(paths[i], singles, COUNT(singles), LK_F32);
+        struct array read = must_load_array(paths[i]);
+        ck_assert_uint_eq(read.length, COUNT(singles));
+        for (size_t j = 0; j < COUNT(singles); j++)
+            ck_assert_float_eq((float)read.values[j], (float)singles[j]);
+        array_free(&read);
+    }
+}
+END_TEST
+
+START_TEST(bad_output_paths_are_known_in_advance)
+{
+    static const char *const cases[][2] = {
+        {"y.xlsx", "y.xlsx: the name of an output file ends in .npy, .mtx, .csv or .txt"},
+        {"y.npy.gz", "ends in .npy"},
+        {"absent/y.npy", "absent/y.npy: cannot write: No such file"},
+        {"folder.npy", "folder.npy: cannot write: it is not a regular file"},
+    };
+    shell("mkdir folder.npy");
+    struct format_error error;
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        ck_assert(!array_check_path(cases[i][0], &error));
+        assert_contains(error.text, cases[i][1]);
+    }
+    ck_assert(array_check_path("folder.npy/y.npy", &error));
+    ck_assert_str_eq(shell("ls -A folder.npy").out, "");
+}
+END_TEST
+
+START_TEST(a_failed_write_leaves_the_earlier_file_and_nothing_else)
+{
+    shell("mkdir out && echo earlier > out/y.npy");
+    struct array large = must_load_array("random:100000");
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, before.rlim_max});
+    struct format_error error;
+    bool saved = array_save("out/y.npy", &large, LK_F64, &error);
+    setrlimit(RLIMIT_FSIZE, &before);
+    array_free(&large);
+
+    ck_assert(!saved);
+    assert_contains(error.text, "out/y.npy: cannot write: File too large");
+    ck_assert_str_eq(shell("ls -A out; cat out/y.npy").out, "y.npy\nearlier\n");
+}
+END_TEST
+
+START_TEST(replacing_a_file_follows_its_link_and_keeps_its_permissions)
+{
+    shell("echo earlier > real.txt && chmod 640 real.txt && ln -s real.txt link.txt");
+    must_save("link.txt", (double[]){1.5, -2}, 2, LK_F64);
+    ck_assert_str_eq(shell("cat real.txt; stat -c %%a real.txt").out, "1.5\n-2\n640\n");
+}
+END_TEST
+
+SUITE(output)
+{
+    suite_add(every_format_brings_back_the_same_bits, ONCE);
+    suite_add(bad_output_paths_are_known_in_advance, ONCE);
+    suite_add(a_failed_write_leaves_the_earlier_file_and_nothing_else, ONCE);
+    suite_add(replacing_a_file_follows_its_link_and_keeps_its_permissions, ONCE);
+}
