@@ -7,8 +7,7 @@ START_TEST(vectors_as_people_save_them_read_like_the_clean_file)
         "1.5,-20,3",
         " 1.5 \t -20   3 \n",
         "1.5; -20; 3;\r\n",
-        "\xEF\xBB\xBF"
-        "1.5\r\n\r\n-20\r\n3\r\n",
+        "\357\273\2771.5\r\n\r\n-20\r\n3\r\n",
         "1.5\r-20\r3\r",
         "Step 0.5\n\nx [m]\n0.15D+01\n-2d1\n3.\n",
         "Results 2024\n1.5\n-20\n3\n",
