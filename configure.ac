@@ -6,6 +6,8 @@ AM_INIT_AUTOMAKE([foreign subdir-objects serial-tests -Wall -Wno-portability tar
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+: "${AR_FLAGS=cr}"
+AC_SUBST([ARFLAGS], [cr])
 AM_PROG_AR
 LT_INIT([disable-static])
 LK_CUDA

@@ -1,0 +1,15 @@
+lib_LTLIBRARIES = liblk.la
+liblk_la_SOURCES = client/arg.c client/buffer.c client/call.c client/client.h client/connect.c client/info.c \
+	client/job.c client/kinds.c client/matrix.c client/object.c client/plan.c client/policy.c
+liblk_la_LIBADD = libprotocol.la
+liblk_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,--version-script=$(srcdir)/client/liblk.map
+EXTRA_liblk_la_DEPENDENCIES = client/liblk.map
+EXTRA_DIST += client/liblk.map
+
+include_HEADERS = client/lk.h protocol/lk_codes.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = client/lk.pc
+
+noinst_PROGRAMS += control_loop
+control_loop_SOURCES = client/examples/control_loop.c
+control_loop_LDADD = liblk.la

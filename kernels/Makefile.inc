@@ -1,0 +1,31 @@
+noinst_LIBRARIES += libkernels.a
+libkernels_a_SOURCES = \
+	kernels/kinds.c kernels/kinds.h \
+	kernels/buffer/buffer.c kernels/buffer/buffer.h \
+	kernels/copy/plan.c kernels/copy/step.h \
+	kernels/dot/plan.c kernels/dot/step.h kernels/dot/tile.c kernels/dot/tile.h \
+	kernels/fill/plan.c kernels/fill/plan.h kernels/fill/step.h \
+	kernels/noop/plan.c kernels/noop/step.h \
+	kernels/worker/board.h kernels/worker/crew.c kernels/worker/crew.h kernels/worker/kind.h \
+	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
+	kernels/worker/sequencer.h kernels/worker/step.h
+
+EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
+	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh
+
+if HAVE_CUDA
+libkernels_a_SOURCES += kernels/worker/image.c
+
+# nvcc stays away from libtool. It writes its own dependency files, which make reads if they are there.
+CUDA_COMPILE = $(NVCC) -std=c++17 -O3 -I$(srcdir) $(CUDA_GENCODE) $(NVCC_WARNINGS) $(NVCCFLAGS) -MMD -MP -MF $@.d
+
+# The kernel is compiled as relocatable code, as it must be for other code to be linked into it.
+kernels/worker/relocatable.fatbin: kernels/worker/resident.cu
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CUDA_COMPILE) -rdc=true -maxrregcount=64 -fatbin -o $@ $<
+kernels/worker/resident.fatbin: kernels/worker/relocatable.fatbin
+	$(AM_V_GEN)$(NVCC) $(CUDA_GENCODE) -dlink -fatbin -o $@ $<
+kernels/worker/image.$(OBJEXT): kernels/worker/resident.fatbin
+
+-include kernels/worker/relocatable.fatbin.d
+CLEANFILES += kernels/worker/relocatable.fatbin kernels/worker/relocatable.fatbin.d kernels/worker/resident.fatbin
+endif

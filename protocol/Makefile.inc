@@ -1,0 +1,13 @@
+noinst_LTLIBRARIES += libprotocol.la
+libprotocol_la_SOURCES = \
+	protocol/address.c protocol/address.h \
+	protocol/bounds.h \
+	protocol/cause.c protocol/cause.h \
+	protocol/clock.c protocol/clock.h \
+	protocol/declaration.c protocol/declaration.h \
+	protocol/element.c protocol/element.h \
+	protocol/frame.c protocol/frame.h \
+	protocol/message.c protocol/message.h \
+	protocol/ring.h \
+	protocol/stream.c protocol/stream.h
+libprotocol_la_LIBADD = $(MSGPACK_LIBS)

@@ -1,0 +1,67 @@
+/* Named arguments. */
+#include "client/client.h"
+
+enum { ARG_NONE, ARG_INTEGER, ARG_REAL, ARG_TEXT, ARG_INPUT };
+
+lk_arg lk_arg_integer(const char *name, int64_t value)
+{
+    return (lk_arg){name, ARG_INTEGER, {.integer = value}};
+}
+
+lk_arg lk_arg_real(const char *name, double value)
+{
+    return (lk_arg){name, ARG_REAL, {.real = value}};
+}
+
+lk_arg lk_arg_text(const char *name, const char *value)
+{
+    return (lk_arg){name, value ? ARG_TEXT : ARG_NONE, {.text = value}};
+}
+
+lk_arg lk_arg_input(const char *name, unsigned index)
+{
+    return (lk_arg){name, ARG_INPUT, {.integer = index}};
+}
+
+static lk_arg arg_held(const char *name, const struct held *held)
+{
+    return held ? lk_arg_integer(name, (int64_t)held->handle) : (lk_arg){name, ARG_NONE, {0}};
+}
+
+lk_arg lk_arg_buffer(const char *name, const lk_buffer *buffer)
+{
+    return arg_held(name, (const struct held *)buffer);
+}
+
+lk_arg lk_arg_matrix(const char *name, const lk_matrix *matrix)
+{
+    return arg_held(name, (const struct held *)matrix);
+}
+
+lk_status args_check(lk_client *client, const lk_arg *args, size_t count)
+{
+    if (count > MAX_ARGUMENTS)
+        return fail(&client->cause, LK_ERR_LIMIT, "a step has at most %d arguments", MAX_ARGUMENTS);
+    for (size_t i = 0; i < count; i++)
+        if (!args || !args[i].name)
+            return fail(&client->cause, LK_ERR_ARGUMENT, "argument %zu has no name", i + 1);
+    return LK_OK;
+}
+
+void args_pack(msgpack_packer *packer, const lk_arg *args, size_t count)
+{
+    msgpack_pack_map(packer, count);
+    for (size_t i = 0; i < count; i++) {
+        const lk_arg *arg = &args[i];
+        if (arg->type == ARG_INTEGER) {
+            pack_integer_field(packer, arg->name, arg->value.integer);
+        } else if (arg->type == ARG_REAL) {
+            pack_real_field(packer, arg->name, arg->value.real);
+        } else if (arg->type == ARG_INPUT) {
+            pack_map_field(packer, arg->name, 1);
+            pack_integer_field(packer, "input", arg->value.integer);
+        } else {
+            pack_text_field(packer, arg->name, arg->type == ARG_TEXT ? arg->value.text : NULL);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+/* What liblk's files share. */
+#ifndef CLIENT_CLIENT_H
+#define CLIENT_CLIENT_H
+
+#include "client/lk.h"
+#include "protocol/message.h"
+#include "protocol/ring.h"
+#include "protocol/stream.h"
+
+/* The start of a buffer, a matrix or a plan. */
+struct held {
+    lk_client *client;
+    uint64_t handle;
+    void *mapping; /* of a shared buffer */
+    size_t mapped_bytes;
+    struct held *prev, *next;
+};
+
+struct lk_plan {
+    struct held held;
+    double inputs[LK_MAX_INPUTS];
+    uint64_t spin_ns;
+};
+
+/* A place for a job from its submission until it is collected. */
+struct berth {
+    lk_job job; /* 0 while the berth is free */
+    bool finished;
+    uint64_t spin_ns;
+    struct completion completion;
+    struct berth *prev, *next;
+};
+
+struct lk_client {
+    struct stream stream;
+    msgpack_unpacked message;
+    struct descriptors received;
+    uint32_t last_request;
+    struct cause cause;
+    struct cause lost; /* why the connection is gone; LK_OK while it is not */
+    struct held *held;
+    msgpack_zone *answer; /* of the last lk_query() */
+
+    struct ring *ring; /* NULL when jobs go through the socket */
+    int bell;
+    bool has_event_loop;
+    uint32_t submitted, completed; /* the client's positions in the ring */
+
+    uint64_t next_check; /* of whether the daemon lives */
+    uint64_t patience_ns, last_spin_ns, jobs_ever;
+    unsigned jobs, berths_used;
+    struct berth *spare, *finished;
+    struct berth berths[LK_MAX_JOBS];
+};
+
+/* ---- call.c ---- */
+
+/* A request's id is below this for a job, where it is the berth's index, and from it on for a call. */
+enum { FIRST_CALL_ID = LK_MAX_JOBS };
+
+/* Pack the params between these two. The result lasts until the client next reads its socket. */
+msgpack_packer *call_begin(lk_client *client, const char *method, unsigned params);
+lk_status call_end(lk_client *client, const msgpack_object **result);
+
+/* Sends all that has been packed. */
+lk_status client_send(lk_client *client);
+
+/* Takes in completions that the socket has, without waiting. */
+lk_status client_drain(lk_client *client);
+
+/* Waits until `fd` or the socket is readable, or until `deadline`. */
+void client_sleep(lk_client *client, int fd, uint64_t deadline);
+
+/* Ends the connection for the reason in client->cause. Every later call fails with it. */
+lk_status client_lose(lk_client *client);
+
+/* Maps the first descriptor that came with the last reply, which had to bring `count`. */
+lk_status client_map(lk_client *client, unsigned count, size_t bytes, void **mapping);
+
+/* ---- job.c ---- */
+
+/* Takes in the reply to a `run`. */
+lk_status job_answered(lk_client *client, const struct message *reply);
+
+/* ---- object.c ---- */
+
+/* Allocates `size` bytes that start with a struct held, for the handle in a reply. */
+lk_status held_adopt(lk_client *client, const msgpack_object *reply, size_t size, void **held);
+
+/* Frees it in the daemon and here, and leaves the client's last error as it was. */
+void held_free(struct held *held);
+void held_forget(struct held *held);
+
+lk_status object_create(lk_client *client, const char *type, const lk_arg *args, size_t count,
+                        const msgpack_object **reply);
+lk_status object_open(lk_client *client, const char *type, const char *name, const msgpack_object **reply);
+lk_status object_keep(struct held *held, const char *name);
+int64_t object_integer(const msgpack_object *reply, const char *property);
+int object_choice(const msgpack_object *reply, const char *property, const char *const *names);
+
+/* ---- arg.c ---- */
+
+lk_status args_check(lk_client *client, const lk_arg *args, size_t count);
+void args_pack(msgpack_packer *packer, const lk_arg *args, size_t count);
+
+/* ---- buffer.c ---- */
+
+/* A shared buffer that holds a copy of `data`, or zeros for NULL. */
+lk_status buffer_from_host(lk_client *client, lk_element element, size_t length, const void *data,
+                           lk_buffer **buffer);
+
+#endif

@@ -1,0 +1,31 @@
+/* Policies. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "client/lk.h"
+
+/* Covers the jobs for which a wake-up, at tens of microseconds, would matter. */
+enum { DEFAULT_SPIN_US = 200 };
+
+lk_policy lk_policy_default(void)
+{
+    return lk_on_partition((lk_policy){.spin_us = DEFAULT_SPIN_US}, secure_getenv("LK_PARTITION"));
+}
+
+lk_policy lk_on_partition(lk_policy policy, const char *name)
+{
+    snprintf(policy.partition, sizeof policy.partition, "%s", name && *name ? name : "shared");
+    return policy;
+}
+
+lk_policy lk_with_deadline_us(lk_policy policy, double deadline_us)
+{
+    policy.deadline_us = deadline_us;
+    return policy;
+}
+
+lk_policy lk_with_spin_us(lk_policy policy, double spin_us)
+{
+    policy.spin_us = spin_us;
+    return policy;
+}

@@ -1,0 +1,39 @@
+#include "config.h"
+
+#include "daemon/backend/backend.h"
+
+#include <unistd.h>
+
+#include "daemon/log.h"
+
+#ifndef HAVE_CUDA
+lk_status cuda_open(const struct backend_request *request, struct backend **backend, struct cause *cause)
+{
+    (void)request, (void)backend;
+    return fail(cause, LK_ERR_DEVICE, "this lkd was built without CUDA");
+}
+#endif
+
+lk_status backend_open(const char *name, const struct backend_request *request, struct backend **backend,
+                       struct cause *cause)
+{
+    if (strcmp(name, "cpu") != 0) {
+        lk_status status = cuda_open(request, backend, cause);
+        /* A GPU that works but does not fit the request is the user's to hear about. */
+        if (status != LK_ERR_DEVICE || strcmp(name, "auto") != 0)
+            return status;
+        log_line("no GPU (%s): running on the CPU", cause->text);
+    }
+    return cpu_open(request, backend, cause);
+}
+
+void backend_close(struct backend *backend)
+{
+    if (backend)
+        backend->ops->close(backend);
+}
+
+size_t host_memory_share(void)
+{
+    return (size_t)sysconf(_SC_PHYS_PAGES) / 5 * 2 * (size_t)sysconf(_SC_PAGESIZE);
+}

@@ -1,0 +1,65 @@
+/* The one interface to workers and their memory, on a GPU or on the CPU. */
+#ifndef DAEMON_BACKEND_H
+#define DAEMON_BACKEND_H
+
+#include "daemon/doorbell.h"
+#include "kernels/worker/board.h"
+#include "protocol/cause.h"
+
+struct backend_request {
+    const char *device;  /* an index or a UUID; NULL for the first */
+    unsigned workers;    /* 0 for all that there are */
+    unsigned reserved;   /* the CPU makes up workers for these */
+};
+
+struct backend;
+
+/* Any thread may call these, except `post`. All but `post` may be slow. */
+struct backend_ops {
+    /* Workers leave between two tiles, and the next ones go on from there. Notes posted meanwhile wait. */
+    lk_status (*start)(struct backend *backend, struct cause *cause);
+    void (*stop)(struct backend *backend);
+    void (*close)(struct backend *backend);
+    /* Fails if the workers have died. NULL where they cannot. */
+    lk_status (*check)(struct backend *backend, struct cause *cause);
+
+    /* Sends a note of LINE_WORDS contents. For one thread only. */
+    void (*post)(struct backend *backend, uint64_t *note);
+    lk_status (*copy_log)(struct backend *backend, struct line *lines, struct cause *cause);
+
+    /* Device memory, in multiples of STEP_BYTES and aligned to that. */
+    lk_status (*allocate)(struct backend *backend, size_t bytes, void **address, struct cause *cause);
+    void (*release)(struct backend *backend, void *address);
+
+    /* The rest is for a remote back end. Pinning lets workers reach pages of the host. */
+    lk_status (*pin)(struct backend *backend, void *host, size_t bytes, void **address, struct cause *cause);
+    void (*unpin)(struct backend *backend, void *host);
+    lk_status (*upload)(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
+    lk_status (*download)(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
+};
+
+struct backend {
+    const struct backend_ops *ops;
+    const char *name;
+    char device[128];
+    unsigned workers;
+    size_t memory_bytes;
+    /* Workers are across a bus: they have memory of their own, and cannot ring the doorbell. */
+    bool remote;
+    uint64_t spin_ns; /* how long the dispatcher goes on spinning after it last had work */
+    struct mailbox *mailbox;
+    struct doorbell *doorbell; /* rung when a job has ended; set it, if at all, before `start` */
+};
+
+/* `name` is "cpu", "cuda" or "auto". The workers do not run yet. */
+lk_status backend_open(const char *name, const struct backend_request *request, struct backend **backend,
+                       struct cause *cause);
+void backend_close(struct backend *backend);
+
+lk_status cpu_open(const struct backend_request *request, struct backend **backend, struct cause *cause);
+lk_status cuda_open(const struct backend_request *request, struct backend **backend, struct cause *cause);
+
+/* What the daemon lets clients take of the host's memory, for shared buffers and for the CPU's "device". */
+size_t host_memory_share(void);
+
+#endif

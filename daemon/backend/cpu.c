@@ -1,0 +1,112 @@
+/* The CPU back end: a worker is a thread, and device memory is the heap. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "daemon/backend/backend.h"
+#include "kernels/worker/crew.h"
+#include "kernels/worker/step.h"
+
+/* The dispatcher competes with the workers for cores, and they can wake it, so it soon sleeps. */
+enum { SPIN_NS = 100000 };
+
+struct cpu {
+    struct backend backend;
+    struct crew *crew;
+    struct board board;
+    struct mailbox mailbox;
+};
+
+static struct cpu *cpu_of(struct backend *backend)
+{
+    return (struct cpu *)backend;
+}
+
+static lk_status start(struct backend *backend, struct cause *cause)
+{
+    return crew_start(cpu_of(backend)->crew, cause);
+}
+
+static void stop(struct backend *backend)
+{
+    crew_stop(cpu_of(backend)->crew);
+}
+
+static void close_cpu(struct backend *backend)
+{
+    crew_destroy(cpu_of(backend)->crew);
+    munmap(backend, sizeof(struct cpu));
+}
+
+static void post(struct backend *backend, uint64_t *note)
+{
+    crew_deliver(cpu_of(backend)->crew, note);
+}
+
+static lk_status copy_log(struct backend *backend, struct line *lines, struct cause *cause)
+{
+    (void)cause;
+    for (unsigned worker = 0; worker < backend->workers; worker++)
+        for (unsigned i = 0; i < LOG_ENTRIES; i++)
+            words_load(cpu_of(backend)->board.log[worker][i].word, lines++->word, LINE_WORDS);
+    return LK_OK;
+}
+
+static lk_status allocate(struct backend *backend, size_t bytes, void **address, struct cause *cause)
+{
+    (void)backend;
+    *address = aligned_alloc(STEP_BYTES, bytes);
+    return *address ? LK_OK : fail(cause, LK_ERR_MEMORY, "the host has no %zu bytes to spare", bytes);
+}
+
+static void release(struct backend *backend, void *address)
+{
+    (void)backend;
+    free(address);
+}
+
+static void reported(void *backend)
+{
+    struct doorbell *doorbell = ((struct backend *)backend)->doorbell;
+    if (doorbell)
+        doorbell_ring(doorbell);
+}
+
+static unsigned count_workers(const struct backend_request *request)
+{
+    if (request->workers)
+        return request->workers;
+    cpu_set_t allowed;
+    unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MAX_WORKERS;
+    unsigned wanted = cores > request->reserved ? cores : request->reserved + 1;
+    return wanted < MAX_WORKERS ? wanted : MAX_WORKERS;
+}
+
+lk_status cpu_open(const struct backend_request *request, struct backend **backend, struct cause *cause)
+{
+    static const struct backend_ops ops = {.start = start,
+                                           .stop = stop,
+                                           .close = close_cpu,
+                                           .post = post,
+                                           .copy_log = copy_log,
+                                           .allocate = allocate,
+                                           .release = release};
+    /* Mapped, so that the slots and logs that are never used cost nothing. */
+    struct cpu *cpu = mmap(NULL, sizeof *cpu, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (cpu == MAP_FAILED)
+        return out_of_memory(cause);
+    cpu->backend = (struct backend){.ops = &ops,
+                                    .name = "cpu",
+                                    .device = "CPU",
+                                    .workers = count_workers(request),
+                                    .memory_bytes = host_memory_share(),
+                                    .spin_ns = SPIN_NS,
+                                    .mailbox = &cpu->mailbox};
+    cpu->crew = crew_create(&cpu->board, &cpu->mailbox, cpu->backend.workers, reported, cpu);
+    if (!cpu->crew) {
+        close_cpu(&cpu->backend);
+        return out_of_memory(cause);
+    }
+    *backend = &cpu->backend;
+    return LK_OK;
+}

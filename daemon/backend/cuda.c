@@ -1,0 +1,124 @@
+/* The CUDA back end: setting a card up for the resident kernel. */
+#include "daemon/backend/cuda.h"
+
+#include <stdlib.h>
+
+#include "daemon/log.h"
+
+/* A GPU's users have loops of 10 Hz and up, and a wake-up would cost them ten times the job. */
+enum { SPIN_NS = 200000000 };
+
+static void close_cuda(struct backend *backend)
+{
+    struct cuda *cuda = (struct cuda *)backend;
+    if (cuda->context)
+        cuda_stop(backend);
+    if (cuda->pin_context)
+        cu.cuCtxDestroy(cuda->pin_context);
+    /* The module, the streams, the board and the mailbox go with the context. */
+    if (cuda->context)
+        cu.cuDevicePrimaryCtxRelease(cuda->device);
+    pthread_mutex_destroy(&cuda->launch_lock);
+    free(cuda);
+}
+
+static lk_status examine(struct cuda *cuda, const struct backend_request *request, struct cause *cause)
+{
+    static const struct {
+        CUdevice_attribute attribute;
+        const char *lacks;
+    } needs[] = {
+        {CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, "cooperative launches"},
+        {CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, "access to clients' memory"},
+        {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, "memory pools"},
+    };
+    struct backend *backend = &cuda->backend;
+    if (!driver_ok(cu.cuDeviceGetName(backend->device, sizeof backend->device, cuda->device), "name the GPU", cause) ||
+        !driver_ok(cu.cuDeviceTotalMem(&backend->memory_bytes, cuda->device), "size the GPU's memory", cause))
+        return cause->status;
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
+        if (!driver_attribute(cuda->device, needs[i].attribute))
+            return fail(cause, LK_ERR_DEVICE, "%s lacks %s", backend->device, needs[i].lacks);
+
+    int sms = driver_attribute(cuda->device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    if (sms < 2)
+        return fail(cause, LK_ERR_DEVICE, "%s has no SM for a worker beside the relay's", backend->device);
+    unsigned most = sms - 1 < MAX_WORKERS ? sms - 1 : MAX_WORKERS;
+    if (request->workers > most)
+        return fail(cause, LK_ERR_LIMIT, "cannot take %u SMs: %s has %u beside the relay's", request->workers,
+                    backend->device, most);
+    backend->workers = request->workers ? request->workers : most;
+    if (driver_attribute(cuda->device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT))
+        log_line("warning: %s drives a display, and its time limit on kernels may end lkd", backend->device);
+    return LK_OK;
+}
+
+static bool make_contexts(struct cuda *cuda, struct cause *cause)
+{
+    if (!driver_ok(cu.cuDevicePrimaryCtxRetain(&cuda->context, cuda->device), "open the GPU", cause))
+        return false;
+    if (cu.create_context(&cuda->pin_context, CU_CTX_MAP_HOST, cuda->device) != CUDA_SUCCESS) {
+        cuda->pin_context = NULL;
+        log_line("warning: the GPU allows no second context, so freeing a shared buffer pauses the workers");
+    }
+    cuda_enter(&cuda->backend);
+    return driver_ok(cu.cuStreamCreate(&cuda->kernel_stream, CU_STREAM_NON_BLOCKING), "make a stream", cause) &&
+           driver_ok(cu.cuStreamCreate(&cuda->copy_stream, CU_STREAM_NON_BLOCKING), "make a stream", cause);
+}
+
+static bool load_kernel(struct cuda *cuda, struct cause *cause)
+{
+    CUmodule module = NULL;
+    return driver_ok(cu.cuModuleLoadData(&module, resident_image), "load the resident kernel", cause) &&
+           driver_ok(cu.cuModuleGetFunction(&cuda->kernel, module, RESIDENT_KERNEL), "find the kernel", cause) &&
+           driver_ok(cu.cuFuncSetAttribute(cuda->kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, ARENA_BYTES),
+                     "give the kernel its shared memory", cause);
+}
+
+static bool make_board(struct cuda *cuda, struct cause *cause)
+{
+    const char *doing = "make the board and the mailbox";
+    CUdeviceptr board = 0, mailbox = 0;
+    void *host = NULL;
+    if (!driver_ok(cu.cuMemAlloc(&board, sizeof(struct board)), doing, cause) ||
+        !driver_ok(cu.cuMemsetD8Async(board, 0, sizeof(struct board), cuda->copy_stream), doing, cause) ||
+        !driver_ok(cu.cuStreamSynchronize(cuda->copy_stream), doing, cause) ||
+        !driver_ok(cu.cuMemHostAlloc(&host, sizeof(struct mailbox), CU_MEMHOSTALLOC_DEVICEMAP), doing, cause) ||
+        !driver_ok(cu.cuMemHostGetDevicePointer(&mailbox, host, 0), doing, cause))
+        return false;
+    cuda->backend.mailbox = memset(host, 0, sizeof(struct mailbox));
+    cuda->launch = (struct launch){
+        .board = (struct board *)board, .mailbox = (struct mailbox *)mailbox, .workers = cuda->backend.workers};
+    cuda->launch.pollers = getenv("LK_POLLERS") ? atoi(getenv("LK_POLLERS")) : 4; /*TUNE*/
+    cuda->launch.window = getenv("LK_WINDOW") ? atoi(getenv("LK_WINDOW")) : 2; /*TUNE*/
+    cuda->launch.gap = getenv("LK_GAP") ? atoi(getenv("LK_GAP")) : 0; /*TUNE*/
+    return true;
+}
+
+lk_status cuda_open(const struct backend_request *request, struct backend **backend, struct cause *cause)
+{
+    static const struct backend_ops ops = {.start = cuda_start,
+                                           .stop = cuda_stop,
+                                           .close = close_cuda,
+                                           .check = cuda_check,
+                                           .post = cuda_post,
+                                           .copy_log = cuda_copy_log,
+                                           .allocate = cuda_allocate,
+                                           .release = cuda_release,
+                                           .pin = cuda_pin,
+                                           .unpin = cuda_unpin,
+                                           .upload = cuda_upload,
+                                           .download = cuda_download};
+    struct cuda *cuda = aligned_alloc(alignof(struct cuda), sizeof *cuda);
+    if (!cuda)
+        return out_of_memory(cause);
+    *cuda = (struct cuda){.backend = {.ops = &ops, .name = "cuda", .remote = true, .spin_ns = SPIN_NS},
+                          .launch_lock = PTHREAD_MUTEX_INITIALIZER};
+    if (driver_open(request->device, &cuda->device, cause) != LK_OK || examine(cuda, request, cause) != LK_OK ||
+        !make_contexts(cuda, cause) || !load_kernel(cuda, cause) || !make_board(cuda, cause)) {
+        close_cuda(&cuda->backend);
+        return cause->status;
+    }
+    *backend = &cuda->backend;
+    return LK_OK;
+}

@@ -1,0 +1,53 @@
+/* What the parts of the CUDA back end share. */
+#ifndef DAEMON_CUDA_H
+#define DAEMON_CUDA_H
+
+#include <pthread.h>
+
+#include "daemon/backend/backend.h"
+#include "daemon/backend/driver.h"
+#include "kernels/worker/resident.h"
+
+struct cuda {
+    struct backend backend;
+    CUdevice device;
+    CUcontext context;
+    /* An idle one, in which unpinning does not wait for the kernel. NULL if the card allows no second. */
+    CUcontext pin_context;
+    CUstream kernel_stream, copy_stream;
+    CUfunction kernel;
+
+    pthread_mutex_t launch_lock; /* over `launch` and `running` */
+    struct launch launch;
+    bool running;
+
+    alignas(128) uint64_t notes_posted; /* the posting thread's own */
+    uint64_t notes_room;                /* it may post up to this number without asking the relay */
+};
+
+/* Makes the back end's context the calling thread's. */
+static inline struct cuda *cuda_enter(struct backend *backend)
+{
+    struct cuda *cuda = (struct cuda *)backend;
+    cu.cuCtxSetCurrent(cuda->context);
+    return cuda;
+}
+
+/* cuda_kernel.c. Launch and halt need the lock. */
+lk_status cuda_launch(struct cuda *cuda, struct cause *cause);
+void cuda_halt(struct cuda *cuda);
+lk_status cuda_start(struct backend *backend, struct cause *cause);
+void cuda_stop(struct backend *backend);
+lk_status cuda_check(struct backend *backend, struct cause *cause);
+void cuda_post(struct backend *backend, uint64_t *note);
+
+/* cuda_memory.c */
+lk_status cuda_allocate(struct backend *backend, size_t bytes, void **address, struct cause *cause);
+void cuda_release(struct backend *backend, void *address);
+lk_status cuda_pin(struct backend *backend, void *host, size_t bytes, void **address, struct cause *cause);
+void cuda_unpin(struct backend *backend, void *host);
+lk_status cuda_upload(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
+lk_status cuda_download(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
+lk_status cuda_copy_log(struct backend *backend, struct line *lines, struct cause *cause);
+
+#endif

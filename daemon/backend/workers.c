@@ -1,0 +1,97 @@
+#include "daemon/backend/workers.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "kernels/worker/step.h"
+
+static_assert(SCALARS == LK_MAX_INPUTS && SCALARS == LK_MAX_RESULTS, "notes and reports carry them all");
+static_assert(sizeof(struct step) == STEP_BYTES, "a step's address is a multiple of its size");
+
+void workers_post_job(struct backend *backend, struct seat seat, bool idle, const struct program *program,
+                      const double *inputs)
+{
+    uint64_t scalars[SCALARS], note[LINE_WORDS] = {
+                                   [NOTE_HEAD] = note_head(idle ? NOTE_START : NOTE_APPEND, seat.slot, program->tiles),
+                                   [NOTE_STEP] = (uintptr_t)program->steps / STEP_BYTES,
+                                   [NOTE_PLAN] = program->id,
+                                   [NOTE_JOB] = seat.number,
+                               };
+    memcpy(scalars, inputs, sizeof scalars);
+    scalars_spread(scalars, &note[NOTE_SCALARS]);
+    backend->ops->post(backend, note);
+}
+
+void workers_post_cancel(struct backend *backend, struct seat through)
+{
+    uint64_t note[LINE_WORDS] = {[NOTE_HEAD] = note_head(NOTE_CANCEL, through.slot, 0), [NOTE_JOB] = through.number};
+    backend->ops->post(backend, note);
+}
+
+void workers_post_orders(struct backend *backend, unsigned first_worker, unsigned workers, uint64_t orders)
+{
+    uint64_t note[LINE_WORDS] = {[NOTE_HEAD] = note_head(NOTE_ORDERS, first_worker, workers)};
+    scalars_spread((const uint64_t[SCALARS]){orders}, &note[NOTE_SCALARS]);
+    backend->ops->post(backend, note);
+}
+
+static uint64_t *report_words(const struct backend *backend, struct seat seat)
+{
+    return backend->mailbox->reports[seat.slot][seat.number % SLOT_DEPTH].word;
+}
+
+/* A report's words arrive in any order. */
+static bool read_report(const uint64_t *words, uint64_t *contents)
+{
+    return words_read(words, contents, REPORT_SCALARS, REPORT_TAG) &&
+           (contents[REPORT_OUTCOME] != OUTCOME_RESULTS ||
+            words_read(&words[REPORT_SCALARS], &contents[REPORT_SCALARS], SCALAR_WORDS, REPORT_TAG));
+}
+
+bool workers_have_report(const struct backend *backend, struct seat seat)
+{
+    uint64_t contents[LINE_WORDS];
+    return read_report(report_words(backend, seat), contents);
+}
+
+bool workers_take_report(struct backend *backend, struct seat seat, struct report *report)
+{
+    uint64_t *words = report_words(backend, seat), contents[LINE_WORDS] = {0};
+    if (!read_report(words, contents))
+        return false;
+    words_write(words, (const uint64_t[LINE_WORDS]){0}, LINE_WORDS, 0);
+    report->waited_ns = contents[REPORT_WAITED];
+    report->run_ns = (contents[REPORT_ENDED] - contents[REPORT_STARTED]) & CONTENT_MASK;
+    report->cancelled = contents[REPORT_OUTCOME] == OUTCOME_CANCELLED;
+    scalars_gather(&contents[REPORT_SCALARS], report->results);
+    return true;
+}
+
+static int by_worker_and_time(const void *left, const void *right)
+{
+    const struct log_entry *a = left, *b = right;
+    if (a->worker != b->worker)
+        return a->worker < b->worker ? -1 : 1;
+    return (a->began_ns > b->began_ns) - (a->began_ns < b->began_ns);
+}
+
+lk_status workers_read_log(struct backend *backend, struct log_entry *entries, size_t *count,
+                           struct cause *cause)
+{
+    size_t lines = (size_t)backend->workers * LOG_ENTRIES;
+    struct line *copy = aligned_alloc(alignof(struct line), lines * sizeof *copy);
+    *count = 0;
+    lk_status status = copy ? backend->ops->copy_log(backend, copy, cause)
+                                        : out_of_memory(cause);
+    for (size_t i = 0; status == LK_OK && i < lines; i++) {
+        /* Leaves out entries that were never written, or were being replaced just then. */
+        uint64_t *word = copy[i].word;
+        if (words_accept(word, LOG_WORDS, word[0] >> TAG_SHIFT) && word[LOG_TILES])
+            entries[(*count)++] =
+                (struct log_entry){(unsigned)(i / LOG_ENTRIES), word[LOG_PLAN],  word[LOG_SLOT], word[LOG_JOB],
+                                   word[LOG_TILES],             word[LOG_BEGAN], word[LOG_ENDED]};
+    }
+    qsort(entries, *count, sizeof *entries, by_worker_and_time);
+    free(copy);
+    return status;
+}

@@ -1,0 +1,130 @@
+/* lkd: sets the parts up, runs the loop until a signal comes or the command ends, and takes them down. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "daemon/log.h"
+#include "daemon/options.h"
+#include "daemon/server/server.h"
+
+/* As in a shell. */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
+
+static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
+enum { STOP_SIGNALS = sizeof stop_signals / sizeof *stop_signals };
+
+static struct {
+    struct options options;
+    struct listener listener;
+    struct backend *backend;
+    struct server server;
+    uv_signal_t signals[STOP_SIGNALS];
+    uv_process_t command;
+    bool command_runs;
+    int exit_status;
+} lkd;
+
+static void stop(int exit_status)
+{
+    if (lkd.server.stopping)
+        return;
+    lkd.exit_status = exit_status;
+    if (lkd.options.command)
+        uv_close((uv_handle_t *)&lkd.command, NULL);
+    server_stop(&lkd.server);
+}
+
+static void signalled(uv_signal_t *handle, int number)
+{
+    (void)handle;
+    if (lkd.command_runs)
+        uv_process_kill(&lkd.command, number);
+    stop(lkd.options.command ? EXIT_SIGNAL + number : EXIT_SUCCESS);
+}
+
+static void command_ended(uv_process_t *process, int64_t status, int signal)
+{
+    (void)process;
+    lkd.command_runs = false;
+    stop(signal ? EXIT_SIGNAL + signal : (int)status);
+}
+
+static void run_command(uv_loop_t *loop, char **command)
+{
+    uv_stdio_container_t stdio[3];
+    for (int fd = 0; fd < 3; fd++)
+        stdio[fd] = (uv_stdio_container_t){.flags = UV_INHERIT_FD, .data.fd = fd};
+    uv_process_options_t options = {
+        .exit_cb = command_ended, .file = command[0], .args = command, .stdio = stdio, .stdio_count = 3};
+    int error = uv_spawn(loop, &lkd.command, &options);
+    lkd.command_runs = !error;
+    if (error) {
+        log_line("cannot run %s: %s", command[0], uv_strerror(error));
+        stop(error == UV_ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+    }
+}
+
+/* Each connection takes two descriptors, and each shared buffer one. */
+static void allow_all_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+static void watch_signals(uv_loop_t *loop)
+{
+    signal(SIGPIPE, SIG_IGN);
+    for (unsigned i = 0; i < STOP_SIGNALS; i++) {
+        /* What was ignored, as by nohup, stays so. */
+        struct sigaction before;
+        if (sigaction(stop_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_IGN)
+            continue;
+        uv_signal_init(loop, &lkd.signals[i]);
+        uv_signal_start(&lkd.signals[i], signalled, stop_signals[i]);
+        uv_unref((uv_handle_t *)&lkd.signals[i]);
+    }
+}
+
+static lk_status start(uv_loop_t *loop, struct options *options, struct cause *cause)
+{
+    char own_socket[PATH_MAX];
+    address_of_user(own_socket, sizeof own_socket);
+    if (listener_open(&lkd.listener, options->socket || options->command ? options->socket : own_socket, cause))
+        return cause->status;
+    if (options->command)
+        setenv("LK_SOCKET", lkd.listener.address.sun_path, 1);
+
+    struct backend_request request = {options->device, options->sms, options->partitions.reserved};
+    if (backend_open(options->backend, &request, &lkd.backend, cause) != LK_OK ||
+        partitions_settle(&options->partitions, lkd.backend->workers, cause) != LK_OK)
+        return cause->status;
+    return server_start(&lkd.server, loop, lkd.backend, &options->partitions, &lkd.listener, cause);
+}
+
+int main(int argc, char **argv)
+{
+    options_parse(&lkd.options, argc, argv);
+    uv_loop_t *loop = uv_default_loop();
+    watch_signals(loop);
+
+    struct cause cause;
+    if (start(loop, &lkd.options, &cause) != LK_OK) {
+        log_line("%s", cause.text);
+        dispatcher_stop(lkd.server.dispatcher);
+        lkd.exit_status = EXIT_FAILURE;
+    } else {
+        if (lkd.options.command)
+            run_command(loop, lkd.options.command);
+        else
+            log_line("listening on %s, with %u workers on %s", lkd.listener.address.sun_path, lkd.backend->workers,
+                     lkd.backend->device);
+        /* After the command has started, which should not inherit it. */
+        allow_all_descriptors();
+        uv_run(loop, UV_RUN_DEFAULT);
+    }
+    listener_close(&lkd.listener);
+    backend_close(lkd.backend);
+    return lkd.exit_status;
+}

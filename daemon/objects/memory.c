@@ -1,0 +1,161 @@
+#include "daemon/objects/memory.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <utlist.h>
+
+#include "protocol/element.h"
+
+void memory_init(struct memory *memory, struct backend *backend)
+{
+    *memory = (struct memory){.backend = backend,
+                              .limit = {[LK_SHARED] = host_memory_share(), [LK_DEVICE] = backend->memory_bytes}};
+}
+
+void memory_destroy(struct memory *memory)
+{
+    struct account *account, *later;
+    LL_FOREACH_SAFE (memory->accounts, account, later) {
+        assert(!account->used[LK_SHARED] && !account->used[LK_DEVICE]);
+        free(account);
+    }
+}
+
+struct account *memory_account(struct memory *memory, uid_t user)
+{
+    struct account *account = NULL;
+    LL_SEARCH_SCALAR(memory->accounts, account, user, user);
+    if (!account && (account = malloc(sizeof *account))) {
+        *account = (struct account){.memory = memory, .user = user};
+        LL_PREPEND(memory->accounts, account);
+    }
+    return account;
+}
+
+int sealed_memory_create(const char *name, size_t bytes, void **host, struct cause *cause)
+{
+    int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd >= 0 && ftruncate(fd, (off_t)bytes) == 0 &&
+        fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0) {
+        *host = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        if (*host != MAP_FAILED)
+            return fd;
+    }
+    cause_set(cause, errno == ENOMEM ? LK_ERR_MEMORY : LK_ERR_SYSTEM, "cannot make shared memory: %s",
+              strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+/* What a block really takes. An empty one still has an address. */
+static size_t padded(const struct block *block)
+{
+    size_t unit = block->place == LK_SHARED ? (size_t)sysconf(_SC_PAGESIZE) : STEP_BYTES;
+    return tiles_for(block->bytes, (uint32_t)unit) * unit;
+}
+
+static lk_status charge(struct account *account, const struct block *block, struct cause *cause)
+{
+    _Atomic size_t *all = &account->memory->used[block->place];
+    size_t limit = account->memory->limit[block->place], used = *all, bytes = padded(block);
+    do {
+        if (block->bytes > limit || bytes > limit - used)
+            return fail(cause, LK_ERR_MEMORY, "cannot allocate %zu bytes of %s memory: %zu are free",
+                        block->bytes, place_names[block->place], limit - used);
+    } while (!atomic_compare_exchange_weak(all, &used, used + bytes));
+    account->used[block->place] += bytes;
+    return LK_OK;
+}
+
+static void refund(struct account *account, const struct block *block)
+{
+    account->used[block->place] -= padded(block);
+    account->memory->used[block->place] -= padded(block);
+}
+
+static void unmap_shared(const struct block *block)
+{
+    munmap(block->host, padded(block));
+    close(block->fd);
+}
+
+static lk_status allocate_shared(struct backend *backend, struct block *block, struct cause *cause)
+{
+    block->fd = sealed_memory_create("lkd-buffer", padded(block), &block->host, cause);
+    if (block->fd < 0)
+        return cause->status;
+    block->address = block->host;
+    block->remote = backend->remote;
+    lk_status status =
+        block->remote ? backend->ops->pin(backend, block->host, padded(block), &block->address, cause) : LK_OK;
+    if (status != LK_OK)
+        unmap_shared(block);
+    return status;
+}
+
+static lk_status allocate_device(struct backend *backend, struct block *block, struct cause *cause)
+{
+    lk_status status = backend->ops->allocate(backend, padded(block), &block->address, cause);
+    block->host = backend->remote ? NULL : block->address;
+    return status;
+}
+
+lk_status block_allocate(struct account *account, lk_place place, size_t bytes, struct block *block,
+                         struct cause *cause)
+{
+    *block = (struct block){.bytes = bytes, .place = place, .fd = -1};
+    if (charge(account, block, cause) != LK_OK)
+        return cause->status;
+    lk_status status = (place == LK_SHARED ? allocate_shared : allocate_device)(account->memory->backend, block, cause);
+    if (status != LK_OK)
+        refund(account, block);
+    return status;
+}
+
+void block_free(struct account *account, const struct block *block)
+{
+    struct backend *backend = account->memory->backend;
+    if (block->remote)
+        backend->ops->unpin(backend, block->host);
+    if (block->place == LK_SHARED)
+        unmap_shared(block);
+    else
+        backend->ops->release(backend, block->address);
+    refund(account, block);
+}
+
+static lk_status may_copy(struct memory *memory, const struct block *block, size_t offset, size_t bytes,
+                          struct cause *cause)
+{
+    assert(offset <= block->bytes && bytes <= block->bytes - offset);
+    return memory->closing ? fail(cause, LK_CANCELLED, "lkd is stopping") : LK_OK;
+}
+
+lk_status block_write(struct memory *memory, const struct block *block, size_t offset, const void *from,
+                      size_t bytes, struct cause *cause)
+{
+    lk_status status = may_copy(memory, block, offset, bytes, cause);
+    if (status != LK_OK || bytes == 0)
+        return status;
+    if (!block->host)
+        return memory->backend->ops->upload(memory->backend, (char *)block->address + offset, from, bytes, cause);
+    memcpy((char *)block->host + offset, from, bytes);
+    return LK_OK;
+}
+
+lk_status block_read(struct memory *memory, const struct block *block, size_t offset, void *to, size_t bytes,
+                     struct cause *cause)
+{
+    lk_status status = may_copy(memory, block, offset, bytes, cause);
+    if (status != LK_OK || bytes == 0)
+        return status;
+    if (!block->host)
+        return memory->backend->ops->download(memory->backend, to, (char *)block->address + offset, bytes, cause);
+    memcpy(to, (char *)block->host + offset, bytes);
+    return LK_OK;
+}

@@ -1,0 +1,47 @@
+/* The one allocator. It charges every byte to a user. Any thread may use it, except where noted. */
+#ifndef DAEMON_MEMORY_H
+#define DAEMON_MEMORY_H
+
+#include <sys/types.h>
+
+#include "daemon/backend/backend.h"
+#include "kernels/worker/kind.h"
+
+enum { PLACES = LK_DEVICE + 1 };
+
+struct memory {
+    struct backend *backend;
+    size_t limit[PLACES];
+    _Atomic size_t used[PLACES];
+    _Atomic unsigned objects, plans; /* that exist, whoever holds them */
+    _Atomic bool closing; /* copies fail from now on, which cuts long conversions short */
+    struct account *accounts;
+};
+
+struct account {
+    struct memory *memory;
+    uid_t user;
+    _Atomic size_t used[PLACES];
+    struct account *next;
+};
+
+void memory_init(struct memory *memory, struct backend *backend);
+void memory_destroy(struct memory *memory);
+
+/* Finds or opens the user's account, which lasts until memory_destroy(). One thread only. */
+struct account *memory_account(struct memory *memory, uid_t user);
+
+lk_status block_allocate(struct account *account, lk_place place, size_t bytes, struct block *block,
+                         struct cause *cause);
+void block_free(struct account *account, const struct block *block);
+
+/* The range must lie inside the block. */
+lk_status block_write(struct memory *memory, const struct block *block, size_t offset, const void *from,
+                      size_t bytes, struct cause *cause);
+lk_status block_read(struct memory *memory, const struct block *block, size_t offset, void *to, size_t bytes,
+                     struct cause *cause);
+
+/* Maps new shared memory that a client can neither shrink nor grow. Returns its descriptor, or -1. */
+int sealed_memory_create(const char *name, size_t bytes, void **host, struct cause *cause);
+
+#endif

@@ -1,0 +1,45 @@
+#include "daemon/server/arguments.h"
+
+#include "daemon/server/handles.h"
+
+static lk_status decode_object(struct request *request, const struct field *field, const msgpack_object *given,
+                               union value *value)
+{
+    struct handle *handle =
+        handle_find(request, given, field->name, field->type == FIELD_BUFFER ? "buffer" : field->object);
+    if (!handle)
+        return request->cause.status;
+    value->body = handle->object->body;
+    return object_use(request->object, handle->object) ? LK_OK
+                                                       : out_of_memory(&request->cause);
+}
+
+static lk_status decode_input(const struct field *field, const msgpack_object *index, uint8_t *input,
+                              struct cause *cause)
+{
+    static const struct field input_field = {"an input's index", .type = FIELD_INTEGER, .max = LK_MAX_INPUTS - 1};
+    if (!field->varies)
+        return fail(cause, LK_ERR_ARGUMENT, "%s cannot change from job to job", field->name);
+    union value value = {0};
+    lk_status status = field_decode(&input_field, index, &value, cause);
+    *input = (uint8_t)(value.integer + 1);
+    return status;
+}
+
+lk_status arguments_decode(struct request *request, const struct declaration *declaration,
+                           const msgpack_object *map, union value *values, uint8_t *inputs)
+{
+    const msgpack_object *given[MAX_ARGUMENTS];
+    lk_status status = declaration_match(declaration, map, given, &request->cause);
+    for (unsigned i = 0; status == LK_OK && i < declaration->argument_count; i++) {
+        const struct field *field = &declaration->arguments[i];
+        const msgpack_object *input = inputs ? value_get(given[i], "input") : NULL;
+        if (input)
+            status = decode_input(field, input, &inputs[i], &request->cause);
+        else if (given[i] && field->type >= FIELD_BUFFER)
+            status = decode_object(request, field, given[i], &values[i]);
+        else
+            status = field_decode(field, given[i], &values[i], &request->cause);
+    }
+    return status;
+}

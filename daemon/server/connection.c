@@ -1,0 +1,197 @@
+#include "daemon/server/connection.h"
+
+#include <unistd.h>
+#include <utlist.h>
+
+#include "daemon/server/handles.h"
+#include "daemon/server/methods.h"
+#include "daemon/via_client.h"
+
+/* A client that leaves this much unread gets no more answers until it reads. */
+enum { MAX_UNSENT = 256 * 1024 };
+
+/* ---- Closing: the request in hand ends, then the session, then the poll handle. ---- */
+
+static void release(uv_handle_t *poll)
+{
+    struct connection *connection = container_of(poll, struct connection, poll);
+    struct server *server = connection->server;
+    handles_release(connection);
+    session_destroy(&connection->session);
+    msgpack_unpacked_destroy(&connection->message);
+    stream_close(&connection->stream);
+    DL_DELETE(server->connections, connection);
+    free(connection);
+    server_tidy(server);
+}
+
+static void session_closed(struct errand *closing)
+{
+    uv_close((uv_handle_t *)&container_of(closing, struct connection, session.closing)->poll, release);
+}
+
+void connection_close(struct connection *connection, const struct cause *why)
+{
+    if (connection->closed)
+        return;
+    connection->closed = true;
+    struct cause ignored;
+    if (why)
+        pack_farewell(&connection->stream.packer, why);
+    stream_send(&connection->stream, &ignored);
+    uv_poll_stop(&connection->poll);
+    shutdown(connection->stream.fd, SHUT_RDWR);
+    if (!connection->busy)
+        session_close(&connection->session, session_closed);
+}
+
+static void ring_broke(struct errand *breaking)
+{
+    connection_close(container_of(breaking, struct connection, session.breaking),
+                     &(struct cause){LK_ERR_PROTOCOL, "an entry in the ring is out of sequence"});
+}
+
+/* ---- Requests ---- */
+
+msgpack_packer *request_reply(struct request *request)
+{
+    via_client_release(SOCKET_TO_RING);
+    pack_reply(&request->connection->stream.packer, request->id);
+    return &request->connection->stream.packer;
+}
+
+lk_status request_reply_nil(struct request *request)
+{
+    msgpack_pack_nil(request_reply(request));
+    return LK_OK;
+}
+
+static void request_end(struct request *request, lk_status status)
+{
+    if (status != LK_OK)
+        pack_error(&request->connection->stream.packer, request->id, &request->cause);
+    object_unref(request->object, &request->server->dead);
+    free(request->state);
+    request->connection->busy = false;
+    server_tidy(request->server);
+}
+
+void request_continue(struct request *request, lk_status status)
+{
+    if (status == LK_PENDING)
+        return;
+    struct connection *connection = request->connection;
+    request_end(request, status);
+    if (connection->closed)
+        session_close(&connection->session, session_closed);
+    connection_pump(connection);
+}
+
+static void run_slow_part(uv_work_t *work)
+{
+    struct request *request = container_of(work, struct request, work);
+    request->slow_status = request->slow_part(request);
+}
+
+static void slow_part_done(uv_work_t *work, int status)
+{
+    (void)status;
+    struct request *request = container_of(work, struct request, work);
+    request_continue(request, request->slow_status == LK_OK ? request->then(request) : request->slow_status);
+}
+
+lk_status request_defer(struct request *request, request_fn *slow_part, request_fn *then)
+{
+    request->slow_part = slow_part;
+    request->then = then;
+    uv_queue_work(request->server->loop, &request->work, run_slow_part, slow_part_done);
+    return LK_PENDING;
+}
+
+/* LK_PENDING if no whole message has arrived. A failure ends the connection. */
+static lk_status take_message(struct connection *connection, struct cause *cause)
+{
+    struct message message;
+    lk_status status = stream_next(&connection->stream, &connection->message, cause);
+    if (status != LK_OK || (status = message_parse(&connection->message.data, &message, cause)) != LK_OK)
+        return status;
+    if (message.type == MESSAGE_REPLY)
+        return fail(cause, LK_ERR_PROTOCOL, "lkd makes no requests, and takes no replies");
+    /* General RPC clients introduce themselves with notifications of their own. */
+    if (message.type == MESSAGE_NOTIFICATION)
+        return LK_OK;
+
+    via_client_acquire(RING_TO_SOCKET);
+    struct request *request = &connection->request;
+    *request = (struct request){
+        .connection = connection, .server = connection->server, .id = message.id, .params = message.params};
+    connection->busy = true;
+    status = method_call(request, message.method);
+    if (status != LK_PENDING)
+        request_end(request, status);
+    return LK_OK;
+}
+
+/* ---- The socket ---- */
+
+static bool takes_requests(const struct connection *connection)
+{
+    return !connection->busy && stream_unsent(&connection->stream) < MAX_UNSENT &&
+           !connection->stream.outgoing.count;
+}
+
+static void socket_ready(uv_poll_t *poll, int failure, int events)
+{
+    struct connection *connection = container_of(poll, struct connection, poll);
+    struct cause cause;
+    lk_status status = failure ? LK_ERR_DISCONNECTED : LK_OK;
+    if (!failure && events & UV_READABLE && takes_requests(connection))
+        status = stream_receive(&connection->stream, NULL, &cause);
+    if (status == LK_OK || status == LK_PENDING)
+        connection_pump(connection);
+    else
+        connection_close(connection, status == LK_ERR_DISCONNECTED ? NULL : &cause);
+}
+
+void connection_pump(struct connection *connection)
+{
+    struct cause cause;
+    while (!connection->closed) {
+        lk_status status = LK_OK;
+        while (takes_requests(connection) && (status = take_message(connection, &cause)) == LK_OK)
+            ;
+        bool starved = status == LK_PENDING;
+        if (status == LK_OK || starved)
+            status = stream_send(&connection->stream, &cause);
+        if (status != LK_OK && status != LK_PENDING) {
+            connection_close(connection, &cause);
+        } else if (starved || !takes_requests(connection)) {
+            int events = (starved ? UV_READABLE : 0) | (status == LK_PENDING ? UV_WRITABLE : 0);
+            if (events != connection->events)
+                uv_poll_start(&connection->poll, connection->events = events, socket_ready);
+            return;
+        }
+    }
+}
+
+void connection_open(struct server *server, int fd)
+{
+    struct ucred peer;
+    struct connection *connection = calloc(1, sizeof *connection);
+    if (!connection || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        !(connection->account = memory_account(&server->memory, peer.uid)) ||
+        !session_init(&connection->session, server->dispatcher) ||
+        uv_poll_init(server->loop, &connection->poll, fd) != 0) {
+        if (connection)
+            session_destroy(&connection->session);
+        free(connection);
+        close(fd);
+        return;
+    }
+    connection->server = server;
+    connection->session.breaking.returned = ring_broke;
+    stream_open(&connection->stream, fd, (struct frame_limits){MAX_REQUEST_BYTES, MAX_REQUEST_ITEMS});
+    msgpack_unpacked_init(&connection->message);
+    DL_APPEND(server->connections, connection);
+    connection_pump(connection);
+}

@@ -1,0 +1,77 @@
+/*
+ * One client. Its requests are taken in order, and the next is not looked at until the one before is answered,
+ * except that `run` is answered when its job has ended.
+ */
+#ifndef DAEMON_CONNECTION_H
+#define DAEMON_CONNECTION_H
+
+#include "daemon/server/server.h"
+#include "protocol/message.h"
+#include "protocol/stream.h"
+
+struct request;
+
+/* A part of a method. It packs the reply and gives LK_OK, or hands on and gives LK_PENDING, or fails. */
+typedef lk_status request_fn(struct request *request);
+
+/* The request in hand. Its params stay valid until it is answered. */
+struct request {
+    struct connection *connection;
+    struct server *server;
+    uint32_t id;
+    msgpack_object_array params;
+    struct cause cause;
+
+    /* For methods that go on later. When the request ends, the first is unreferenced and the second freed. */
+    struct object *object;
+    void *state;
+
+    uv_work_t work;
+    request_fn *slow_part, *then;
+    lk_status slow_status;
+};
+
+struct connection {
+    struct server *server;
+    struct account *account;
+    struct stream stream;
+    uv_poll_t poll;
+    int events;
+
+    msgpack_unpacked message;
+    struct request request;
+    bool busy; /* with that request */
+    bool closed;
+
+    struct handle *handles;
+    unsigned socket_jobs;
+    struct session session;
+    struct connection *prev, *next;
+};
+
+/* Takes over `fd`. */
+void connection_open(struct server *server, int fd);
+
+/* Tells the client `why`, unless that is NULL. What the connection held goes when its jobs have ended. */
+void connection_close(struct connection *connection, const struct cause *why);
+
+/* Sends what has been packed, and goes on with the client's requests. */
+void connection_pump(struct connection *connection);
+
+/* Begins the reply. Pack its one value. */
+msgpack_packer *request_reply(struct request *request);
+lk_status request_reply_nil(struct request *request);
+
+/* Runs `slow_part` in the thread pool, and `then` on the loop if that gave LK_OK. Returns LK_PENDING. */
+lk_status request_defer(struct request *request, request_fn *slow_part, request_fn *then);
+
+/* For a method that gave LK_PENDING: says what its next part came to. */
+void request_continue(struct request *request, lk_status status);
+
+/* The i-th param, or NULL if it was left out. */
+static inline const msgpack_object *request_param(const struct request *request, unsigned i)
+{
+    return i < request->params.size ? &request->params.ptr[i] : NULL;
+}
+
+#endif

@@ -1,0 +1,80 @@
+#include "daemon/server/handles.h"
+
+#include <inttypes.h>
+
+const char ANYTHING[] = "handle", ANY_OBJECT[] = "buffer or other object", A_PLAN[] = "plan";
+
+struct handle *handle_add(struct request *request, struct object *object)
+{
+    struct connection *connection = request->connection;
+    if (HASH_COUNT(connection->handles) == MAX_HANDLES) {
+        cause_set(&request->cause, LK_ERR_LIMIT, "a connection holds at most %d objects and plans: free some",
+                  MAX_HANDLES);
+        return NULL;
+    }
+    struct handle *handle = calloc(1, sizeof *handle);
+    if (!handle) {
+        out_of_memory(&request->cause);
+        return NULL;
+    }
+    handle->id = object->type ? ++request->server->last_id : object->program.id;
+    handle->object = object_ref(object);
+    HASH_ADD(hh, connection->handles, id, sizeof handle->id, handle);
+    return handle;
+}
+
+struct handle *handle_find(struct request *request, const msgpack_object *value, const char *what,
+                           const char *wanted)
+{
+    int64_t id = 0;
+    if (!value_integer(value, &id)) {
+        cause_set(&request->cause, LK_ERR_ARGUMENT, "%s must be a handle, which is an integer", what);
+        return NULL;
+    }
+    struct handle *handle = NULL;
+    HASH_FIND(hh, request->connection->handles, &id, sizeof id, handle);
+    if (!handle) {
+        cause_set(&request->cause, LK_ERR_HANDLE, "%s: this connection has no handle %" PRId64, what, id);
+        return NULL;
+    }
+    const struct object_type *type = handle->object->type;
+    const char *is = type ? type->declaration.name : A_PLAN;
+    if (wanted == ANYTHING || (wanted == ANY_OBJECT && type) || strcmp(is, wanted) == 0)
+        return handle;
+    cause_set(&request->cause, LK_ERR_ARGUMENT, "%s is a %s, but must be a %s", what, is, wanted);
+    return NULL;
+}
+
+static void release(struct server *server, struct handle *handle)
+{
+    object_unref(handle->object, &server->dead);
+    free(handle);
+}
+
+static void plan_dropped(struct errand *dropping)
+{
+    struct handle *handle = container_of(dropping, struct handle, plan.dropping);
+    struct server *server = container_of(handle->plan.session, struct connection, session)->server;
+    release(server, handle);
+    server_tidy(server);
+}
+
+void handle_remove(struct connection *connection, struct handle *handle)
+{
+    HASH_DEL(connection->handles, handle);
+    if (handle->object->type)
+        release(connection->server, handle);
+    else
+        session_drop_plan(&handle->plan, plan_dropped);
+}
+
+void handles_release(struct connection *connection)
+{
+    struct handle *handle = connection->handles;
+    HASH_CLEAR(hh, connection->handles);
+    while (handle) {
+        struct handle *later = handle->hh.next;
+        release(connection->server, handle);
+        handle = later;
+    }
+}

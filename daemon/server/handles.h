@@ -1,0 +1,31 @@
+/* The numbers by which a connection knows its objects and plans. They mean nothing to any other connection. */
+#ifndef DAEMON_HANDLES_H
+#define DAEMON_HANDLES_H
+
+#include "daemon/server/connection.h"
+
+/* Holds a reference to its object. */
+struct handle {
+    uint64_t id;
+    struct object *object;
+    struct session_plan plan; /* if the object is one */
+    UT_hash_handle hh;
+};
+
+/* What the object behind a handle has to be, beside the name of a type. */
+extern const char ANYTHING[], ANY_OBJECT[], A_PLAN[];
+
+/* A plan's handle is its id. */
+struct handle *handle_add(struct request *request, struct object *object);
+
+/* `what` names the argument for the message. */
+struct handle *handle_find(struct request *request, const msgpack_object *value, const char *what,
+                           const char *wanted);
+
+/* The object goes once nothing else needs it: for a plan, after its jobs. */
+void handle_remove(struct connection *connection, struct handle *handle);
+
+/* Only for a connection whose session has closed. */
+void handles_release(struct connection *connection);
+
+#endif

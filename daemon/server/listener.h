@@ -1,0 +1,34 @@
+/* lkd's socket: claiming its path, and accepting connections. */
+#ifndef DAEMON_LISTENER_H
+#define DAEMON_LISTENER_H
+
+#include <stdbool.h>
+#include <uv.h>
+
+#include "protocol/address.h"
+
+struct listener {
+    struct sockaddr_un address;
+    char lock_path[sizeof(struct sockaddr_un) + 8];
+    char folder[sizeof(struct sockaddr_un)]; /* of a private socket */
+    int fd, lock;
+    bool bound, watched;
+    uv_poll_t poll;
+    uv_timer_t pause;
+    void (*accepted)(void *context, int fd);
+    void *context;
+};
+
+/*
+ * Listens at `path`, or with NULL in a new private folder, for this user alone. Replaces a socket that a dead
+ * daemon left, and refuses one that a live daemon holds.
+ */
+lk_status listener_open(struct listener *listener, const char *path, struct cause *cause);
+
+void listener_watch(struct listener *listener, uv_loop_t *loop, void (*accepted)(void *context, int fd),
+                    void *context);
+
+/* Removes what listener_open() made. Harmless a second time. */
+void listener_close(struct listener *listener);
+
+#endif

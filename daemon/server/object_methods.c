@@ -1,0 +1,132 @@
+/* The methods that make, name and free objects. */
+#include "daemon/name.h"
+#include "daemon/objects/maker.h"
+#include "daemon/server/arguments.h"
+#include "daemon/server/handles.h"
+#include "daemon/server/methods.h"
+
+void pack_object(msgpack_packer *packer, const struct object *object, const char *name, uint64_t handle)
+{
+    msgpack_pack_map(packer, 4);
+    if (name)
+        pack_text_field(packer, "name", name);
+    else
+        pack_integer_field(packer, "handle", (int64_t)handle);
+    pack_text_field(packer, "type", object->type->declaration.name);
+    pack_integer_field(packer, "bytes", (int64_t)object->bytes);
+    pack_text(packer, "properties");
+    declaration_pack_results(packer, &object->type->declaration, object->properties);
+}
+
+static lk_status hand_out(struct request *request, struct object *object)
+{
+    struct handle *handle = handle_add(request, object);
+    if (!handle)
+        return request->cause.status;
+    pack_object(request_reply(request), object, NULL, handle->id);
+    return LK_OK;
+}
+
+struct creation {
+    struct request *request;
+    union value arguments[MAX_ARGUMENTS];
+    struct session_plan plan;
+    struct job job;
+};
+
+static lk_status make(struct request *request)
+{
+    return make_object(request->object, ((struct creation *)request->state)->arguments, &request->cause);
+}
+
+static lk_status finish_creation(struct request *request)
+{
+    /* An object copies what it needs from its arguments. */
+    object_drop_uses(request->object, &request->server->dead);
+    return hand_out(request, request->object);
+}
+
+static void set_up_ended(struct errand *errand)
+{
+    struct request *request = container_of(errand, struct creation, job.errand)->request;
+    request_continue(request, finish_creation(request));
+}
+
+static lk_status set_up(struct request *request)
+{
+    struct creation *creation = request->state;
+    if (!request->object->program.steps)
+        return finish_creation(request);
+    creation->plan = (struct session_plan){.program = &request->object->program, .partition = SHARED_PARTITION};
+    creation->job.plan = &creation->plan;
+    session_run(&request->server->set_up, &creation->job, set_up_ended);
+    return LK_PENDING;
+}
+
+lk_status method_create(struct request *request)
+{
+    const struct object_type *const *type = object_types;
+    while (*type && !value_equals(request_param(request, 0), (*type)->declaration.name))
+        type++;
+    if (!*type)
+        return fail(&request->cause, LK_ERR_NOT_FOUND, "there is no type of object %s (see `lkctl kinds`)",
+                    quoted(request_param(request, 0)).text);
+
+    struct creation *creation = request->state = calloc(1, sizeof *creation);
+    request->object = object_new(request->connection->account, *type, ++request->server->last_id);
+    if (!creation || !request->object)
+        return out_of_memory(&request->cause);
+    creation->request = request;
+    if (arguments_decode(request, &(*type)->declaration, request_param(request, 1), creation->arguments, NULL))
+        return fail(&request->cause, request->cause.status, "%s: %s", (*type)->declaration.name, request->cause.text);
+    return request_defer(request, make, set_up);
+}
+
+lk_status method_free(struct request *request)
+{
+    struct handle *handle = handle_find(request, request_param(request, 0), "free", ANYTHING);
+    if (!handle)
+        return request->cause.status;
+    handle_remove(request->connection, handle);
+    return request_reply_nil(request);
+}
+
+static lk_status decode_name(struct request *request, const msgpack_object *name, struct name_key *key)
+{
+    memset(key, 0, sizeof *key);
+    key->user = request->connection->account->user;
+    return name_copy(key->text, name->via.str.ptr, value_is_text(name) ? name->via.str.size : 0, &request->cause);
+}
+
+lk_status method_keep(struct request *request)
+{
+    struct name_key key;
+    struct handle *handle = handle_find(request, request_param(request, 0), "what is kept", ANY_OBJECT);
+    if (!handle || decode_name(request, request_param(request, 1), &key) != LK_OK ||
+        names_add(&request->server->names, &key, handle->object, &request->cause) != LK_OK)
+        return request->cause.status;
+    return request_reply_nil(request);
+}
+
+static struct named *find_named(struct request *request)
+{
+    struct name_key key;
+    if (decode_name(request, request_param(request, 0), &key) != LK_OK)
+        return NULL;
+    return names_find(request->server->names, &key, &request->cause);
+}
+
+lk_status method_open(struct request *request)
+{
+    struct named *named = find_named(request);
+    return named ? hand_out(request, named->object) : request->cause.status;
+}
+
+lk_status method_drop(struct request *request)
+{
+    struct named *named = find_named(request);
+    if (!named)
+        return request->cause.status;
+    names_remove(&request->server->names, named, &request->server->dead);
+    return request_reply_nil(request);
+}

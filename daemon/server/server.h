@@ -1,0 +1,46 @@
+/* The server: the libuv loop's side of lkd. It owns connections, objects and names. */
+#ifndef DAEMON_SERVER_H
+#define DAEMON_SERVER_H
+
+#include <uv.h>
+
+#include "daemon/objects/names.h"
+#include "daemon/scheduler/session.h"
+#include "daemon/server/listener.h"
+
+struct server {
+    uv_loop_t *loop;
+    struct backend *backend;
+    const struct partitions *partitions;
+    struct listener *listener;
+    struct dispatcher *dispatcher;
+    uv_async_t errands_returned;
+    struct session set_up; /* runs the jobs that set objects up, so that they wait in no client's queue */
+
+    struct memory memory;
+    struct named *names;
+    struct connection *connections;
+    uint64_t last_id; /* of handles, objects and plans, so that none is ever used twice */
+    uint64_t started_ns;
+
+    /* Objects are destroyed in the thread pool, a batch at a time. */
+    struct object *dead, *being_destroyed;
+    uv_work_t destruction;
+
+    uv_timer_t check_timer;
+    uv_work_t check;
+    struct cause health;
+    bool checking, stopping, stopped;
+};
+
+/* Starts the dispatcher and the workers, and takes connections from `listener`. */
+lk_status server_start(struct server *server, uv_loop_t *loop, struct backend *backend,
+                       const struct partitions *partitions, struct listener *listener, struct cause *cause);
+
+/* Closes every connection and frees every object. The loop runs dry when that is done. */
+void server_stop(struct server *server);
+
+/* Call after adding to `dead` or ending a connection. */
+void server_tidy(struct server *server);
+
+#endif

@@ -1,0 +1,11 @@
+#include "kernels/kinds.h"
+
+#include "kernels/buffer/buffer.h"
+
+#define KIND_DECLARE(name) extern const struct kind name##_kind;
+EACH_KIND(KIND_DECLARE)
+
+#define KIND_ENTRY(name) &name##_kind,
+const struct kind *const kinds[] = {EACH_KIND(KIND_ENTRY) NULL};
+
+const struct object_type *const object_types[] = {&buffer_type, NULL};

@@ -1,0 +1,23 @@
+/* The CUDA tiles of the kinds in kinds.h, inlined into one switch. */
+#ifndef KERNELS_KINDS_CUH
+#define KERNELS_KINDS_CUH
+
+#include "kernels/copy/tile.cuh"
+#include "kernels/dot/tile.cuh"
+#include "kernels/fill/tile.cuh"
+#include "kernels/kinds.h"
+#include "kernels/noop/tile.cuh"
+
+/* The whole block calls this. The arena is its to use until it returns. */
+PORTABLE void kind_tile(unsigned kind, const void *params, uint32_t phase, uint32_t tile, void *arena)
+{
+#define KIND_TILE(name)                          \
+    case KIND_##name:                            \
+        name##_tile(params, phase, tile, arena); \
+        break;
+    switch (kind) {
+        EACH_KIND(KIND_TILE)
+    }
+}
+
+#endif

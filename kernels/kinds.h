@@ -1,0 +1,25 @@
+/* The list of kinds. Their CUDA tiles are gathered in kinds.cuh, and object types in kinds.c. */
+#ifndef KERNELS_KINDS_H
+#define KERNELS_KINDS_H
+
+#include "kernels/copy/step.h"
+#include "kernels/dot/step.h"
+#include "kernels/fill/step.h"
+#include "kernels/noop/step.h"
+
+#define EACH_KIND(X) X(noop) X(fill) X(copy) X(dot)
+
+#define KIND_NUMBER(name) KIND_##name,
+enum { EACH_KIND(KIND_NUMBER) };
+
+/* Which phase follows the one just finished. At the step's end a kind sets its results. */
+PORTABLE struct phase kind_next(unsigned kind, const void *params, uint32_t finished, uint64_t *results)
+{
+#define KIND_NEXT(name)      \
+    if (kind == KIND_##name) \
+        return name##_next(params, finished, results);
+    EACH_KIND(KIND_NEXT)
+    return phase_of(0, 0);
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Primitives for CUDA tiles. Each sums in a fixed order, so its result has the same bits on any SM. */
+#ifndef KERNELS_BLOCK_CUH
+#define KERNELS_BLOCK_CUH
+
+#include "kernels/worker/resident.h"
+
+enum { WARP_THREADS = 32, BLOCK_WARPS = BLOCK_THREADS / WARP_THREADS };
+constexpr unsigned WHOLE_WARP = 0xffffffff;
+
+/* Tells the compiler that a pointer out of a step's params is not into shared memory. */
+template <typename T> PORTABLE T *global(const void *pointer)
+{
+    __builtin_assume(__isGlobal(pointer));
+    return static_cast<T *>(const_cast<void *>(pointer));
+}
+
+/* Sums over each group of `lanes` neighbours, a power of two. The whole warp calls it, and all get the sum. */
+template <typename T> PORTABLE T lanes_sum(T value, unsigned lanes)
+{
+    for (unsigned distance = lanes / 2; distance; distance /= 2)
+        value += __shfl_xor_sync(WHOLE_WARP, value, distance);
+    return value;
+}
+
+/* The whole block calls it, and all get the sum. `storage` has BLOCK_WARPS places. */
+template <typename T> PORTABLE T block_sum(T value, T *storage)
+{
+    value = lanes_sum(value, WARP_THREADS);
+    if (threadIdx.x % WARP_THREADS == 0)
+        storage[threadIdx.x / WARP_THREADS] = value;
+    __syncthreads();
+    return lanes_sum(storage[threadIdx.x % WARP_THREADS], WARP_THREADS);
+}
+
+/* Copies between 16-byte aligned blocks, and may go on to the end of the last 16 bytes. */
+PORTABLE void block_copy(void *to, const void *from, uint32_t bytes)
+{
+    constexpr unsigned IN_FLIGHT = 4;
+    auto *target = global<uint4>(to);
+    auto *source = global<const uint4>(from);
+    uint32_t count = (bytes + sizeof(uint4) - 1) / sizeof(uint4);
+    for (uint32_t first = threadIdx.x; first < count; first += IN_FLIGHT * BLOCK_THREADS) {
+        uint4 values[IN_FLIGHT];
+        UNROLL
+        for (unsigned i = 0; i < IN_FLIGHT; i++)
+            if (first + i * BLOCK_THREADS < count)
+                values[i] = source[first + i * BLOCK_THREADS];
+        UNROLL
+        for (unsigned i = 0; i < IN_FLIGHT; i++)
+            if (first + i * BLOCK_THREADS < count)
+                target[first + i * BLOCK_THREADS] = values[i];
+    }
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* All that workers share with each other (the board, in device memory) and with the host (the mailbox). */
+#ifndef KERNELS_BOARD_H
+#define KERNELS_BOARD_H
+
+#include "kernels/worker/line.h"
+
+enum {
+    MAX_WORKERS = 256,
+    MAX_SLOTS = 1024, /* slot 0 never has work, and stands for "none" in orders */
+    /* Jobs in a slot. Deeper hides more of the way from the host; shallower frees the slot sooner. */
+    SLOT_DEPTH = 8,
+    ORDER_SLOTS = 4, /* in a worker's orders, 16 bits each, the first in the lowest */
+    LOG_ENTRIES = 64,
+    INBOX_LINES = 4096,
+};
+
+PORTABLE unsigned orders_slot(uint64_t orders, unsigned rank)
+{
+    return orders >> 16 * rank & 0xffff;
+}
+
+/* ---- Host to workers: notes ---- */
+
+enum note_type {
+    NOTE_START,  /* a job for a slot that the host knows to be idle */
+    NOTE_APPEND, /* a job to follow others */
+    NOTE_CANCEL, /* end a slot's jobs up to and including NOTE_JOB */
+    NOTE_ORDERS, /* new orders, in the first scalar, for a range of workers */
+};
+
+/* The words of a note. Jobs are numbered from 1 within their slot. */
+enum { NOTE_HEAD, NOTE_STEP, NOTE_PLAN, NOTE_JOB, NOTE_SCALARS };
+
+/* `where` is a slot or the first worker; `count` is the tiles of the first phase, or the workers. */
+PORTABLE uint64_t note_head(enum note_type type, unsigned where, uint32_t count)
+{
+    return (uint64_t)type << 44 | (uint64_t)where << 32 | count;
+}
+
+PORTABLE unsigned note_type(const uint64_t *note)
+{
+    return (unsigned)(note[NOTE_HEAD] >> 44);
+}
+
+PORTABLE unsigned note_where(const uint64_t *note)
+{
+    return note[NOTE_HEAD] >> 32 & 0xfff;
+}
+
+PORTABLE uint32_t note_count(const uint64_t *note)
+{
+    return (uint32_t)note[NOTE_HEAD];
+}
+
+/* The tag of the inbox's line for note `number`, counted from 0. It differs from the lap before. */
+PORTABLE uint64_t inbox_tag(uint64_t number)
+{
+    return (number / INBOX_LINES + 1) & TAG_MASK;
+}
+
+/* ---- Workers to host: reports ---- */
+
+/* A job's first tile writes two words, its last the rest. The host zeroes a report that it has read. */
+enum { REPORT_STARTED, REPORT_WAITED, REPORT_ENDED, REPORT_OUTCOME, REPORT_SCALARS, REPORT_TAG = 1 };
+enum { OUTCOME_DONE, OUTCOME_RESULTS, OUTCOME_CANCELLED };
+
+/* ---- The log: an entry for each run of tiles that a worker gave to one job ---- */
+
+enum { LOG_PLAN, LOG_SLOT, LOG_JOB, LOG_TILES, LOG_BEGAN, LOG_ENDED, LOG_WORDS };
+
+/* ---- Layout. Words that different parties poll or update have cache lines of their own. ---- */
+
+struct slot {
+    alignas(128) uint64_t claim;
+    alignas(128) struct line phase; /* the open phase, tagged with the claim's epoch */
+    uint64_t cancelled;             /* jobs up to this number are to end */
+    alignas(128) uint64_t finished;
+    uint64_t gate[SLOT_DEPTH];
+    alignas(128) struct line jobs[SLOT_DEPTH]; /* their notes, tagged with their numbers */
+};
+
+struct board {
+    struct slot slots[MAX_SLOTS];
+    uint64_t orders[MAX_WORKERS];
+    alignas(128) uint64_t stop; /* workers of this generation are to leave */
+    /* Where the next generation goes on. */
+    alignas(128) uint64_t notes_delivered;
+    uint64_t log_count[MAX_WORKERS];
+    struct line log[MAX_WORKERS][LOG_ENTRIES];
+};
+
+/* Each word has one writer at a time, since atomic updates do not cross PCIe. */
+struct mailbox {
+    struct line reports[MAX_SLOTS][SLOT_DEPTH];
+    /* The rest is for the relay. */
+    struct line inbox[INBOX_LINES];
+    alignas(128) uint64_t stop;
+    alignas(128) uint64_t notes_delivered;
+    uint64_t arrived[MAX_WORKERS + 1]; /* each block's SM, tagged with its generation */
+};
+
+#endif

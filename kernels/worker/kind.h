@@ -1,0 +1,59 @@
+/*
+ * What a kind or an object type supplies on the host, and what it may ask of the daemon.
+ *
+ * A kind called K is a folder with: step.h, its params and K_next(); plan.c, its declaration and K_kind;
+ * tile.cuh, K_tile() for CUDA; and tile.c, the same for the CPU, unless that is a few lines in plan.c.
+ * kinds.h lists it.
+ */
+#ifndef KERNELS_KIND_H
+#define KERNELS_KIND_H
+
+#include "kernels/worker/step.h"
+#include "protocol/declaration.h"
+
+/* Memory that workers can reach. It is aligned to STEP_BYTES, and padded to a multiple of that. */
+struct block {
+    void *address; /* as workers see it */
+    void *host;    /* as the daemon sees it; NULL on a GPU's device memory */
+    size_t bytes;
+    lk_place place;
+    bool remote; /* workers reach it over a bus, slowly */
+    int fd;      /* of a shared block */
+};
+
+struct kind;
+
+/*
+ * The daemon's services while an object or a plan is made, on a thread where slow work is fine. What is
+ * allocated belongs to that object or plan and ends with it. A call that fails has set the cause.
+ */
+struct maker {
+    struct cause *cause;
+    /* A shared block starts as zeros; a device block holds anything. */
+    const struct block *(*allocate)(struct maker *maker, lk_place place, size_t bytes);
+    lk_status (*upload)(struct maker *maker, const struct block *to, size_t offset, const void *from, size_t bytes);
+    lk_status (*download)(struct maker *maker, void *to, const struct block *from, size_t offset, size_t bytes);
+    /* Adds a step to a job that runs before the object is handed out. */
+    lk_status (*set_up)(struct maker *maker, const struct kind *kind, const union value *arguments);
+};
+
+struct kind {
+    struct declaration declaration;
+    bool in_place; /* an output may also be an input */
+    /* Checks what the declaration cannot, fills the zeroed params, and counts the tiles of phase 0. */
+    lk_status (*plan)(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles);
+    void (*tile)(const void *params, uint32_t phase, uint32_t tile);
+};
+
+struct object_type {
+    struct declaration declaration; /* its results are the object's properties */
+    size_t body_size;
+    /* Fills the zeroed body, which from then on is constant, and the properties. */
+    lk_status (*create)(struct maker *maker, const union value *arguments, void *body, union value *properties);
+};
+
+/* Indexed by a step's `kind`. Both end with NULL. */
+extern const struct kind *const kinds[];
+extern const struct object_type *const object_types[];
+
+#endif

@@ -1,0 +1,160 @@
+/*
+ * The thin layer under code that both back ends compile.
+ *
+ * On the CPU every load acquires and every store releases, so ThreadSanitizer can follow. On the GPU they are
+ * relaxed unless their name says otherwise, because a release there costs half a microsecond: shared code
+ * asks for it with fence_writes(), only where data needs it.
+ */
+#ifndef KERNELS_PORTABLE_H
+#define KERNELS_PORTABLE_H
+
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/* How far a step's writes have to reach. */
+enum reach { REACH_NOWHERE, REACH_DEVICE, REACH_HOST };
+
+#ifdef __CUDACC__
+
+#define PORTABLE static __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+
+PORTABLE uint64_t word_load(const uint64_t *word)
+{
+    uint64_t value;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    return value;
+}
+
+/* Besides ordering, an acquire empties the SM's L1 cache, which may hold what an earlier phase saw. */
+PORTABLE uint64_t word_load_acquire(const uint64_t *word)
+{
+    uint64_t value;
+    asm volatile("ld.acquire.sys.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    return value;
+}
+
+PORTABLE void word_store(uint64_t *word, uint64_t value)
+{
+    asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+}
+
+/* Two neighbouring words in one access. Each is atomic; the pair need not be. */
+PORTABLE void pair_load(const uint64_t *pair, uint64_t *values)
+{
+    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(values[0]), "=l"(values[1])
+                 : "l"(pair)
+                 : "memory");
+}
+
+PORTABLE void pair_store(uint64_t *pair, uint64_t first, uint64_t second)
+{
+    asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(pair), "l"(first), "l"(second) : "memory");
+}
+
+#define WORD_UPDATE(name, instruction)                                                                   \
+    PORTABLE uint64_t name(uint64_t *word, uint64_t value)                                               \
+    {                                                                                                    \
+        uint64_t before;                                                                                 \
+        asm volatile(instruction " %0, [%1], %2;" : "=l"(before) : "l"(word), "l"(value) : "memory"); \
+        return before;                                                                                   \
+    }
+
+WORD_UPDATE(word_add, "atom.relaxed.gpu.global.add.u64")
+WORD_UPDATE(word_add_acquire, "atom.acquire.gpu.global.add.u64")
+WORD_UPDATE(word_exchange, "atom.relaxed.gpu.global.exch.b64")
+WORD_UPDATE(word_max, "atom.relaxed.gpu.global.max.u64")
+
+/* Makes the next store or update a release, also of what the block wrote before its last barrier. */
+PORTABLE void fence_writes(unsigned reach)
+{
+    if (reach == REACH_HOST)
+        asm volatile("fence.acq_rel.sys;" ::: "memory");
+    else if (reach == REACH_DEVICE)
+        asm volatile("fence.acq_rel.gpu;" ::: "memory");
+}
+
+PORTABLE uint64_t worker_clock_ns(void)
+{
+    uint64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+#else
+
+#include "protocol/clock.h"
+
+#define PORTABLE static inline
+#define UNROLL
+
+PORTABLE uint64_t word_load(const uint64_t *word)
+{
+    return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+}
+
+PORTABLE void word_store(uint64_t *word, uint64_t value)
+{
+    __atomic_store_n(word, value, __ATOMIC_RELEASE);
+}
+
+PORTABLE void pair_load(const uint64_t *pair, uint64_t *values)
+{
+    values[0] = word_load(&pair[0]);
+    values[1] = word_load(&pair[1]);
+}
+
+PORTABLE void pair_store(uint64_t *pair, uint64_t first, uint64_t second)
+{
+    word_store(&pair[0], first);
+    word_store(&pair[1], second);
+}
+
+PORTABLE uint64_t word_add(uint64_t *word, uint64_t value)
+{
+    return __atomic_fetch_add(word, value, __ATOMIC_ACQ_REL);
+}
+
+PORTABLE uint64_t word_exchange(uint64_t *word, uint64_t value)
+{
+    return __atomic_exchange_n(word, value, __ATOMIC_ACQ_REL);
+}
+
+PORTABLE uint64_t word_max(uint64_t *word, uint64_t value)
+{
+    uint64_t before = word_load(word);
+    while (before < value &&
+           !__atomic_compare_exchange_n(word, &before, value, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        ;
+    return before;
+}
+
+#define word_load_acquire word_load
+#define word_add_acquire word_add
+#define fence_writes(reach) ((void)(reach))
+#define worker_clock_ns clock_ns
+
+#endif
+
+PORTABLE uint64_t divide_up(uint64_t count, uint64_t size)
+{
+    return (count + size - 1) / size;
+}
+
+/* How many of `count` things fall in tile `tile`, when a whole tile has `size`. */
+PORTABLE uint32_t tile_share(uint64_t count, uint32_t size, uint32_t tile)
+{
+    uint64_t left = count - (uint64_t)tile * size;
+    return left < size ? (uint32_t)left : size;
+}
+
+/* A phase has at least one tile, even over nothing. */
+PORTABLE uint64_t tiles_for(uint64_t count, uint32_t size)
+{
+    return count ? divide_up(count, size) : 1;
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* The resident kernel: a worker on each SM, and the relay. It is launched once, and leaves when told to. */
+#include "kernels/kinds.cuh"
+#include "kernels/worker/relay.cuh"
+
+/* One thread spins here, while the rest of its block waits at a barrier. False on the order to stop. */
+PORTABLE bool await_tile(const launch &launch, worker *worker)
+{
+    for (;;) {
+        unsigned slot = sequencer_look(worker, launch.board, launch.generation);
+        if (slot == LOOK_STOP)
+            return false;
+        if (slot && sequencer_claim(worker, launch.board, launch.mailbox, slot))
+            return true;
+    }
+}
+
+PORTABLE void worker_run(const launch &launch, void *arena)
+{
+    __shared__ worker worker;
+    __shared__ bool has_tile;
+    bool leads = threadIdx.x == 0;
+    if (leads)
+        sequencer_join(&worker, launch.board, blockIdx.x);
+    for (;;) {
+        if (leads)
+            has_tile = await_tile(launch, &worker);
+        __syncthreads();
+        if (!has_tile)
+            break;
+        if (!worker.cancelled)
+            kind_tile(worker.step.kind, worker.step.params, worker.phase, worker.tile, arena);
+        __syncthreads();
+        if (leads)
+            sequencer_finish(&worker, launch.board, launch.mailbox);
+    }
+    if (leads)
+        sequencer_leave(&worker, launch.board);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1) lk_resident(const __grid_constant__ launch launch)
+{
+    extern __shared__ uint4 arena[];
+    if (threadIdx.x == 0) {
+        uint32_t sm;
+        asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+        word_store(&launch.mailbox->arrived[blockIdx.x], tagged(sm, launch.generation & TAG_MASK));
+    }
+    if (blockIdx.x == launch.workers)
+        relay_run(launch, reinterpret_cast<relay *>(arena));
+    else
+        worker_run(launch, arena);
+}

@@ -1,0 +1,331 @@
+/*
+ * The one sequencer: how jobs enter slots, and how workers claim tiles, finish them and advance jobs. On the
+ * GPU one thread of each block runs it, and on the CPU each worker thread.
+ *
+ * Each trip to the GPU's L2 cache costs a quarter of a microsecond, so loads that can travel together are
+ * issued together and checked afterwards, by their tags. The spins here wait only for stores that have
+ * already been issued.
+ */
+#ifndef KERNELS_SEQUENCER_H
+#define KERNELS_SEQUENCER_H
+
+#include "kernels/kinds.h"
+#include "kernels/worker/board.h"
+
+/* The words of a slot's open phase. */
+enum { OPEN_STEP, OPEN_PLAN, OPEN_JOB, OPEN_PHASE, OPEN_ROUND, OPEN_ARRIVED, OPEN_WORDS };
+#define FIRST_OF_JOB (UINT64_C(1) << 32) /* in OPEN_PHASE */
+
+/* A claim word is {epoch: 16, count: 24, next: 24}. */
+enum { CLAIM_BITS = 24, CLAIM_MASK = (1 << CLAIM_BITS) - 1 };
+
+/* What a worker knows about the tile in hand. Between tiles it holds nothing that a job needs. */
+struct worker {
+    struct step step; /* a copy of the step at `staged_step` of plan `staged_plan` */
+    uint64_t staged_step, staged_plan;
+    uint64_t open[OPEN_WORDS];
+    uint64_t orders, began;
+    uint64_t log[LOG_WORDS], log_count;
+    uint32_t index, slot, epoch, phase, tile, tiles;
+    bool cancelled; /* finish the tile without running it */
+};
+
+/* What an action has made available, for a back end whose threads may sleep. */
+struct stir {
+    uint32_t tiles; /* opened in the slot */
+    bool reported;
+};
+
+PORTABLE uint32_t claim_left(uint64_t claim)
+{
+    uint32_t next = claim & CLAIM_MASK, count = claim >> CLAIM_BITS & CLAIM_MASK;
+    return next < count ? count - next : 0;
+}
+
+PORTABLE void phase_open(struct slot *slot, const uint64_t *open, uint64_t epoch, uint32_t tiles)
+{
+    words_write(slot->phase.word, open, OPEN_WORDS, epoch);
+    word_store(&slot->claim, tagged((uint64_t)tiles << CLAIM_BITS, epoch));
+}
+
+/* An epoch is the job's number over a count of its phases, a byte each, so it differs from the one before. */
+PORTABLE uint32_t job_open(struct slot *slot, const uint64_t *note, uint64_t arrived)
+{
+    uint64_t open[OPEN_WORDS] = {note[NOTE_STEP], note[NOTE_PLAN], note[NOTE_JOB], FIRST_OF_JOB, 0, arrived};
+    phase_open(slot, open, note[NOTE_JOB] << 8 & TAG_MASK, note_count(note));
+    return note_count(note);
+}
+
+/* An appended job needs two events: its arrival, and the end of the job before. True for the second. */
+PORTABLE bool gate_pass(struct slot *slot, uint64_t job)
+{
+    return word_max(&slot->gate[job % SLOT_DEPTH], job) == job;
+}
+
+/* ---- The relay's side ---- */
+
+PORTABLE uint32_t deliver_job(struct slot *slot, uint64_t *note)
+{
+    uint64_t job = note[NOTE_JOB], now = worker_clock_ns();
+    bool start = note_type(note) == NOTE_START;
+    uint32_t opened = start ? job_open(slot, note, now) : 0;
+
+    /* The tag and the place say which job this is, which leaves its word for the time of arrival. */
+    note[NOTE_JOB] = now;
+    words_write(slot->jobs[job % SLOT_DEPTH].word, note, LINE_WORDS, job & TAG_MASK);
+    note[NOTE_JOB] = job;
+    return !start && gate_pass(slot, job) ? job_open(slot, note, now) : opened;
+}
+
+/* Acts on a note from the host. Returns the number of tiles that this opened. */
+PORTABLE uint32_t sequencer_deliver(struct board *board, uint64_t *note)
+{
+    unsigned where = note_where(note);
+    if (note_type(note) <= NOTE_APPEND)
+        return deliver_job(&board->slots[where], note);
+    if (note_type(note) == NOTE_CANCEL) {
+        word_store(&board->slots[where].cancelled, note[NOTE_JOB]);
+        return 0;
+    }
+    uint64_t scalars[SCALARS];
+    scalars_gather(&note[NOTE_SCALARS], scalars);
+    for (uint32_t i = 0; i < note_count(note); i++)
+        word_store(&board->orders[where + i], scalars[0]);
+    return 0;
+}
+
+/* ---- A worker's side ---- */
+
+PORTABLE void sequencer_join(struct worker *worker, struct board *board, uint32_t index)
+{
+    memset(worker, 0, sizeof *worker);
+    worker->index = index;
+    worker->log_count = word_load(&board->log_count[index]);
+}
+
+PORTABLE void sequencer_leave(const struct worker *worker, struct board *board)
+{
+    word_store(&board->log_count[worker->index], worker->log_count);
+}
+
+enum { LOOK_STOP = MAX_SLOTS };
+
+/* The first slot in the worker's orders that has tiles left, or 0, or LOOK_STOP. */
+PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *board, uint64_t generation)
+{
+    for (;;) {
+        /* The slots are those of the last orders, which have seldom changed. */
+        uint64_t known = worker->orders, claims[ORDER_SLOTS];
+        UNROLL
+        for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
+            claims[rank] = word_load(&board->slots[orders_slot(known, rank)].claim);
+        uint64_t orders = word_load(&board->orders[worker->index]);
+        if (word_load(&board->stop) == generation)
+            return LOOK_STOP;
+        if (orders != known) {
+            worker->orders = orders;
+            continue;
+        }
+        UNROLL
+        for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
+            if (claim_left(claims[rank]))
+                return orders_slot(known, rank);
+        return 0;
+    }
+}
+
+PORTABLE struct step *step_at(uint64_t word)
+{
+    return (struct step *)(uintptr_t)(word * STEP_BYTES);
+}
+
+PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
+{
+    uint64_t job = worker->open[OPEN_JOB], words[SCALAR_WORDS], inputs[SCALARS];
+    while (!words_read(&slot->jobs[job % SLOT_DEPTH].word[NOTE_SCALARS], words, SCALAR_WORDS, job & TAG_MASK))
+        ;
+    scalars_gather(words, inputs);
+    for (unsigned b = 0; b < worker->step.binding_count; b++) {
+        UNROLL
+        for (unsigned i = 0; i < SCALARS; i++)
+            if (worker->step.bindings[b].input == i)
+                memcpy(&worker->step.params[worker->step.bindings[b].offset], &inputs[i], sizeof inputs[i]);
+    }
+}
+
+PORTABLE void stage_step(struct worker *worker, const struct slot *slot, uint64_t step, uint64_t plan)
+{
+    if (worker->staged_step != step || worker->staged_plan != plan) {
+        worker->step = *step_at(step);
+        worker->staged_step = step;
+        worker->staged_plan = plan;
+    }
+    if (worker->step.binding_count)
+        bind_inputs(worker, slot);
+}
+
+PORTABLE void phase_load(const struct slot *slot, uint64_t *open)
+{
+    words_load(slot->phase.word, open, OPEN_WORDS - 2);
+    open[OPEN_WORDS - 2] = word_load(&slot->phase.word[OPEN_WORDS - 2]);
+    /* Acquire: the tile must see all that came before its phase opened. Pairs with the fences in finishing. */
+    open[OPEN_WORDS - 1] = word_load_acquire(&slot->phase.word[OPEN_WORDS - 1]);
+}
+
+/*
+ * Tries to claim a tile. The claim may land in a later phase or job than the look saw, which is as good.
+ * While the worker holds the tile its phase cannot end, so the slot's words and the step stay put.
+ */
+PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, struct mailbox *mailbox, unsigned index)
+{
+    struct slot *slot = &board->slots[index];
+    uint64_t claim = word_add(&slot->claim, 1), cancelled = word_load(&slot->cancelled), open[OPEN_WORDS];
+    phase_load(slot, open);
+    if (!claim_left(claim))
+        return false;
+    while (!words_accept(open, OPEN_WORDS, claim >> TAG_SHIFT))
+        phase_load(slot, open);
+
+    uint64_t now = worker_clock_ns();
+    uint32_t tile = claim & CLAIM_MASK;
+    if (tile == 0 && open[OPEN_PHASE] & FIRST_OF_JOB) {
+        uint64_t times[] = {now, now - open[OPEN_ARRIVED]};
+        words_write(mailbox->reports[index][open[OPEN_JOB] % SLOT_DEPTH].word, times, 2, REPORT_TAG);
+    }
+    UNROLL
+    for (unsigned i = 0; i < OPEN_WORDS; i++)
+        worker->open[i] = open[i];
+    worker->began = now;
+    worker->slot = index;
+    worker->epoch = (uint32_t)(claim >> TAG_SHIFT);
+    worker->phase = (uint32_t)open[OPEN_PHASE];
+    worker->tile = tile;
+    worker->tiles = claim >> CLAIM_BITS & CLAIM_MASK;
+    worker->cancelled = cancelled >= open[OPEN_JOB];
+    stage_step(worker, slot, open[OPEN_STEP], open[OPEN_PLAN]);
+    return true;
+}
+
+PORTABLE void log_tile(struct worker *worker, struct board *board)
+{
+    uint64_t *entry = worker->log;
+    if (entry[LOG_SLOT] != worker->slot || entry[LOG_JOB] != worker->open[OPEN_JOB]) {
+        entry[LOG_PLAN] = worker->open[OPEN_PLAN];
+        entry[LOG_SLOT] = worker->slot;
+        entry[LOG_JOB] = worker->open[OPEN_JOB];
+        entry[LOG_TILES] = 0;
+        entry[LOG_BEGAN] = worker->began;
+        worker->log_count++;
+    }
+    entry[LOG_TILES]++;
+    entry[LOG_ENDED] = worker_clock_ns();
+    words_write(board->log[worker->index][worker->log_count % LOG_ENTRIES].word, entry, LOG_WORDS,
+                worker->log_count & TAG_MASK);
+}
+
+/*
+ * Counts the tile finished, and says whether it was the phase's last. Tile 0 also takes the phase's count
+ * off the word's upper half, so that reaches zero just when all are in, and needs no reset. The lower half
+ * counts tiles that were skipped.
+ */
+PORTABLE bool count_tile(struct worker *worker, struct slot *slot)
+{
+    if (worker->tiles == 1)
+        return true;
+    uint32_t count = worker->tile == 0 ? 1 - worker->tiles : 1;
+    /* Cancelling closes the claims, and whoever does it answers for the tiles that were left. */
+    if (worker->cancelled)
+        count += claim_left(word_exchange(&slot->claim, 0));
+    uint64_t mine = (uint64_t)count << 32 | (worker->cancelled ? 1 : 0);
+    /* Acquire: `next` must see every tile's writes. Pairs with the fence in sequencer_finish(). */
+    uint64_t sum = word_add_acquire(&slot->finished, mine) + mine;
+    if (sum >> 32)
+        return false;
+    if (sum) {
+        worker->cancelled = true;
+        word_store(&slot->finished, 0);
+        fence_writes(REACH_DEVICE);
+    }
+    return true;
+}
+
+/* Moves worker->open on to the job's next phase, and returns its tiles: none at the end of the job. */
+PORTABLE uint32_t advance(struct worker *worker, uint64_t *results)
+{
+    const struct step *step = &worker->step;
+    uint64_t *open = worker->open;
+    struct phase phase = kind_next(step->kind, step->params, worker->phase, results);
+    open[OPEN_PHASE] = phase.id;
+    if (phase.tiles)
+        return phase.tiles;
+
+    if (step->repeat > 1 && ++open[OPEN_ROUND] < step->repeat) {
+        open[OPEN_STEP] -= step->back;
+    } else if (step->last) {
+        return 0;
+    } else {
+        open[OPEN_STEP]++;
+        open[OPEN_ROUND] = step->repeat > 1 ? 0 : open[OPEN_ROUND];
+    }
+    open[OPEN_PHASE] = 0;
+    return step_at(open[OPEN_STEP])->tiles;
+}
+
+/* From here on the host may free the plan and reuse the job's places. */
+PORTABLE void report_end(const struct worker *worker, struct mailbox *mailbox, const uint64_t *results)
+{
+    uint64_t *report = mailbox->reports[worker->slot][worker->open[OPEN_JOB] % SLOT_DEPTH].word;
+    uint64_t end[] = {worker_clock_ns(), OUTCOME_DONE};
+    if (worker->cancelled) {
+        end[1] = OUTCOME_CANCELLED;
+    } else if (worker->step.has_results) {
+        uint64_t words[SCALAR_WORDS];
+        scalars_spread(results, words);
+        words_write(&report[REPORT_SCALARS], words, SCALAR_WORDS, REPORT_TAG);
+        end[1] = OUTCOME_RESULTS;
+    }
+    words_write(&report[REPORT_ENDED], end, 2, REPORT_TAG);
+}
+
+PORTABLE uint32_t open_appended(struct slot *slot, uint64_t job)
+{
+    const uint64_t *line = slot->jobs[job % SLOT_DEPTH].word;
+    uint64_t note[NOTE_SCALARS];
+    bool second = gate_pass(slot, job);
+    words_load(line, note, NOTE_SCALARS);
+    if (!second)
+        return 0;
+    while (!words_accept(note, NOTE_SCALARS, job & TAG_MASK))
+        words_load(line, note, NOTE_SCALARS);
+    uint64_t arrived = note[NOTE_JOB];
+    note[NOTE_JOB] = job;
+    return job_open(slot, note, arrived);
+}
+
+/* Gives the tile up. The last worker to finish a phase opens the next, or ends the job. */
+PORTABLE struct stir sequencer_finish(struct worker *worker, struct board *board, struct mailbox *mailbox)
+{
+    struct slot *slot = &board->slots[worker->slot];
+    struct stir stir = {0, false};
+    if (!worker->cancelled)
+        log_tile(worker, board);
+    /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. */
+    fence_writes(worker->step.reach);
+    if (!count_tile(worker, slot))
+        return stir;
+
+    uint64_t results[SCALARS] = {0, 0, 0};
+    stir.tiles = worker->cancelled ? 0 : advance(worker, results);
+    if (stir.tiles) {
+        /* Release: passes on what this worker acquired or `next` wrote. Pairs with the acquire in claiming. */
+        fence_writes(worker->step.reach ? REACH_DEVICE : REACH_NOWHERE);
+        phase_open(slot, worker->open, (worker->epoch & 0xff00) | ((worker->epoch + 1) & 0xff), stir.tiles);
+        return stir;
+    }
+    report_end(worker, mailbox, results);
+    stir.reported = true;
+    stir.tiles = open_appended(slot, worker->open[OPEN_JOB] + 1);
+    return stir;
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* A step of a plan, as workers read it. A plan's steps lie one after another in device memory. */
+#ifndef KERNELS_STEP_H
+#define KERNELS_STEP_H
+
+#include "kernels/worker/portable.h"
+
+enum {
+    STEP_BYTES = 256, /* also the alignment, which lets an address fit in a line's word */
+    STEP_PARAMS = 224,
+    STEP_BINDINGS = 6,
+    MAX_TILES = (1 << 24) - 4096, /* in a phase: the claim's field, less room for claims that come too late */
+};
+
+struct step {
+    uint16_t kind;
+    uint8_t reach;
+    bool last, has_results;
+    uint8_t binding_count;
+    uint32_t tiles;  /* in phase 0 */
+    uint32_t repeat; /* if above 1, this step ends a span that runs so many times */
+    uint32_t back;   /* steps from here to that span's first */
+    struct {
+        uint8_t input, offset; /* one of the job's inputs goes to this offset in `params` */
+    } bindings[STEP_BINDINGS];
+    alignas(16) unsigned char params[STEP_PARAMS];
+};
+
+/* What a kind's `next` answers: the phase that follows. With no tiles, the step is done. */
+struct phase {
+    uint32_t id, tiles;
+};
+
+PORTABLE struct phase phase_of(uint32_t id, uint32_t tiles)
+{
+    struct phase phase = {id, tiles};
+    return phase;
+}
+
+/* The `next` of a kind that has one phase and no results. */
+PORTABLE struct phase only_phase(const void *params, uint32_t finished, uint64_t *results)
+{
+    (void)params, (void)finished, (void)results;
+    return phase_of(0, 0);
+}
+
+#endif

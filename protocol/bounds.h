@@ -1,0 +1,21 @@
+/* The protocol's version and limits. docs/protocol.md lists them; lk_codes.h has those that programs see. */
+#ifndef PROTOCOL_BOUNDS_H
+#define PROTOCOL_BOUNDS_H
+
+enum {
+    PROTOCOL_VERSION = 1,
+
+    MAX_PIECE = 1 << 20,                  /* bytes in one read or write of a buffer */
+    MAX_REQUEST_BYTES = MAX_PIECE + 4096, /* a piece and its envelope */
+    MAX_REQUEST_ITEMS = 1 << 14,          /* each costs 24 bytes once unpacked */
+    MAX_REPLY_BYTES = 1 << 26,
+    MAX_DEPTH = 16, /* arrays and maps inside each other */
+
+    MAX_STEPS = 256,
+    MAX_ARGUMENTS = 16,
+    MAX_PROPERTIES = 8,
+    MAX_HANDLES = 1 << 14, /* objects and plans of one connection */
+    MAX_NAMED = 1 << 14,   /* named objects of all users */
+};
+
+#endif

@@ -1,0 +1,42 @@
+#include "protocol/cause.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void cause_set(struct cause *cause, lk_status status, const char *format, ...)
+{
+    char text[sizeof cause->text] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (char *c = text; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == 0x7f)
+            *c = '?';
+    memcpy(cause->text, text, sizeof text);
+    cause->status = status;
+}
+
+const char *status_name(lk_status status)
+{
+    static const char *const names[] = {
+        [LK_OK] = "done",
+        [LK_LATE] = "late",
+        [LK_PENDING] = "pending",
+        [LK_CANCELLED] = "cancelled",
+        [LK_ERR_ARGUMENT] = "bad argument",
+        [LK_ERR_HANDLE] = "bad handle",
+        [LK_ERR_NOT_FOUND] = "not found",
+        [LK_ERR_EXISTS] = "name taken",
+        [LK_ERR_LIMIT] = "past a limit",
+        [LK_ERR_MEMORY] = "out of memory",
+        [LK_ERR_FULL] = "queue full",
+        [LK_ERR_PROTOCOL] = "protocol error",
+        [LK_ERR_NO_DAEMON] = "no daemon",
+        [LK_ERR_DISCONNECTED] = "disconnected",
+        [LK_ERR_DEVICE] = "device error",
+        [LK_ERR_SYSTEM] = "system error",
+    };
+    return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
+}

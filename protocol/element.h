@@ -1,0 +1,16 @@
+/* The names and sizes of element types and places. */
+#ifndef PROTOCOL_ELEMENT_H
+#define PROTOCOL_ELEMENT_H
+
+#include <stddef.h>
+
+#include "protocol/lk_codes.h"
+
+/* Indexed by lk_element and lk_place. Each ends with NULL. */
+extern const char *const element_names[];
+extern const char *const place_names[];
+
+/* 0 for a value that is no element type. */
+size_t element_size(lk_element element);
+
+#endif
