@@ -1,0 +1,19 @@
+/* Each command has a file of its name and a row in main.c, which checks its arguments and connects. */
+#ifndef LKCTL_COMMANDS_H
+#define LKCTL_COMMANDS_H
+
+#include "client/lkctl/session.h"
+
+enum exit_status command_drop(struct session *session);
+enum exit_status command_kinds(struct session *session);
+enum exit_status command_latency(struct session *session);
+enum exit_status command_load(struct session *session);
+enum exit_status command_objects(struct session *session);
+enum exit_status command_partition_list(struct session *session);
+enum exit_status command_status(struct session *session);
+enum exit_status command_submit(struct session *session);
+
+/* The table of an answer's "partitions". */
+void partitions_print(json_t *answer);
+
+#endif

@@ -1,0 +1,35 @@
+#include <stdio.h>
+
+#include "client/lkctl/commands.h"
+
+static void print_part(json_t *kind, const char *part, const char *const *keys)
+{
+    json_t *list = json_object_get(kind, part);
+    if (json_array_size(list) == 0)
+        return;
+    printf("  %s\n", part);
+    report_table(list, keys, 4);
+}
+
+static void print_kinds(json_t *answer)
+{
+    static const char *const argument_keys[] = {"name", "type", "required", "default", "summary", NULL};
+    static const char *const result_keys[] = {"name", "type", "summary", NULL};
+    json_t *kinds = json_object_get(answer, "kinds");
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        json_t *kind = json_array_get(kinds, i);
+        if (i > 0)
+            putchar('\n');
+        report_value(json_object_get(kind, "name"), 0);
+        fputs(": ", stdout);
+        report_value(json_object_get(kind, "summary"), 0);
+        putchar('\n');
+        print_part(kind, "arguments", argument_keys);
+        print_part(kind, "results", result_keys);
+    }
+}
+
+enum exit_status command_kinds(struct session *session)
+{
+    return session_show(session, "kinds", print_kinds);
+}

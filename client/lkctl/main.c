@@ -1,0 +1,161 @@
+/* lkctl: finds the command that the words name, checks its arguments, connects, and runs it. */
+#include <stdio.h>
+#include <string.h>
+
+#include "client/formats/formats.h"
+#include "client/lkctl/commands.h"
+#include "client/lkctl/job.h"
+#include "config.h"
+
+#define EVERYWHERE (OPTION(JSON) | OPTION(SOCKET))
+#define POLICY (OPTION(PARTITION) | OPTION(DEADLINE))
+
+static const struct command {
+    struct syntax syntax;
+    enum exit_status (*run)(struct session *session);
+    option_set kind_options; /* which of a job kind's options it accepts; none if it takes no kind */
+    const struct job_kind *default_kind;
+} commands[] = {
+    {{"status", "", 0, 0, "The daemon, its device and its partitions"}, .run = command_status},
+    {{"kinds", "", 0, 0, "The daemon's job kinds and their arguments"}, .run = command_kinds},
+    {{"partition list", "", 0, 0, "The partitions and their workers"}, .run = command_partition_list},
+    {{"load", "NAME FILE", 2, OPTION(AS) | OPTION(PRECISION),
+      "Keep a matrix or an array in the daemon, as @NAME"},
+     .run = command_load},
+    {{"objects", "", 0, 0, "What is loaded"}, .run = command_objects},
+    {{"drop", "NAME", 1, 0, "Free a loaded object"}, .run = command_drop},
+    {{"submit", "KIND ARG...", 0, POLICY | OPTION(REPEAT), "Run a job"},
+     .run = command_submit,
+     .kind_options = ~(option_set)0},
+    {{"latency", "[KIND ARG...]", 0, POLICY | OPTION(PERIOD) | OPTION(DURATION),
+      "Time many jobs, noop by default"},
+     .run = command_latency,
+     .kind_options = ~OPTION(OUTPUT),
+     .default_kind = &job_noop},
+};
+
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands, HELP_COLUMN = 26 };
+
+static void print_syntax(const struct syntax *syntax)
+{
+    printf("  %s %-*s%s\n", syntax->name, HELP_COLUMN - (int)strlen(syntax->name), syntax->operands,
+           syntax->summary);
+}
+
+static void print_help(void)
+{
+    puts("Usage: lkctl [OPTION...] COMMAND [ARG...]\nRuns jobs on lkd, and shows its state.\n\nCommands:");
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        print_syntax(&commands[i].syntax);
+    puts("\nKinds:");
+    for (size_t i = 0; job_kinds[i]; i++)
+        print_syntax(&job_kinds[i]->syntax);
+    puts("\nOptions, anywhere on the line (defaults in brackets):");
+    options_print_help();
+    puts("\nAn input is a file (perhaps gzipped), - for standard input, a loaded @NAME, or\n"
+         "generated: grid:64x64, grid:16x16x16, kronecker:16, random:1000.\n\n"
+         "Exit status: 0 done; 1 the daemon refused or the job failed; 2 wrong usage or a\n"
+         "bad file; 3 no daemon; 4 deadline missed.");
+}
+
+/* The words that remain to be understood. */
+struct words {
+    const char *const *next;
+    int count;
+};
+
+/* Takes the name's words, of which there may be several, if they come next. */
+static bool take_name(struct words *words, const char *name)
+{
+    struct words rest = *words;
+    while (*name) {
+        size_t length = strcspn(name, " ");
+        if (rest.count == 0 || strlen(*rest.next) != length || strncmp(*rest.next, name, length) != 0)
+            return false;
+        rest = (struct words){rest.next + 1, rest.count - 1};
+        name += length + (name[length] == ' ');
+    }
+    *words = rest;
+    return true;
+}
+
+static const struct command *take_command(struct words *words)
+{
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        if (take_name(words, commands[i].syntax.name))
+            return &commands[i];
+    if (words->count == 0)
+        report_error("a command is missing (see `lkctl --help`)");
+    else
+        report_error("unknown command \"%s%s%s\" (see `lkctl --help`)", words->next[0],
+                     words->count > 1 ? " " : "", words->count > 1 ? words->next[1] : "");
+    return NULL;
+}
+
+static const struct job_kind *take_kind(struct words *words, const struct command *command)
+{
+    for (size_t i = 0; job_kinds[i]; i++)
+        if (take_name(words, job_kinds[i]->syntax.name))
+            return job_kinds[i];
+    if (words->count > 0)
+        report_error("unknown kind \"%s\" (see `lkctl --help`)", *words->next);
+    else if (!command->default_kind)
+        report_error("a kind is missing, as in `lkctl %s spmv MATRIX`", command->syntax.name);
+    return words->count > 0 ? NULL : command->default_kind;
+}
+
+static enum exit_status take_arguments(struct session *session, const struct command *command,
+                                       struct words words)
+{
+    const struct syntax *syntax = &command->syntax;
+    option_set allowed = EVERYWHERE | syntax->options;
+    char name[64];
+    snprintf(name, sizeof name, "%s", syntax->name);
+    if (command->kind_options) {
+        session->kind = take_kind(&words, command);
+        if (!session->kind)
+            return EXIT_USAGE;
+        syntax = &session->kind->syntax;
+        allowed |= syntax->options & command->kind_options;
+        snprintf(name, sizeof name, "%s %s", command->syntax.name, syntax->name);
+    }
+    if (words.count != syntax->operand_count)
+        return FAIL_WITH(EXIT_USAGE, "too %s arguments: use `lkctl %s%s%s`",
+                         words.count < syntax->operand_count ? "few" : "many", name,
+                         *syntax->operands ? " " : "", syntax->operands);
+    session->operands = words.next;
+    return options_check(&session->options, allowed, name);
+}
+
+static enum exit_status run(struct session *session)
+{
+    const struct options *options = &session->options;
+    struct words words = {options->words, options->word_count};
+    const struct command *command = take_command(&words);
+    if (!command || take_arguments(session, command, words) != EXIT_DONE)
+        return EXIT_USAGE;
+    struct format_error error;
+    if (options->output && !array_check_path(options->output, &error))
+        return FAIL_WITH(EXIT_USAGE, "%s", error.text);
+    enum exit_status status = session_check(session, lk_connect(options->socket, &session->client), NULL);
+    if (!status)
+        status = command->run(session);
+    lk_disconnect(session->client);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* An error goes out in one piece, even where several programs share a terminal. */
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    struct session session = {0};
+    if (options_parse(argc, argv, &session.options) != EXIT_DONE)
+        return EXIT_USAGE;
+    if (session.options.given & OPTION(HELP))
+        print_help();
+    else if (session.options.given & OPTION(VERSION))
+        puts("lkctl " PACKAGE_VERSION);
+    else
+        return run(&session);
+    return EXIT_DONE;
+}
