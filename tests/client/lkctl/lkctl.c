@@ -1,0 +1,61 @@
+#include "tests/client/lkctl/lkctl.h"
+
+#include <stdarg.h>
+
+json_t *parse_report(const char *text)
+{
+    static json_t *object;
+    json_decref(object);
+    object = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    ck_assert_msg(json_is_object(object), "not one JSON object: %.900s", text);
+    return object;
+}
+
+json_t *lkctl_json(const char *format, ...)
+{
+    char arguments[2048];
+    va_list list;
+    va_start(list, format);
+    vsnprintf(arguments, sizeof arguments, format, list);
+    va_end(list);
+    struct outcome outcome = shell("lkctl --json %s", arguments);
+    ck_assert_msg(outcome.status == 0, "lkctl %s ended with %d: %.900s", arguments, outcome.status,
+                  outcome.err);
+    return parse_report(outcome.out);
+}
+
+static json_t *find(json_t *object, const char *key)
+{
+    json_t *value = json_object_get(object, key);
+    return value ? value : json_object_get(json_object_get(object, "result"), key);
+}
+
+double number_in(json_t *object, const char *key)
+{
+    ck_assert_msg(json_is_number(find(object, key)), "\"%s\" is no number", key);
+    return json_number_value(find(object, key));
+}
+
+const char *text_in(json_t *object, const char *key)
+{
+    ck_assert_msg(json_is_string(find(object, key)), "\"%s\" is no text", key);
+    return json_string_value(find(object, key));
+}
+
+void expect_failure(const char *arguments, int status, const char *message)
+{
+    struct outcome outcome = shell("lkctl %s", arguments);
+    ck_assert_msg(outcome.status == status, "lkctl %s ended with %d: %.900s", arguments, outcome.status,
+                  outcome.err);
+    ck_assert_str_eq(outcome.out, "");
+    assert_contains(outcome.err, message);
+    ck_assert_msg(strncmp(outcome.err, "lkctl: ", 7) == 0 &&
+                      strcspn(outcome.err, "\n") + 1 == strlen(outcome.err),
+                  "not one line from lkctl: %.900s", outcome.err);
+}
+
+void write_small_matrix(void)
+{
+    file_write_text("a.mtx",
+                    "%%MatrixMarket matrix coordinate real general\n2 3 4\n1 1 1\n1 2 2\n2 2 3\n2 3 4\n");
+}

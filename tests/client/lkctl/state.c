@@ -1,0 +1,65 @@
+/* The commands that show or change what the daemon holds. */
+#include "tests/client/lkctl/lkctl.h"
+
+static json_t *named(json_t *answer, const char *list, const char *name)
+{
+    json_t *items = json_object_get(answer, list);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (strcmp(text_in(json_array_get(items, i), "name"), name) == 0)
+            return json_array_get(items, i);
+    return NULL;
+}
+
+START_TEST(status_partitions_and_kinds_show_the_daemon)
+{
+    pid_t daemon = daemon_start("--sms 4 --partition control=3");
+    json_t *status = lkctl_json("status");
+    ck_assert_str_eq(text_in(status, "backend"), "cpu");
+    ck_assert_double_eq(number_in(status, "pid"), daemon);
+    ck_assert_double_eq(number_in(named(lkctl_json("partition list"), "partitions", "control"), "sms"), 3);
+    ck_assert_ptr_nonnull(named(named(lkctl_json("kinds"), "kinds", "spmv"), "arguments", "alpha"));
+
+    assert_contains(shell("lkctl status | tr -s ' '").out, "\nbackend cpu\n");
+    const char *table = shell("lkctl partition list | tr -s ' '").out;
+    assert_contains(table, "name sms workers");
+    ck_assert(strstr(table, "\ncontrol 3 0-2 ") || strstr(table, "\ncontrol 3 1-3 "));
+    assert_contains(shell("lkctl kinds").out, "alpha");
+    expect_failure("status > /dev/full", 2, "cannot write to standard output");
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(loaded_objects_stay_until_dropped)
+{
+    pid_t daemon = daemon_start("");
+    write_small_matrix();
+    file_write_text("x.csv", "1,2,3\n");
+    ck_assert_double_eq(number_in(lkctl_json("load a a.mtx --precision single"), "entries"), 4);
+    ck_assert_double_eq(number_in(lkctl_json("load x x.csv"), "length"), 3);
+    lkctl_json("load large random:200000 --as array");
+    expect_failure("load a grid:2x2", 1, "free it first with `lkctl drop a`");
+    expect_failure("load b @a", 2, "@a is loaded already");
+
+    json_t *objects = lkctl_json("objects");
+    ck_assert_uint_eq(json_array_size(json_object_get(objects, "objects")), 3);
+    ck_assert_str_eq(text_in(json_object_get(named(objects, "objects", "a"), "properties"), "precision"),
+                     "f32");
+    ck_assert_str_eq(text_in(json_object_get(named(objects, "objects", "x"), "properties"), "place"),
+                     "shared");
+    ck_assert_str_eq(text_in(json_object_get(named(objects, "objects", "large"), "properties"), "place"),
+                     "device");
+    assert_contains(shell("lkctl objects").out, "rows=2 cols=3 entries=4");
+
+    lkctl_json("drop @a");
+    ck_assert_ptr_null(named(lkctl_json("objects"), "objects", "a"));
+    expect_failure("drop a", 1, "\"a\"");
+    expect_failure("submit spmv @a", 1, "\"a\"");
+    daemon_stop(daemon);
+}
+END_TEST
+
+SUITE(lkctl_state)
+{
+    suite_add(status_partitions_and_kinds_show_the_daemon, ONCE);
+    suite_add(loaded_objects_stay_until_dropped, ONCE);
+}

@@ -1,0 +1,68 @@
+#include "tests/client/lkctl/lkctl.h"
+
+START_TEST(wrong_usage_is_one_line_and_status_2_without_a_daemon)
+{
+    static const char *const cases[][2] = {
+        {"", "a command is missing"},
+        {"stat", "unknown command \"stat\""},
+        {"partition", "unknown command \"partition\""},
+        {"status now", "too many arguments: use `lkctl status`"},
+        {"load a", "too few arguments: use `lkctl load NAME FILE`"},
+        {"submit", "a kind is missing"},
+        {"submit spvm a.mtx", "unknown kind \"spvm\""},
+        {"submit spmv", "use `lkctl submit spmv MATRIX`"},
+        {"status --jsno", "unknown option --jsno"},
+        {"--json -zq status", "unknown option -zq"},
+        {"submit spmv a.mtx --alpha", "--alpha needs a value"},
+        {"submit spmv a.mtx -o", "-o needs a value"},
+        {"submit spmv a.mtx --alpha 1,5", "--alpha takes a finite number"},
+        {"submit spmv a.mtx --repeat 0", "--repeat takes a whole number from 1 up, not \"0\""},
+        {"submit spmv a.mtx --deadline 200", "with its unit, such as 200us"},
+        {"submit spmv a.mtx --precision half", "--precision takes single or double"},
+        {"submit spmv a.mtx -o y.xlsx", "y.xlsx: the name of an output file ends in"},
+        {"latency --period 0ms", "--period takes a time"},
+        {"status --partition control", "--partition does not apply to `status`"},
+        {"submit spmv a.mtx --period 1ms", "--period does not apply to `submit spmv`"},
+        {"latency --x x.txt", "--x does not apply to `latency noop`"},
+        {"latency spmv a.mtx -o y.npy", "--output does not apply to `latency spmv`"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        expect_failure(cases[i][0], 2, cases[i][1]);
+}
+END_TEST
+
+START_TEST(no_daemon_is_status_3)
+{
+    expect_failure("status --socket absent.sock", 3, "absent.sock");
+}
+END_TEST
+
+START_TEST(control_characters_are_escaped_and_other_text_is_kept)
+{
+    expect_failure("'a\033[2J\nb'", 2, "\"a\\x1b[2J\\x0ab\"");
+    expect_failure("'--\033]0;x'", 2, "--\\x1b]0;x");
+    expect_failure("'\xC3\xA9\xC2\x9B'", 2, "\"\xC3\xA9\\xc2\\x9b\"");
+    expect_failure("'\x9B%s'", 2, "\"\\x9b%s\"");
+}
+END_TEST
+
+START_TEST(help_and_version_need_no_daemon)
+{
+    struct outcome outcome = shell("lkctl submit --help");
+    ck_assert_int_eq(outcome.status, 0);
+    assert_contains(outcome.out, "partition list");
+    assert_contains(outcome.out, "spmv MATRIX");
+    assert_contains(outcome.out, "--deadline=T");
+    outcome = shell("lkctl --version");
+    ck_assert_int_eq(outcome.status, 0);
+    assert_contains(outcome.out, "lkctl ");
+}
+END_TEST
+
+SUITE(lkctl_usage)
+{
+    suite_add(wrong_usage_is_one_line_and_status_2_without_a_daemon, ONCE);
+    suite_add(no_daemon_is_status_3, ONCE);
+    suite_add(control_characters_are_escaped_and_other_text_is_kept, ONCE);
+    suite_add(help_and_version_need_no_daemon, ONCE);
+}
