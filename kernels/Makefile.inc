@@ -6,12 +6,14 @@ libkernels_a_SOURCES = \
 	kernels/dot/plan.c kernels/dot/step.h kernels/dot/tile.c kernels/dot/tile.h \
 	kernels/fill/plan.c kernels/fill/plan.h kernels/fill/step.h \
 	kernels/noop/plan.c kernels/noop/step.h \
+	kernels/spmv/cut.c kernels/spmv/cut.h kernels/spmv/matrix.c kernels/spmv/matrix.h kernels/spmv/plan.c \
+	kernels/spmv/step.h kernels/spmv/tile.c kernels/spmv/tile.h \
 	kernels/worker/board.h kernels/worker/crew.c kernels/worker/crew.h kernels/worker/kind.h \
 	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
 	kernels/worker/sequencer.h kernels/worker/step.h
 
 EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
-	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh
+	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh kernels/spmv/tile.cuh
 
 if HAVE_CUDA
 libkernels_a_SOURCES += kernels/worker/image.c

@@ -7,6 +7,7 @@
 #include "kernels/fill/tile.cuh"
 #include "kernels/kinds.h"
 #include "kernels/noop/tile.cuh"
+#include "kernels/spmv/tile.cuh"
 
 /* The whole block calls this. The arena is its to use until it returns. */
 PORTABLE void kind_tile(unsigned kind, const void *params, uint32_t phase, uint32_t tile, void *arena)

@@ -6,8 +6,9 @@
 #include "kernels/dot/step.h"
 #include "kernels/fill/step.h"
 #include "kernels/noop/step.h"
+#include "kernels/spmv/step.h"
 
-#define EACH_KIND(X) X(noop) X(fill) X(copy) X(dot)
+#define EACH_KIND(X) X(noop) X(fill) X(copy) X(dot) X(spmv)
 
 #define KIND_NUMBER(name) KIND_##name,
 enum { EACH_KIND(KIND_NUMBER) };

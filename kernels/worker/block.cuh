@@ -40,7 +40,7 @@ PORTABLE void block_copy(void *to, const void *from, uint32_t bytes)
     auto *source = global<const uint4>(from);
     uint32_t count = (bytes + sizeof(uint4) - 1) / sizeof(uint4);
     for (uint32_t first = threadIdx.x; first < count; first += IN_FLIGHT * BLOCK_THREADS) {
-        uint4 values[IN_FLIGHT];
+        uint4 values[IN_FLIGHT] = {};
         UNROLL
         for (unsigned i = 0; i < IN_FLIGHT; i++)
             if (first + i * BLOCK_THREADS < count)

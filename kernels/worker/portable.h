@@ -20,6 +20,7 @@ enum reach { REACH_NOWHERE, REACH_DEVICE, REACH_HOST };
 
 #define PORTABLE static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
 PORTABLE uint64_t word_load(const uint64_t *word)
 {
@@ -90,6 +91,7 @@ PORTABLE uint64_t worker_clock_ns(void)
 
 #define PORTABLE static inline
 #define UNROLL
+#define NO_UNROLL
 
 PORTABLE uint64_t word_load(const uint64_t *word)
 {

@@ -153,10 +153,19 @@ PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
     }
 }
 
+/* In halves, since all of a step at once would take more registers than a GPU thread has. */
+PORTABLE void step_copy(struct step *to, const struct step *from)
+{
+    NO_UNROLL
+    for (unsigned at = 0; at < STEP_BYTES; at += STEP_BYTES / 2)
+        memcpy(__builtin_assume_aligned((char *)to + at, 16), __builtin_assume_aligned((const char *)from + at, 16),
+               STEP_BYTES / 2);
+}
+
 PORTABLE void stage_step(struct worker *worker, const struct slot *slot, uint64_t step, uint64_t plan)
 {
     if (worker->staged_step != step || worker->staged_plan != plan) {
-        worker->step = *step_at(step);
+        step_copy(&worker->step, step_at(step));
         worker->staged_step = step;
         worker->staged_plan = plan;
     }

@@ -1,0 +1,18 @@
+/* Cuts a matrix into chunks. Only its offsets decide where, so its sums are the same on any number of SMs. */
+#ifndef KERNELS_CUT_H
+#define KERNELS_CUT_H
+
+#include "kernels/spmv/step.h"
+
+struct cut {
+    struct chunk *chunks; /* at least one; their windows are left empty */
+    struct split_row *splits;
+    uint16_t *row_ends;
+    uint32_t chunk_count, chunks_in_tile, split_count, partials;
+};
+
+/* The offsets must rise from 0. False for lack of memory; call cut_free() either way. */
+bool cut_rows(const int64_t *offsets, uint32_t rows, struct cut *cut);
+void cut_free(struct cut *cut);
+
+#endif
