@@ -5,10 +5,15 @@ AM_TESTS_ENVIRONMENT = export LK_TEST_FILES=$(abs_srcdir)/tests \
 	LK_TEST_DATA=$${LK_TEST_DATA:-$(abs_srcdir)/../shared/data};
 
 lktest_SOURCES = \
+	tests/support/client.c tests/support/client.h \
 	tests/support/process.c tests/support/process.h \
 	tests/support/runner.c tests/support/runner.h
-lktest_LDADD = $(CHECK_LIBS) -lm
+lktest_LDADD = liblk.la $(DAEMON_LIBS) $(CHECK_LIBS) -ldl -lm
 
+include tests/protocol/Makefile.inc
+include tests/kernels/Makefile.inc
+include tests/daemon/Makefile.inc
+include tests/client/Makefile.inc
 include tests/client/formats/Makefile.inc
 include tests/client/lkctl/Makefile.inc
 endif
