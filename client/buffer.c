@@ -107,8 +107,8 @@ static lk_status check_range(const lk_buffer *buffer, size_t offset, size_t byte
     size_t size = lk_buffer_size(buffer);
     if (offset <= size && bytes <= size - offset)
         return LK_OK;
-    return fail(&buffer->held.client->cause, LK_ERR_ARGUMENT, "%zu bytes from offset %zu do not fit in a buffer of %zu",
-                bytes, offset, size);
+    return fail(&buffer->held.client->cause, LK_ERR_ARGUMENT,
+                "%zu bytes from offset %zu do not fit in a buffer of %zu", bytes, offset, size);
 }
 
 /* Packs all but the last param, and says how much of `left` this piece moves. */

@@ -77,7 +77,8 @@ lk_status client_send(lk_client *client)
 {
     for (;;) {
         struct cause why;
-        lk_status status = client->lost.status == LK_OK ? stream_send(&client->stream, &why) : client->lost.status;
+        lk_status status =
+            client->lost.status == LK_OK ? stream_send(&client->stream, &why) : client->lost.status;
         if (status == LK_OK)
             return LK_OK;
         /* The daemon may be waiting for us to read, or may have said why it closed. */
@@ -123,8 +124,10 @@ lk_status call_end(lk_client *client, const msgpack_object **result)
 lk_status client_map(lk_client *client, unsigned count, size_t bytes, void **mapping)
 {
     if (client->received.count != count)
-        return fail(&client->cause, LK_ERR_SYSTEM, "the daemon's descriptors did not arrive: too many files are open");
-    void *mapped = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, client->received.fd[0], 0);
+        return fail(&client->cause, LK_ERR_SYSTEM,
+                    "the daemon's descriptors did not arrive: too many files are open");
+    void *mapped =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, client->received.fd[0], 0);
     if (mapped == MAP_FAILED)
         return fail(&client->cause, LK_ERR_MEMORY, "cannot map %zu bytes: %s", bytes, strerror(errno));
     *mapping = mapped;

@@ -30,7 +30,8 @@ static lk_status connect_to(const char *path, int *fd, struct cause *cause)
 static bool is_own(int fd)
 {
     struct ucred peer;
-    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 && peer.uid == geteuid();
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+           peer.uid == geteuid();
 }
 
 static lk_status find_daemon(const char *path, int *fd, struct cause *cause)
@@ -47,7 +48,8 @@ static lk_status find_daemon(const char *path, int *fd, struct cause *cause)
     }
     lk_status status = connect_to(SYSTEM_SOCKET, fd, cause);
     if (status == LK_ERR_NO_DAEMON && access(SYSTEM_SOCKET, F_OK) != 0 && errno == ENOENT)
-        return fail(cause, status, "no daemon listens on %s or %s: start lkd, or set LK_SOCKET", own, SYSTEM_SOCKET);
+        return fail(cause, status, "no daemon listens on %s or %s: start lkd, or set LK_SOCKET", own,
+                    SYSTEM_SOCKET);
     return status;
 }
 
@@ -57,9 +59,11 @@ static lk_status check_version(lk_client *client)
     call_begin(client, "version", 0);
     lk_status status = call_end(client, &reply);
     int64_t version = 0;
-    if (status == LK_OK && (!value_integer(value_get(reply, "protocol"), &version) || version < PROTOCOL_VERSION))
-        return fail(&client->cause, LK_ERR_PROTOCOL, "the daemon speaks protocol %d, and liblk needs %d: update lkd",
-                    (int)version, PROTOCOL_VERSION);
+    if (status == LK_OK &&
+        (!value_integer(value_get(reply, "protocol"), &version) || version < PROTOCOL_VERSION))
+        return fail(&client->cause, LK_ERR_PROTOCOL,
+                    "the daemon speaks protocol %d, and liblk needs %d: update lkd", (int)version,
+                    PROTOCOL_VERSION);
     return status;
 }
 

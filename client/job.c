@@ -188,7 +188,8 @@ static lk_status collect(lk_client *client, struct berth *berth, lk_completion *
     }
     lk_status status = (lk_status)got->status;
     if (status == LK_LATE)
-        cause_set(&client->cause, status, "the job missed its deadline: it took %" PRIu64 " ns", got->total_ns);
+        cause_set(&client->cause, status, "the job missed its deadline: it took %" PRIu64 " ns",
+                  got->total_ns);
     else if (status != LK_OK)
         cause_set(&client->cause, status, "the job did not run to its end: %s", status_name(status));
 

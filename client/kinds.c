@@ -1,8 +1,9 @@
 /* Conveniences for the built-in kinds. They only name arguments. */
 #include "client/client.h"
 
-#define PLAN_ONE(client, policy, name, args, plan)                                                           \
-    lk_plan_create(client, policy, &(lk_step){name, args, .arg_count = sizeof(args) / sizeof *(args)}, 1, plan)
+#define PLAN_ONE(client, policy, name, args, plan)                                                        \
+    lk_plan_create(client, policy, &(lk_step){name, args, .arg_count = sizeof(args) / sizeof *(args)}, 1, \
+                   plan)
 
 lk_status lk_plan_noop(lk_client *client, lk_policy policy, lk_plan **plan)
 {

@@ -108,7 +108,8 @@ lk_status lk_drop(lk_client *client, const char *name);
 
 /* Where and how a plan's jobs run. A value: extend it, pass it on. */
 typedef struct lk_policy {
-    char partition[LK_MAX_NAME + 2]; /* the spare byte keeps a name that is too long from passing as another */
+    char
+        partition[LK_MAX_NAME + 2]; /* the spare byte keeps a name that is too long from passing as another */
     double deadline_us;
     double spin_us;
     uint64_t reserved[16];
@@ -223,7 +224,8 @@ typedef struct lk_completion {
 /* Runs the plan and waits. LK_OK and LK_LATE mean that the output is valid. `completion` may be NULL. */
 lk_status lk_run(lk_plan *plan, lk_completion *completion);
 
-/* Starts a job. Collect each with lk_poll() or lk_wait(); LK_MAX_JOBS may be outstanding. `job` may be NULL. */
+/* Starts a job. Collect each with lk_poll() or lk_wait(); LK_MAX_JOBS may be outstanding. `job` may be NULL.
+ */
 lk_status lk_submit(lk_plan *plan, lk_job *job);
 
 /*
@@ -259,7 +261,8 @@ typedef enum lk_info_type {
     LK_INFO_MAP
 } lk_info_type;
 
-/* All of these take NULL or a node of another type, and then give NULL, 0 or "", so lookups can be chained. */
+/* All of these take NULL or a node of another type, and then give NULL, 0 or "", so lookups can be chained.
+ */
 lk_info_type lk_info_type_of(const lk_info *info);
 size_t lk_info_count(const lk_info *list_or_map);
 const lk_info *lk_info_at(const lk_info *list_or_map, size_t index);

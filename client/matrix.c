@@ -46,7 +46,8 @@ lk_status lk_matrix_from_csr(lk_client *client, const lk_csr *csr, lk_matrix **m
     lk_buffer *offsets = NULL, *columns = NULL, *values = NULL;
     if ((status = buffer_from_host(client, LK_I64, (size_t)csr->rows + 1, csr->offsets, &offsets)) ||
         (status = buffer_from_host(client, LK_I32, entries, csr->columns, &columns)) ||
-        (status = buffer_from_host(client, csr->precision ? csr->precision : LK_F64, entries, csr->values, &values)))
+        (status = buffer_from_host(client, csr->precision ? csr->precision : LK_F64, entries, csr->values,
+                                   &values)))
         goto done;
 
     lk_arg args[] = {lk_arg_integer("rows", csr->rows), lk_arg_integer("cols", csr->cols),

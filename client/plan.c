@@ -50,7 +50,8 @@ lk_status lk_plan_create(lk_client *client, lk_policy policy, const lk_step *ste
 lk_status lk_plan_set_input(lk_plan *plan, unsigned index, double value)
 {
     if (index >= LK_MAX_INPUTS)
-        return fail(&plan->held.client->cause, LK_ERR_ARGUMENT, "input %u is outside 0..%d", index, LK_MAX_INPUTS - 1);
+        return fail(&plan->held.client->cause, LK_ERR_ARGUMENT, "input %u is outside 0..%d", index,
+                    LK_MAX_INPUTS - 1);
     plan->inputs[index] = value;
     return LK_OK;
 }

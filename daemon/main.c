@@ -91,7 +91,8 @@ static lk_status start(uv_loop_t *loop, struct options *options, struct cause *c
 {
     char own_socket[PATH_MAX];
     address_of_user(own_socket, sizeof own_socket);
-    if (listener_open(&lkd.listener, options->socket || options->command ? options->socket : own_socket, cause))
+    if (listener_open(&lkd.listener, options->socket || options->command ? options->socket : own_socket,
+                      cause))
         return cause->status;
     if (options->command)
         setenv("LK_SOCKET", lkd.listener.address.sun_path, 1);
@@ -118,8 +119,8 @@ int main(int argc, char **argv)
         if (lkd.options.command)
             run_command(loop, lkd.options.command);
         else
-            log_line("listening on %s, with %u workers on %s", lkd.listener.address.sun_path, lkd.backend->workers,
-                     lkd.backend->device);
+            log_line("listening on %s, with %u workers on %s", lkd.listener.address.sun_path,
+                     lkd.backend->workers, lkd.backend->device);
         /* After the command has started, which should not inherit it. */
         allow_all_descriptors();
         uv_run(loop, UV_RUN_DEFAULT);

@@ -14,9 +14,11 @@
 enum { BACKEND = 0x100, DEVICE, SMS, PARTITION, SOCKET };
 
 static const struct argp_option table[] = {
-    {"backend", BACKEND, "auto|cuda|cpu", 0, "Where jobs run. auto, the default, takes the CPU if there is no GPU", 0},
+    {"backend", BACKEND, "auto|cuda|cpu", 0,
+     "Where jobs run. auto, the default, takes the CPU if there is no GPU", 0},
     {"device", DEVICE, "N|UUID", 0, "Which GPU (default: the first)", 0},
-    {"sms", SMS, "N", 0, "How many SMs get a worker (default: all but the relay's; on the CPU, one a core)", 0},
+    {"sms", SMS, "N", 0, "How many SMs get a worker (default: all but the relay's; on the CPU, one a core)",
+     0},
     {"partition", PARTITION, "NAME=N", 0, "Reserve N SMs under a name. May be given again", 0},
     {"socket", SOCKET, "PATH", 0, "Where to listen (default: $XDG_RUNTIME_DIR/lkd.sock)", 0},
     {0},
@@ -27,7 +29,8 @@ static unsigned parse_sms(struct argp_state *state, const char *option, const ch
     char *end = NULL;
     long sms = strtol(text, &end, 10);
     if (*end || sms < 1 || sms > MAX_WORKERS)
-        argp_failure(state, EXIT_USAGE, 0, "%s: \"%s\" is not a number of SMs from 1 to %d", option, text, MAX_WORKERS);
+        argp_failure(state, EXIT_USAGE, 0, "%s: \"%s\" is not a number of SMs from 1 to %d", option, text,
+                     MAX_WORKERS);
     return (unsigned)sms;
 }
 
@@ -37,7 +40,8 @@ static void parse_partition(struct argp_state *state, struct partitions *partiti
     struct cause cause;
     if (!equals)
         argp_failure(state, EXIT_USAGE, 0, "--partition takes NAME=N, such as control=8");
-    else if (partitions_reserve(partitions, text, equals - text, parse_sms(state, "--partition", equals + 1), &cause))
+    else if (partitions_reserve(partitions, text, equals - text, parse_sms(state, "--partition", equals + 1),
+                                &cause))
         argp_failure(state, EXIT_USAGE, 0, "--partition: %s", cause.text);
 }
 
@@ -80,7 +84,8 @@ void options_parse(struct options *options, int argc, char **argv)
         .parser = parse_option,
         .args_doc = "[-- COMMAND...]",
         .doc = "Runs jobs on resident GPU workers, in reserved partitions of SMs.\v"
-               "With a COMMAND, lkd listens on a private socket, runs the command with LK_SOCKET set, stops, and "
+               "With a COMMAND, lkd listens on a private socket, runs the command with LK_SOCKET set, stops, "
+               "and "
                "exits with the command's status.",
     };
     argp_program_version = "lkd " PACKAGE_VERSION " (back ends: " BACKENDS ")";

@@ -67,14 +67,17 @@ static inline void ring_put(struct ring_entry *entries, uint32_t *position, cons
 {
     struct ring_entry *entry = &entries[*position % RING_ENTRIES];
     __builtin_memcpy(entry->body, body, ENTRY_BODY);
-    /* Release: the body, and shared buffers, come before the sequence. Pairs with the acquire in ring_peek(). */
+    /* Release: the body, and shared buffers, come before the sequence. Pairs with the acquire in ring_peek().
+     */
     atomic_store_explicit(&entry->sequence, ++*position, memory_order_release);
 }
 
-/* LK_OK if the entry at `position` is ready, LK_PENDING if not yet, LK_ERR_PROTOCOL if it is out of sequence. */
+/* LK_OK if the entry at `position` is ready, LK_PENDING if not yet, LK_ERR_PROTOCOL if it is out of sequence.
+ */
 static inline lk_status ring_peek(struct ring_entry *entries, uint32_t position)
 {
-    uint32_t sequence = atomic_load_explicit(&entries[position % RING_ENTRIES].sequence, memory_order_acquire);
+    uint32_t sequence =
+        atomic_load_explicit(&entries[position % RING_ENTRIES].sequence, memory_order_acquire);
     if (sequence == position + 1)
         return LK_OK;
     return sequence == position + 1 - RING_ENTRIES ? LK_PENDING : LK_ERR_PROTOCOL;

@@ -23,12 +23,14 @@ static struct memory *memory_of(struct maker *maker)
     return ((struct making *)maker)->object->account->memory;
 }
 
-static lk_status upload(struct maker *maker, const struct block *to, size_t offset, const void *from, size_t bytes)
+static lk_status upload(struct maker *maker, const struct block *to, size_t offset, const void *from,
+                        size_t bytes)
 {
     return block_write(memory_of(maker), to, offset, from, bytes, maker->cause);
 }
 
-static lk_status download(struct maker *maker, void *to, const struct block *from, size_t offset, size_t bytes)
+static lk_status download(struct maker *maker, void *to, const struct block *from, size_t offset,
+                          size_t bytes)
 {
     return block_read(memory_of(maker), from, offset, to, bytes, maker->cause);
 }
@@ -45,7 +47,8 @@ static lk_status check_overlap(const struct recipe *recipe, struct cause *cause)
     const struct field *fields = declaration->arguments;
     for (unsigned out = 0; out < declaration->argument_count && !recipe->kind->in_place; out++)
         for (unsigned i = 0; i < declaration->argument_count && written(recipe, out); i++)
-            if (i != out && fields[i].type == FIELD_BUFFER && recipe->arguments[i].body == written(recipe, out))
+            if (i != out && fields[i].type == FIELD_BUFFER &&
+                recipe->arguments[i].body == written(recipe, out))
                 return fail(cause, LK_ERR_ARGUMENT, "%s and %s are one buffer, and %s is written",
                             fields[i].name, fields[out].name, fields[out].name);
     return LK_OK;
@@ -92,7 +95,8 @@ static lk_status add_step(struct making *making, const struct recipe *recipe)
         return cause->status;
     assert(tiles > 0);
     if (tiles > MAX_TILES)
-        return fail(cause, LK_ERR_LIMIT, "it has %" PRIu64 " tiles, and a phase at most %d", tiles, MAX_TILES);
+        return fail(cause, LK_ERR_LIMIT, "it has %" PRIu64 " tiles, and a phase at most %d", tiles,
+                    MAX_TILES);
     step->tiles = (uint32_t)tiles;
     step->reach = reach_of(recipe, making->object->blocks != before);
     place_varying(recipe, step);
@@ -150,7 +154,8 @@ lk_status blame_step(const struct recipe *recipes, size_t index, size_t count, s
 }
 
 /* A recipe names a span at its first step, and workers need it at its last. */
-static lk_status mark_spans(struct step *steps, const struct recipe *recipes, size_t count, struct cause *cause)
+static lk_status mark_spans(struct step *steps, const struct recipe *recipes, size_t count,
+                            struct cause *cause)
 {
     for (size_t i = 0, free_from = 0; i < count; i++) {
         size_t span = recipes[i].span ? recipes[i].span : 1;

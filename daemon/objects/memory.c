@@ -12,8 +12,9 @@
 
 void memory_init(struct memory *memory, struct backend *backend)
 {
-    *memory = (struct memory){.backend = backend,
-                              .limit = {[LK_SHARED] = host_memory_share(), [LK_DEVICE] = backend->memory_bytes}};
+    *memory =
+        (struct memory){.backend = backend,
+                        .limit = {[LK_SHARED] = host_memory_share(), [LK_DEVICE] = backend->memory_bytes}};
 }
 
 void memory_destroy(struct memory *memory)
@@ -91,8 +92,9 @@ static lk_status allocate_shared(struct backend *backend, struct block *block, s
         return cause->status;
     block->address = block->host;
     block->remote = backend->remote;
-    lk_status status =
-        block->remote ? backend->ops->pin(backend, block->host, padded(block), &block->address, cause) : LK_OK;
+    lk_status status = block->remote
+                           ? backend->ops->pin(backend, block->host, padded(block), &block->address, cause)
+                           : LK_OK;
     if (status != LK_OK)
         unmap_shared(block);
     return status;
@@ -111,7 +113,8 @@ lk_status block_allocate(struct account *account, lk_place place, size_t bytes, 
     *block = (struct block){.bytes = bytes, .place = place, .fd = -1};
     if (charge(account, block, cause) != LK_OK)
         return cause->status;
-    lk_status status = (place == LK_SHARED ? allocate_shared : allocate_device)(account->memory->backend, block, cause);
+    lk_status status =
+        (place == LK_SHARED ? allocate_shared : allocate_device)(account->memory->backend, block, cause);
     if (status != LK_OK)
         refund(account, block);
     return status;
@@ -143,7 +146,8 @@ lk_status block_write(struct memory *memory, const struct block *block, size_t o
     if (status != LK_OK || bytes == 0)
         return status;
     if (!block->host)
-        return memory->backend->ops->upload(memory->backend, (char *)block->address + offset, from, bytes, cause);
+        return memory->backend->ops->upload(memory->backend, (char *)block->address + offset, from, bytes,
+                                            cause);
     memcpy((char *)block->host + offset, from, bytes);
     return LK_OK;
 }
@@ -155,7 +159,8 @@ lk_status block_read(struct memory *memory, const struct block *block, size_t of
     if (status != LK_OK || bytes == 0)
         return status;
     if (!block->host)
-        return memory->backend->ops->download(memory->backend, to, (char *)block->address + offset, bytes, cause);
+        return memory->backend->ops->download(memory->backend, to, (char *)block->address + offset, bytes,
+                                              cause);
     memcpy(to, (char *)block->host + offset, bytes);
     return LK_OK;
 }

@@ -14,7 +14,7 @@ struct memory {
     size_t limit[PLACES];
     _Atomic size_t used[PLACES];
     _Atomic unsigned objects, plans; /* that exist, whoever holds them */
-    _Atomic bool closing; /* copies fail from now on, which cuts long conversions short */
+    _Atomic bool closing;            /* copies fail from now on, which cuts long conversions short */
     struct account *accounts;
 };
 

@@ -9,7 +9,8 @@ struct named *names_find(struct named *names, const struct name_key *key, struct
     return named;
 }
 
-lk_status names_add(struct named **names, const struct name_key *key, struct object *object, struct cause *cause)
+lk_status names_add(struct named **names, const struct name_key *key, struct object *object,
+                    struct cause *cause)
 {
     if (names_find(*names, key, cause))
         return fail(cause, LK_ERR_EXISTS, "you already have an object called \"%s\"", key->text);

@@ -18,7 +18,8 @@ struct named {
     UT_hash_handle hh;
 };
 
-lk_status names_add(struct named **names, const struct name_key *key, struct object *object, struct cause *cause);
+lk_status names_add(struct named **names, const struct name_key *key, struct object *object,
+                    struct cause *cause);
 struct named *names_find(struct named *names, const struct name_key *key, struct cause *cause);
 void names_remove(struct named **names, struct named *named, struct object **dead);
 

@@ -22,7 +22,8 @@ struct object *object_new(struct account *account, const struct object_type *typ
         free(body);
         return NULL;
     }
-    *object = (struct object){.type = type, .body = body, .program.id = id, .account = account, .references = 1};
+    *object =
+        (struct object){.type = type, .body = body, .program.id = id, .account = account, .references = 1};
     ++*census(object);
     return object;
 }

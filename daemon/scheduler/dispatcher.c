@@ -186,7 +186,8 @@ lk_status dispatcher_start(struct backend *backend, const struct partitions *par
     made->epoll = epoll_create1(EPOLL_CLOEXEC);
     made->doorbell.fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     backend->doorbell = &made->doorbell;
-    scheduler_init(&made->scheduler, partitions, (struct scheduler_sink){made, post_job, post_cancel, post_orders});
+    scheduler_init(&made->scheduler, partitions,
+                   (struct scheduler_sink){made, post_job, post_cancel, post_orders});
     if (launch(made, cause) != LK_OK) {
         destroy(made);
         return cause->status;

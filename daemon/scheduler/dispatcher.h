@@ -45,7 +45,8 @@ lk_status dispatcher_start(struct backend *backend, const struct partitions *par
 void dispatcher_stop(struct dispatcher *dispatcher);
 
 /* For the server's thread. */
-void dispatcher_send(struct dispatcher *dispatcher, struct errand *errand, void (*act)(struct errand *errand));
+void dispatcher_send(struct dispatcher *dispatcher, struct errand *errand,
+                     void (*act)(struct errand *errand));
 void dispatcher_collect(struct dispatcher *dispatcher);
 
 /* For the dispatcher's thread. */

@@ -11,7 +11,8 @@ static void give_orders(struct scheduler *scheduler, unsigned index)
     scheduler->sink.orders(scheduler->sink.context, partition->first_worker, partition->workers, orders);
 }
 
-void scheduler_init(struct scheduler *scheduler, const struct partitions *partitions, struct scheduler_sink sink)
+void scheduler_init(struct scheduler *scheduler, const struct partitions *partitions,
+                    struct scheduler_sink sink)
 {
     memset(scheduler, 0, sizeof *scheduler);
     scheduler->sink = sink;

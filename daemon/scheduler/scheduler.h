@@ -3,8 +3,8 @@
  * events and the time go in, and decisions come out through the sink.
  *
  * A partition has ORDER_SLOTS slots. A queue with work holds one, and gives it up when it runs dry. While
- * several are held, each has a turn at the front of the orders. While other queues wait for a slot, those that
- * hold one get no more jobs into it.
+ * several are held, each has a turn at the front of the orders. While other queues wait for a slot, those
+ * that hold one get no more jobs into it.
  */
 #ifndef DAEMON_SCHEDULER_H
 #define DAEMON_SCHEDULER_H
@@ -57,7 +57,8 @@ struct scheduler {
 };
 
 /* Gives every worker its first orders. */
-void scheduler_init(struct scheduler *scheduler, const struct partitions *partitions, struct scheduler_sink sink);
+void scheduler_init(struct scheduler *scheduler, const struct partitions *partitions,
+                    struct scheduler_sink sink);
 
 void scheduler_submit(struct scheduler *scheduler, struct queue *queue, struct ticket *ticket, uint64_t now);
 

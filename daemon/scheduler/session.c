@@ -15,14 +15,16 @@ enum { POLL_BATCH = 4 };
 
 static void count(_Atomic uint64_t *counter)
 {
-    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1, memory_order_release);
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
+                          memory_order_release);
 }
 
 static void job_begin(struct session *session, struct job *job)
 {
     struct dispatcher *dispatcher = session->dispatcher;
     job->session = session;
-    scheduler_submit(&dispatcher->scheduler, &session->queues[job->plan->partition], &job->ticket, dispatcher->now);
+    scheduler_submit(&dispatcher->scheduler, &session->queues[job->plan->partition], &job->ticket,
+                     dispatcher->now);
     job->plan->jobs++;
     session->jobs++;
     count(&dispatcher->counts[job->plan->partition].submitted);
@@ -112,7 +114,8 @@ static struct session_plan *find_plan(struct session *session, uint64_t id)
 static bool take_submission(struct session *session)
 {
     struct job *job = session->polled ? spare_job(session) : NULL;
-    lk_status status = job ? ring_take(session->ring->submissions, &session->taken, &job->submission) : LK_PENDING;
+    lk_status status =
+        job ? ring_take(session->ring->submissions, &session->taken, &job->submission) : LK_PENDING;
     if (status == LK_ERR_PROTOCOL) {
         session->broken = true;
         update_polled(session);
@@ -127,8 +130,9 @@ static bool take_submission(struct session *session)
         session->spare = job->ticket.next;
         job_begin(session, job);
     } else {
-        complete_in_ring(session, &(struct completion){.tag = job->submission.tag,
-                                                       .status = job->plan ? LK_ERR_ARGUMENT : LK_ERR_HANDLE});
+        complete_in_ring(session,
+                         &(struct completion){.tag = job->submission.tag,
+                                              .status = job->plan ? LK_ERR_ARGUMENT : LK_ERR_HANDLE});
     }
     return true;
 }
@@ -169,7 +173,8 @@ static void attach(struct errand *errand)
 
 static lk_status make_bell(struct session *session, int *client_end, struct cause *cause)
 {
-    /* Not an eventfd: a client could make that block the dispatcher, and it would not tell of a dead daemon. */
+    /* Not an eventfd: a client could make that block the dispatcher, and it would not tell of a dead daemon.
+     */
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(cause, LK_ERR_SYSTEM, "cannot make the ring's bell: %s", strerror(errno));
@@ -213,7 +218,8 @@ static void add_plan(struct errand *errand)
     dispatcher_return(plan->session->dispatcher, errand);
 }
 
-void session_add_plan(struct session *session, struct session_plan *plan, void (*returned)(struct errand *adding))
+void session_add_plan(struct session *session, struct session_plan *plan,
+                      void (*returned)(struct errand *adding))
 {
     plan->session = session;
     plan->id = plan->program->id;

@@ -68,7 +68,8 @@ void session_destroy(struct session *session);
 lk_status session_open_ring(struct session *session, int *memory, int *bell, struct cause *cause);
 
 /* Comes back when the ring may name the plan. */
-void session_add_plan(struct session *session, struct session_plan *plan, void (*returned)(struct errand *adding));
+void session_add_plan(struct session *session, struct session_plan *plan,
+                      void (*returned)(struct errand *adding));
 
 /* Comes back when the plan's last job has ended. */
 void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand *dropping));

@@ -2,22 +2,22 @@
 
 #include "daemon/server/handles.h"
 
-static lk_status decode_object(struct request *request, const struct field *field, const msgpack_object *given,
-                               union value *value)
+static lk_status decode_object(struct request *request, const struct field *field,
+                               const msgpack_object *given, union value *value)
 {
     struct handle *handle =
         handle_find(request, given, field->name, field->type == FIELD_BUFFER ? "buffer" : field->object);
     if (!handle)
         return request->cause.status;
     value->body = handle->object->body;
-    return object_use(request->object, handle->object) ? LK_OK
-                                                       : out_of_memory(&request->cause);
+    return object_use(request->object, handle->object) ? LK_OK : out_of_memory(&request->cause);
 }
 
 static lk_status decode_input(const struct field *field, const msgpack_object *index, uint8_t *input,
                               struct cause *cause)
 {
-    static const struct field input_field = {"an input's index", .type = FIELD_INTEGER, .max = LK_MAX_INPUTS - 1};
+    static const struct field input_field = {"an input's index", .type = FIELD_INTEGER,
+                                             .max = LK_MAX_INPUTS - 1};
     if (!field->varies)
         return fail(cause, LK_ERR_ARGUMENT, "%s cannot change from job to job", field->name);
     union value value = {0};

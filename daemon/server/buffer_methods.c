@@ -45,8 +45,8 @@ static lk_status choose_piece(struct request *request, int64_t size, bool holds_
 static lk_status write_piece(struct request *request)
 {
     const struct piece *piece = request->state;
-    return block_write(&request->server->memory, piece->block, piece->offset, request->params.ptr[2].via.bin.ptr,
-                       piece->size, &request->cause);
+    return block_write(&request->server->memory, piece->block, piece->offset,
+                       request->params.ptr[2].via.bin.ptr, piece->size, &request->cause);
 }
 
 lk_status method_write(struct request *request)

@@ -1,6 +1,6 @@
 /*
- * One client. Its requests are taken in order, and the next is not looked at until the one before is answered,
- * except that `run` is answered when its job has ended.
+ * One client. Its requests are taken in order, and the next is not looked at until the one before is
+ * answered, except that `run` is answered when its job has ended.
  */
 #ifndef DAEMON_CONNECTION_H
 #define DAEMON_CONNECTION_H

@@ -1,4 +1,5 @@
-/* The numbers by which a connection knows its objects and plans. They mean nothing to any other connection. */
+/* The numbers by which a connection knows its objects and plans. They mean nothing to any other connection.
+ */
 #ifndef DAEMON_HANDLES_H
 #define DAEMON_HANDLES_H
 

@@ -67,7 +67,8 @@ static lk_status decode_step(struct request *request, const msgpack_object *map,
     const msgpack_object *given[STEP_SPAN + 1];
     struct cause *cause = &request->cause;
     union value repeat, span;
-    if (declaration_match(&(struct declaration){DECLARE_ARGUMENTS(step_fields)}, map, given, cause) != LK_OK ||
+    if (declaration_match(&(struct declaration){DECLARE_ARGUMENTS(step_fields)}, map, given, cause) !=
+            LK_OK ||
         field_decode(&step_fields[STEP_REPEAT], given[STEP_REPEAT], &repeat, cause) != LK_OK ||
         field_decode(&step_fields[STEP_SPAN], given[STEP_SPAN], &span, cause) != LK_OK)
         return cause->status;
@@ -81,7 +82,8 @@ static lk_status decode_step(struct request *request, const msgpack_object *map,
         return fail(cause, LK_ERR_NOT_FOUND, "there is no kind %s (see `lkctl kinds`)",
                     quoted(given[STEP_KIND]).text);
     recipe->kind = *kind;
-    return arguments_decode(request, &(*kind)->declaration, given[STEP_ARGS], recipe->arguments, recipe->input);
+    return arguments_decode(request, &(*kind)->declaration, given[STEP_ARGS], recipe->arguments,
+                            recipe->input);
 }
 
 static lk_status make(struct request *request)
@@ -106,8 +108,9 @@ static lk_status add_plan(struct request *request)
     struct handle *handle = handle_add(request, request->object);
     if (!handle)
         return request->cause.status;
-    handle->plan = (struct session_plan){
-        .program = &request->object->program, .partition = planning->partition, .deadline_ns = planning->deadline_ns};
+    handle->plan = (struct session_plan){.program = &request->object->program,
+                                         .partition = planning->partition,
+                                         .deadline_ns = planning->deadline_ns};
     session_add_plan(&request->connection->session, &handle->plan, plan_added);
     return LK_PENDING;
 }
@@ -117,9 +120,10 @@ lk_status method_plan(struct request *request)
     const msgpack_object *steps = request_param(request, 0);
     size_t count = steps->type == MSGPACK_OBJECT_ARRAY ? steps->via.array.size : 0;
     if (count == 0 || count > MAX_STEPS)
-        return fail(&request->cause, count ? LK_ERR_LIMIT : LK_ERR_ARGUMENT, "a plan is an array of 1 to %d steps",
-                    MAX_STEPS);
-    struct planning *planning = request->state = calloc(1, sizeof *planning + count * sizeof *planning->recipes);
+        return fail(&request->cause, count ? LK_ERR_LIMIT : LK_ERR_ARGUMENT,
+                    "a plan is an array of 1 to %d steps", MAX_STEPS);
+    struct planning *planning = request->state =
+        calloc(1, sizeof *planning + count * sizeof *planning->recipes);
     request->object = object_new(request->connection->account, NULL, ++request->server->last_id);
     if (!planning || !request->object)
         return out_of_memory(&request->cause);
@@ -145,7 +149,8 @@ static lk_status decode_run_options(const msgpack_object *options, struct submis
                                     struct cause *cause)
 {
     const msgpack_object *given[RUN_INPUTS + 1];
-    if (declaration_match(&(struct declaration){DECLARE_ARGUMENTS(run_fields)}, options, given, cause) != LK_OK)
+    if (declaration_match(&(struct declaration){DECLARE_ARGUMENTS(run_fields)}, options, given, cause) !=
+        LK_OK)
         return fail(cause, cause->status, "options: %s", cause->text);
     const msgpack_object *inputs = given[RUN_INPUTS];
     bool valid = !inputs || (inputs->type == MSGPACK_OBJECT_ARRAY && inputs->via.array.size <= LK_MAX_INPUTS);
@@ -191,8 +196,10 @@ lk_status method_run(struct request *request)
     if (!run)
         return out_of_memory(&request->cause);
 
-    *run = (struct socket_job){
-        {.plan = &handle->plan, .submission = submission}, connection, handle->object->last_kind, request->id};
+    *run = (struct socket_job){{.plan = &handle->plan, .submission = submission},
+                               connection,
+                               handle->object->last_kind,
+                               request->id};
     connection->socket_jobs++;
     session_run(&connection->session, &run->job, job_returned);
     /* Answered in job_returned(), while the connection goes on. */
@@ -204,7 +211,8 @@ lk_status method_run(struct request *request)
 lk_status method_ring(struct request *request)
 {
     struct descriptors descriptors = {.count = 2};
-    if (session_open_ring(&request->connection->session, &descriptors.fd[0], &descriptors.fd[1], &request->cause))
+    if (session_open_ring(&request->connection->session, &descriptors.fd[0], &descriptors.fd[1],
+                          &request->cause))
         return request->cause.status;
     stream_attach(&request->connection->stream, descriptors);
     msgpack_pack_uint64(request_reply(request), sizeof(struct ring));

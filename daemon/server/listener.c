@@ -29,8 +29,8 @@ static lk_status take_lock(struct listener *listener, struct cause *cause)
             return refuse("create", listener->lock_path, cause);
         struct stat held;
         if (flock(fd, LOCK_EX | LOCK_NB) != 0 || fstat(fd, &held) != 0) {
-            lk_status status =
-                errno == EWOULDBLOCK ? refuse_live(listener, cause) : refuse("lock", listener->lock_path, cause);
+            lk_status status = errno == EWOULDBLOCK ? refuse_live(listener, cause)
+                                                    : refuse("lock", listener->lock_path, cause);
             close(fd);
             return status;
         }
@@ -63,8 +63,8 @@ static lk_status bind_socket(struct listener *listener, struct cause *cause)
 {
     const char *path = listener->address.sun_path;
     listener->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    listener->bound = listener->fd >= 0 &&
-                      bind(listener->fd, (struct sockaddr *)&listener->address, sizeof listener->address) == 0;
+    listener->bound = listener->fd >= 0 && bind(listener->fd, (struct sockaddr *)&listener->address,
+                                                sizeof listener->address) == 0;
     /* Nobody can connect before listen(), so the mode is in time. */
     if (!listener->bound || chmod(path, 0600) != 0 || listen(listener->fd, SOMAXCONN) != 0)
         return refuse("listen on", path, cause);
@@ -84,7 +84,8 @@ static lk_status choose_private(struct listener *listener, struct cause *cause)
 lk_status listener_open(struct listener *listener, const char *path, struct cause *cause)
 {
     *listener = (struct listener){.fd = -1, .lock = -1};
-    lk_status status = path ? address_from_path(path, &listener->address, cause) : choose_private(listener, cause);
+    lk_status status =
+        path ? address_from_path(path, &listener->address, cause) : choose_private(listener, cause);
     if (status == LK_OK && take_lock(listener, cause) == LK_OK && clear_stale(listener, cause) == LK_OK &&
         bind_socket(listener, cause) == LK_OK)
         return LK_OK;

@@ -26,7 +26,8 @@ static const struct method {
 
 lk_status method_call(struct request *request, const msgpack_object *name)
 {
-    for (const struct method *method = methods; method < methods + sizeof methods / sizeof *methods; method++) {
+    for (const struct method *method = methods; method < methods + sizeof methods / sizeof *methods;
+         method++) {
         if (!value_equals(name, method->name))
             continue;
         if (request->params.size < method->least || request->params.size > method->most)

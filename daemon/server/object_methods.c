@@ -57,7 +57,8 @@ static lk_status set_up(struct request *request)
     struct creation *creation = request->state;
     if (!request->object->program.steps)
         return finish_creation(request);
-    creation->plan = (struct session_plan){.program = &request->object->program, .partition = SHARED_PARTITION};
+    creation->plan =
+        (struct session_plan){.program = &request->object->program, .partition = SHARED_PARTITION};
     creation->job.plan = &creation->plan;
     session_run(&request->server->set_up, &creation->job, set_up_ended);
     return LK_PENDING;
@@ -77,8 +78,10 @@ lk_status method_create(struct request *request)
     if (!creation || !request->object)
         return out_of_memory(&request->cause);
     creation->request = request;
-    if (arguments_decode(request, &(*type)->declaration, request_param(request, 1), creation->arguments, NULL))
-        return fail(&request->cause, request->cause.status, "%s: %s", (*type)->declaration.name, request->cause.text);
+    if (arguments_decode(request, &(*type)->declaration, request_param(request, 1), creation->arguments,
+                         NULL))
+        return fail(&request->cause, request->cause.status, "%s: %s", (*type)->declaration.name,
+                    request->cause.text);
     return request_defer(request, make, set_up);
 }
 
@@ -95,7 +98,8 @@ static lk_status decode_name(struct request *request, const msgpack_object *name
 {
     memset(key, 0, sizeof *key);
     key->user = request->connection->account->user;
-    return name_copy(key->text, name->via.str.ptr, value_is_text(name) ? name->via.str.size : 0, &request->cause);
+    return name_copy(key->text, name->via.str.ptr, value_is_text(name) ? name->via.str.size : 0,
+                     &request->cause);
 }
 
 lk_status method_keep(struct request *request)

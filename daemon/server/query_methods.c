@@ -149,7 +149,8 @@ struct log {
 static lk_status read_log(struct request *request)
 {
     struct backend *backend = request->server->backend;
-    struct log *log = request->state = malloc(sizeof *log + sizeof *log->entries * backend->workers * LOG_ENTRIES);
+    struct log *log = request->state =
+        malloc(sizeof *log + sizeof *log->entries * backend->workers * LOG_ENTRIES);
     if (!log)
         return out_of_memory(&request->cause);
     return workers_read_log(backend, log->entries, &log->count, &request->cause);

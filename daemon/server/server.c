@@ -117,8 +117,11 @@ static void accepted(void *server, int fd)
 lk_status server_start(struct server *server, uv_loop_t *loop, struct backend *backend,
                        const struct partitions *partitions, struct listener *listener, struct cause *cause)
 {
-    *server = (struct server){
-        .loop = loop, .backend = backend, .partitions = partitions, .listener = listener, .started_ns = clock_ns()};
+    *server = (struct server){.loop = loop,
+                              .backend = backend,
+                              .partitions = partitions,
+                              .listener = listener,
+                              .started_ns = clock_ns()};
     memory_init(&server->memory, backend);
     uv_async_init(loop, &server->errands_returned, collect_errands);
     uv_timer_init(loop, &server->check_timer);
