@@ -11,12 +11,13 @@ noinst_PROGRAMS =
 noinst_LIBRARIES =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md dev docs
+EXTRA_DIST = README.md dev docs scripts .clang-format .clang-tidy
 
 include protocol/Makefile.inc
 include kernels/Makefile.inc
 include daemon/Makefile.inc
 include client/Makefile.inc
+include client/examples/Makefile.inc
 include client/formats/Makefile.inc
 include client/lkctl/Makefile.inc
 include bench/Makefile.inc

@@ -9,7 +9,3 @@ EXTRA_DIST += client/liblk.map
 include_HEADERS = client/lk.h protocol/lk_codes.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = client/lk.pc
-
-noinst_PROGRAMS += control_loop
-control_loop_SOURCES = client/examples/control_loop.c
-control_loop_LDADD = liblk.la

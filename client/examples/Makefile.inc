@@ -1,0 +1,5 @@
+noinst_PROGRAMS += control_loop every_kind
+control_loop_SOURCES = client/examples/control_loop.c
+control_loop_LDADD = liblk.la
+every_kind_SOURCES = client/examples/every_kind.c
+every_kind_LDADD = liblk.la
