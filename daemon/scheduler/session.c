@@ -84,7 +84,7 @@ void job_end(struct job *job, const struct report *report)
 
 static void update_polled(struct session *session)
 {
-    bool wanted = session->ring && !session->broken && !session->closed;
+    bool wanted = session->ring && !session->broken && !session->cancelled;
     if (wanted == session->polled)
         return;
     session->polled = wanted;
@@ -178,6 +178,8 @@ static lk_status make_bell(struct session *session, int *client_end, struct caus
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(cause, LK_ERR_SYSTEM, "cannot make the ring's bell: %s", strerror(errno));
+    /* Before the dispatcher can hear of it. */
+    session->bell = ends[0];
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = session};
     if (epoll_ctl(session->dispatcher->epoll, EPOLL_CTL_ADD, ends[0], &event) != 0) {
         cause_set(cause, LK_ERR_SYSTEM, "cannot watch the ring's bell: %s", strerror(errno));
@@ -185,7 +187,6 @@ static lk_status make_bell(struct session *session, int *client_end, struct caus
         close(ends[1]);
         return cause->status;
     }
-    session->bell = ends[0];
     *client_end = ends[1];
     return LK_OK;
 }
@@ -257,18 +258,29 @@ void session_run(struct session *session, struct job *job, void (*returned)(stru
     dispatcher_send(session->dispatcher, &job->errand, run);
 }
 
-static void close_session(struct errand *errand)
+static void cancel(struct errand *errand)
 {
-    struct session *session = container_of(errand, struct session, closing);
+    struct session *session = container_of(errand, struct session, cancelling);
     struct scheduler *scheduler = &session->dispatcher->scheduler;
     for (unsigned i = 0; i < scheduler->partitions->count; i++) {
         struct ticket *unposted = scheduler_cancel(scheduler, &session->queues[i]), *ticket, *later;
         DL_FOREACH_SAFE (unposted, ticket, later)
             job_end(container_of(ticket, struct job, ticket), NULL);
     }
+    session->cancelled = true;
+    update_polled(session);
+}
+
+void session_cancel(struct session *session)
+{
+    dispatcher_send(session->dispatcher, &session->cancelling, cancel);
+}
+
+static void close_session(struct errand *errand)
+{
+    struct session *session = container_of(errand, struct session, closing);
     HASH_CLEAR(hh, session->plans);
     session->closed = true;
-    update_polled(session);
     if (!session->jobs)
         dispatcher_return(session->dispatcher, errand);
 }

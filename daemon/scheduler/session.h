@@ -41,7 +41,7 @@ struct session {
     struct queue *queues; /* one for each partition */
     struct session_plan *plans;
     unsigned jobs;
-    bool closed;
+    bool cancelled, closed;
 
     struct ring *ring; /* NULL until the dispatcher takes up `offered` */
     struct ring *offered;
@@ -52,7 +52,7 @@ struct session {
     unsigned ring_jobs_used;
     struct ticket *spare;
 
-    struct errand attaching, closing;
+    struct errand attaching, cancelling, closing;
     struct errand breaking; /* comes back unasked if the ring is out of sequence */
     struct session *prev, *next;
 };
@@ -77,7 +77,10 @@ void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand
 /* Comes back with the job's completion. Set the job's plan and submission first. */
 void session_run(struct session *session, struct job *job, void (*returned)(struct errand *errand));
 
-/* Cancels all jobs, and comes back after every other errand of the session. */
+/* Cancels all jobs, and takes no more from the ring. Call it once, and run nothing afterwards. */
+void session_cancel(struct session *session);
+
+/* For a cancelled session. Comes back after its last job, and after every other errand. */
 void session_close(struct session *session, void (*returned)(struct errand *closing));
 
 /* ---- For the dispatcher's thread ---- */

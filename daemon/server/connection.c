@@ -1,5 +1,6 @@
 #include "daemon/server/connection.h"
 
+#include <poll.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -10,7 +11,8 @@
 /* A client that leaves this much unread gets no more answers until it reads. */
 enum { MAX_UNSENT = 256 * 1024 };
 
-/* ---- Closing: the request in hand ends, then the session, then the poll handle. ---- */
+/* ---- Closing: the jobs are cancelled; the request in hand ends, then the session, then the poll handle.
+ * ---- */
 
 static void release(uv_handle_t *poll)
 {
@@ -41,6 +43,8 @@ void connection_close(struct connection *connection, const struct cause *why)
     stream_send(&connection->stream, &ignored);
     uv_poll_stop(&connection->poll);
     shutdown(connection->stream.fd, SHUT_RDWR);
+    /* At once: the request in hand may be waiting for a slot that one of these jobs holds. */
+    session_cancel(&connection->session);
     if (!connection->busy)
         session_close(&connection->session, session_closed);
 }
@@ -140,12 +144,21 @@ static bool takes_requests(const struct connection *connection)
            !connection->stream.outgoing.count;
 }
 
+/* A client that has only shut its sending side still gets the answers to what it sent. */
+static bool has_gone(struct connection *connection)
+{
+    connection->sent_all = true;
+    struct pollfd watched = {.fd = connection->stream.fd};
+    return poll(&watched, 1, 0) == 1;
+}
+
 static void socket_ready(uv_poll_t *poll, int failure, int events)
 {
     struct connection *connection = container_of(poll, struct connection, poll);
     struct cause cause;
-    lk_status status = failure ? LK_ERR_DISCONNECTED : LK_OK;
-    if (!failure && events & UV_READABLE && takes_requests(connection))
+    bool gone = failure || (events & UV_DISCONNECT && has_gone(connection));
+    lk_status status = gone ? LK_ERR_DISCONNECTED : LK_OK;
+    if (!gone && events & UV_READABLE && takes_requests(connection))
         status = stream_receive(&connection->stream, NULL, &cause);
     if (status == LK_OK || status == LK_PENDING)
         connection_pump(connection);
@@ -167,6 +180,9 @@ void connection_pump(struct connection *connection)
             connection_close(connection, &cause);
         } else if (starved || !takes_requests(connection)) {
             int events = (starved ? UV_READABLE : 0) | (status == LK_PENDING ? UV_WRITABLE : 0);
+            /* Nothing is read during a request, however long it takes, so a death must show otherwise. */
+            if (connection->busy && !connection->sent_all)
+                events |= UV_DISCONNECT;
             if (events != connection->events)
                 uv_poll_start(&connection->poll, connection->events = events, socket_ready);
             return;

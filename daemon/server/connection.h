@@ -40,7 +40,8 @@ struct connection {
 
     msgpack_unpacked message;
     struct request request;
-    bool busy; /* with that request */
+    bool busy;     /* with that request */
+    bool sent_all; /* the client has shut its sending side */
     bool closed;
 
     struct handle *handles;

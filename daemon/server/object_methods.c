@@ -46,10 +46,17 @@ static lk_status finish_creation(struct request *request)
     return hand_out(request, request->object);
 }
 
+static lk_status refuse_when_stopping(struct request *request)
+{
+    return fail(&request->cause, LK_ERR_DISCONNECTED, "lkd is stopping");
+}
+
 static void set_up_ended(struct errand *errand)
 {
-    struct request *request = container_of(errand, struct creation, job.errand)->request;
-    request_continue(request, finish_creation(request));
+    struct creation *creation = container_of(errand, struct creation, job.errand);
+    struct request *request = creation->request;
+    bool done = creation->job.completion.status == LK_OK;
+    request_continue(request, done ? finish_creation(request) : refuse_when_stopping(request));
 }
 
 static lk_status set_up(struct request *request)
@@ -57,6 +64,8 @@ static lk_status set_up(struct request *request)
     struct creation *creation = request->state;
     if (!request->object->program.steps)
         return finish_creation(request);
+    if (request->server->stopping)
+        return refuse_when_stopping(request);
     creation->plan =
         (struct session_plan){.program = &request->object->program, .partition = SHARED_PARTITION};
     creation->job.plan = &creation->plan;

@@ -104,6 +104,7 @@ void server_stop(struct server *server)
         return;
     server->stopping = true;
     server->memory.closing = true;
+    session_cancel(&server->set_up);
     listener_close(server->listener);
     close_connections(server, &(struct cause){LK_ERR_DISCONNECTED, "lkd is stopping"});
     server_tidy(server);
