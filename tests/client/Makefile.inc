@@ -1,0 +1,2 @@
+lktest_SOURCES += \
+	tests/client/job.c

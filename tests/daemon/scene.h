@@ -1,0 +1,40 @@
+/* What the tests of the daemon and of liblk set up and check again and again. */
+#ifndef TESTS_SCENE_H
+#define TESTS_SCENE_H
+
+#include "tests/daemon/wire.h"
+#include "tests/support/client.h"
+
+enum { TRANSPORTS = 2, SLOTS = 4 /* of a partition */ };
+extern const char *const transports[TRANSPORTS];
+
+/* For a wait that must succeed: long enough for a loaded machine, and over before an endless job is. */
+#define PATIENCE_US 30e6
+
+double seconds_now(void);
+
+lk_policy policy_on(const char *partition);
+lk_plan *noop_plan(lk_client *client, lk_policy policy);
+
+/* Its jobs outlast any test. */
+lk_plan *endless_plan(lk_client *client, lk_policy policy);
+
+/* Submits a job, and returns once the workers' log shows that the plan has begun to run. */
+lk_job start_running(lk_client *client, lk_plan *plan);
+
+/* Runs a job of the plan, which must end well within PATIENCE_US. */
+lk_completion run_patiently(lk_client *client, lk_plan *plan);
+
+/*
+ * Opens connections whose endless jobs take every slot of `shared`. Each is then left waiting for a device
+ * buffer, since the job that zeroes one needs a slot too.
+ */
+void jam_slots(lk_client *observer, struct wire *wires[SLOTS]);
+
+/* The client can still plan and run a job. */
+void assert_served(lk_client *client);
+
+/* Waits until the daemon has nothing but this one connection, which must hold nothing. */
+void await_empty(lk_client *client);
+
+#endif
