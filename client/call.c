@@ -107,7 +107,7 @@ lk_status call_end(lk_client *client, const msgpack_object **result)
     lk_status status = client_send(client);
     if (status != LK_OK)
         return status;
-    struct message reply;
+    struct message reply = {0};
     while ((status = read_messages(client, &reply)) == LK_PENDING)
         client_sleep(client, -1, NEVER);
     if (status != LK_OK)
