@@ -1,2 +1,6 @@
 lktest_SOURCES += \
-	tests/client/job.c
+	tests/client/buffer.c \
+	tests/client/connect.c \
+	tests/client/info.c \
+	tests/client/job.c \
+	tests/client/library.c

@@ -1,9 +1,13 @@
 lktest_SOURCES += \
 	tests/daemon/deaths.c \
+	tests/daemon/messages.c \
 	tests/daemon/objects.c \
+	tests/daemon/ring.c \
 	tests/daemon/scene.c \
 	tests/daemon/scene.h \
+	tests/daemon/scheduler.c \
 	tests/daemon/sharing.c \
+	tests/daemon/starting.c \
 	tests/daemon/stopping.c \
 	tests/daemon/wire.c \
 	tests/daemon/wire.h
