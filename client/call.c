@@ -1,4 +1,5 @@
 /* The client's side of the socket: requests, their replies, and noticing that the daemon has gone. */
+#include <assert.h>
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
@@ -13,6 +14,8 @@ lk_status client_lose(lk_client *client)
         client->lost = client->cause;
         shutdown(client->stream.fd, SHUT_RDWR);
     }
+    /* Callers return this as their failure. */
+    assert(client->lost.status != LK_OK);
     client->cause = client->lost;
     return client->lost.status;
 }
@@ -107,7 +110,7 @@ lk_status call_end(lk_client *client, const msgpack_object **result)
     lk_status status = client_send(client);
     if (status != LK_OK)
         return status;
-    struct message reply = {0};
+    struct message reply;
     while ((status = read_messages(client, &reply)) == LK_PENDING)
         client_sleep(client, -1, NEVER);
     if (status != LK_OK)

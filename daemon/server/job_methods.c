@@ -53,7 +53,7 @@ static lk_status decode_policy(struct request *request, struct planning *plannin
 
     const msgpack_object *name = given[POLICY_PARTITION];
     int partition = name ? -1 : SHARED_PARTITION;
-    if (value_is_text(name))
+    if (name && value_is_text(name))
         partition = partitions_find(request->server->partitions, name->via.str.ptr, name->via.str.size);
     if (partition < 0)
         return fail(cause, LK_ERR_NOT_FOUND, "there is no partition %s (see `lkctl partition list`)",

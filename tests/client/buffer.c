@@ -52,7 +52,7 @@ static void check_ranges(lk_client *client, lk_place place)
     assert_status(client, lk_buffer_write(buffer, 2, data, SIZE_MAX), LK_ERR_ARGUMENT);
     assert_ok(client, lk_buffer_write(buffer, 12, NULL, 0));
     assert_ok(client, lk_buffer_read(buffer, 0, data, 12));
-    ck_assert_mem_eq(data, ((int32_t[]){1, 2, 3}), 12);
+    ck_assert(memcmp(data, (int32_t[]){1, 2, 3}, 12) == 0);
     lk_buffer_free(buffer);
 
     lk_buffer *empty = buffer_new(client, place, LK_F64, 0, NULL);

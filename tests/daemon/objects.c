@@ -24,7 +24,7 @@ START_TEST(a_named_object_outlives_its_connection_until_it_is_dropped)
         double got[3];
         ck_assert_int_eq(lk_buffer_element(kept), LK_F64);
         assert_ok(heir, lk_buffer_read(kept, 0, got, sizeof got));
-        ck_assert_mem_eq(got, data, sizeof data);
+        ck_assert(got[0] == data[0] && got[1] == data[1] && got[2] == data[2]);
         lk_buffer_free(kept);
         await_empty(heir);
         lk_disconnect(heir);
