@@ -158,13 +158,17 @@ static void destroy(struct dispatcher *dispatcher)
     free(dispatcher);
 }
 
-static lk_status launch(struct dispatcher *dispatcher, struct cause *cause)
+static lk_status launch(struct dispatcher *dispatcher, const struct partitions *partitions,
+                        struct cause *cause)
 {
     struct epoll_event event = {.events = EPOLLIN};
     if (epoll_ctl(dispatcher->epoll, EPOLL_CTL_ADD, dispatcher->doorbell.fd, &event) != 0)
         return fail(cause, LK_ERR_SYSTEM, "cannot make the dispatcher's doorbell: %s", strerror(errno));
     if (dispatcher->backend->ops->start(dispatcher->backend, cause) != LK_OK)
         return cause->status;
+    /* Only now: the first orders may be more than a relay's inbox holds. */
+    scheduler_init(&dispatcher->scheduler, partitions,
+                   (struct scheduler_sink){dispatcher, post_job, post_cancel, post_orders});
     int error = pthread_create(&dispatcher->thread, NULL, dispatch, dispatcher);
     if (error)
         return fail(cause, LK_ERR_SYSTEM, "cannot start the dispatcher: %s", strerror(error));
@@ -186,9 +190,7 @@ lk_status dispatcher_start(struct backend *backend, const struct partitions *par
     made->epoll = epoll_create1(EPOLL_CLOEXEC);
     made->doorbell.fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     backend->doorbell = &made->doorbell;
-    scheduler_init(&made->scheduler, partitions,
-                   (struct scheduler_sink){made, post_job, post_cancel, post_orders});
-    if (launch(made, cause) != LK_OK) {
+    if (launch(made, partitions, cause) != LK_OK) {
         destroy(made);
         return cause->status;
     }
