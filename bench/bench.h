@@ -27,7 +27,8 @@ struct figures {
     char remark[96];
 };
 
-void figures_add(struct figures *figures, enum role role, const char *name, const char *way, struct spread spread);
+void figures_add(struct figures *figures, enum role role, const char *name, const char *way,
+                 struct spread spread);
 
 /* Warms `once` up, and then times each call on the host's clock, for about a second. */
 struct spread measure(void (*once)(void *context), void *context);

@@ -21,7 +21,8 @@ void must(cusparseStatus_t status)
 template <typename T> T *copy_of(const T *data, size_t count, bool on_host)
 {
     T *copy = nullptr;
-    must(on_host ? cudaHostAlloc(&copy, count * sizeof(T), cudaHostAllocMapped) : cudaMalloc(&copy, count * sizeof(T)));
+    must(on_host ? cudaHostAlloc(&copy, count * sizeof(T), cudaHostAllocMapped)
+                 : cudaMalloc(&copy, count * sizeof(T)));
     must(cudaMemcpy(copy, data, count * sizeof(T), cudaMemcpyDefault));
     return copy;
 }
@@ -61,8 +62,8 @@ struct contest {
         int64_t rows = problem->rows, cols = problem->cols;
         cusparseSpMatDescr_t a = nullptr;
         cusparseDnVecDescr_t x = nullptr, y = nullptr;
-        must(cusparseCreateCsr(&a, rows, cols, problem->offsets[rows], offsets, columns, values, CUSPARSE_INDEX_32I,
-                               CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+        must(cusparseCreateCsr(&a, rows, cols, problem->offsets[rows], offsets, columns, values,
+                               CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
         must(cusparseCreateDnVec(&x, cols, near.x, CUDA_R_64F));
         must(cusparseCreateDnVec(&y, rows, near.y, CUDA_R_64F));
         size_t bytes = 0;

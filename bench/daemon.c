@@ -74,19 +74,16 @@ lk_client *daemon_connect(const struct daemon *daemon, const char *transport)
 struct runner {
     lk_client *client;
     lk_plan *plan;
-    lk_completion last;
 };
 
 static void run_once(void *context)
 {
     struct runner *runner = context;
-    must(runner->client, lk_run(runner->plan, &runner->last));
+    must(runner->client, lk_run(runner->plan, NULL));
 }
 
 struct spread measure_plan(lk_client *client, lk_plan *plan)
 {
     struct runner runner = {.client = client, .plan = plan};
-    struct spread spread = measure(run_once, &runner);
-    if (getenv("LK_VERBOSE")) fprintf(stderr, "[q %.2f r %.2f t %.2f] ", runner.last.queue_us, runner.last.run_us, runner.last.total_us); /*TUNE*/
-    return spread;
+    return measure(run_once, &runner);
 }

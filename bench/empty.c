@@ -27,7 +27,7 @@ static void roundtrips(struct figures *figures, bool gpu, enum role role)
     if (gpu)
         figures_add(figures, ASIDE, "lkd", "on all other SMs",
                     time_noop(&daemon, "ring", lk_on_partition(policy, "shared")));
-    if (role == OURS && !getenv("LK_VERBOSE")/*TUNE*/)
+    if (role == OURS)
         figures_add(figures, ASIDE, "lkd", "through the socket", time_noop(&daemon, "socket", policy));
     daemon_stop(&daemon);
 }
@@ -35,7 +35,6 @@ static void roundtrips(struct figures *figures, bool gpu, enum role role)
 void bench_roundtrip(struct figures *figures, bool gpu)
 {
     roundtrips(figures, gpu, OURS);
-    if (getenv("LK_VERBOSE")) return; /*TUNE*/
     if (gpu) {
         roundtrips(figures, false, ASIDE);
         peers_launch(figures);
@@ -64,7 +63,8 @@ static void throughput(struct figures *figures, bool gpu, enum role role)
     lk_policy policy = daemon_start(&daemon, gpu, gpu ? CONTROL_SMS : 0);
     struct stream_of_jobs stream = {.client = daemon_connect(&daemon, "ring")};
     must(stream.client, lk_plan_noop(stream.client, policy, &stream.plan));
-    struct spread all = measure(run_stream, &stream), each = {all.p50_us / STREAM_JOBS, all.p99_us / STREAM_JOBS};
+    struct spread all = measure(run_stream, &stream),
+                  each = {all.p50_us / STREAM_JOBS, all.p99_us / STREAM_JOBS};
     figures_add(figures, role, "lkd", gpu ? "on 8 SMs" : "on the CPU", each);
     if (role == OURS)
         snprintf(figures->remark, sizeof figures->remark, "%.0f jobs a second", 1e6 / each.p50_us);
@@ -75,7 +75,6 @@ static void throughput(struct figures *figures, bool gpu, enum role role)
 void bench_throughput(struct figures *figures, bool gpu)
 {
     throughput(figures, gpu, OURS);
-    if (getenv("LK_VERBOSE")) return; /*TUNE*/
     if (gpu)
         throughput(figures, false, ASIDE);
 }

@@ -42,14 +42,15 @@ static const struct figure *fastest(const struct bench_case *bench_case, const s
 
 static void print_json(const struct bench_case *bench_case, const struct figures *figures, const char *device)
 {
-    const struct figure *ours = fastest(bench_case, figures, OURS), *peer = fastest(bench_case, figures, PEER);
+    const struct figure *ours = fastest(bench_case, figures, OURS),
+                        *peer = fastest(bench_case, figures, PEER);
     json_t *all = json_array();
     for (const struct figure *figure = figures->list; figure < figures->list + figures->count; figure++)
         json_array_append_new(all, json_pack("{ss ss sf}", "name", figure->name, "way", figure->way, "us",
                                              time_of(bench_case, figure)));
-    json_t *line = json_pack("{ss ss sf ss? so? ss* so}", "case", bench_case->name, "device", device, "ours_us",
-                             time_of(bench_case, ours), "peer", peer ? peer->name : NULL, "peer_us",
-                             peer ? json_real(time_of(bench_case, peer)) : NULL, "remark",
+    json_t *line = json_pack("{ss ss sf ss? so? ss* so}", "case", bench_case->name, "device", device,
+                             "ours_us", time_of(bench_case, ours), "peer", peer ? peer->name : NULL,
+                             "peer_us", peer ? json_real(time_of(bench_case, peer)) : NULL, "remark",
                              *figures->remark ? figures->remark : NULL, "all", all);
     json_dumpf(line, stdout, JSON_REAL_PRECISION(6));
     putchar('\n');
@@ -58,7 +59,8 @@ static void print_json(const struct bench_case *bench_case, const struct figures
 
 static void print_text(const struct bench_case *bench_case, const struct figures *figures, const char *device)
 {
-    const struct figure *ours = fastest(bench_case, figures, OURS), *peer = fastest(bench_case, figures, PEER);
+    const struct figure *ours = fastest(bench_case, figures, OURS),
+                        *peer = fastest(bench_case, figures, PEER);
     double us = time_of(bench_case, ours);
     printf("%s on %s: %.2f us", bench_case->name, device, us);
     if (*figures->remark)
@@ -100,7 +102,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 int main(int argc, char **argv)
 {
-    static const struct argp_option table[] = {{"json", 'j', NULL, 0, "Print a line of JSON for each case", 0}, {0}};
+    static const struct argp_option table[] = {
+        {"json", 'j', NULL, 0, "Print a line of JSON for each case", 0}, {0}};
     static const struct argp parser = {.options = table,
                                        .parser = parse_option,
                                        .args_doc = "[CASE-PREFIX...]",
@@ -121,7 +124,8 @@ int main(int argc, char **argv)
             bench_case->run(&figures, gpu != NULL);
         }
         last = bench_case;
-        (options.json ? print_json : print_text)(bench_case, &figures, gpu && !bench_case->always_cpu ? gpu : "CPU");
+        (options.json ? print_json : print_text)(bench_case, &figures,
+                                                 gpu && !bench_case->always_cpu ? gpu : "CPU");
         fflush(stdout);
     }
     return 0;

@@ -27,7 +27,8 @@ void *allocate(size_t count, size_t size)
     return memory;
 }
 
-void figures_add(struct figures *figures, enum role role, const char *name, const char *way, struct spread spread)
+void figures_add(struct figures *figures, enum role role, const char *name, const char *way,
+                 struct spread spread)
 {
     if (figures->count == sizeof figures->list / sizeof *figures->list)
         die("a case has too many figures");

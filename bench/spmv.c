@@ -32,7 +32,8 @@ static void time_lkd(struct figures *figures, enum role role, bool gpu, const st
     struct daemon daemon;
     lk_policy policy = daemon_start(&daemon, gpu, gpu ? spec->sms : 0);
     lk_client *client = daemon_connect(&daemon, "ring");
-    lk_csr csr = {problem->rows, problem->cols, problem->offsets, problem->columns, .values = problem->values};
+    lk_csr csr = {problem->rows, problem->cols, problem->offsets, problem->columns,
+                  .values = problem->values};
     lk_spmv spmv = {.alpha = 1};
     lk_plan *plan = NULL, *poison = NULL;
     must(client, lk_matrix_from_csr(client, &csr, &spmv.a));
@@ -65,9 +66,10 @@ static void run_case(struct figures *figures, bool gpu, const struct spmv_case *
     for (int64_t i = 0; i < a.cols; i++)
         x[i] = erand48(seed) - 0.5;
 
-    struct spmv_problem problem = {a.rows, a.cols, a.offsets, a.columns, a.values, x, spec->place == LK_SHARED, check};
+    struct spmv_problem problem = {
+        a.rows, a.cols, a.offsets, a.columns, a.values, x, spec->place == LK_SHARED, check};
     time_lkd(figures, OURS, gpu, spec, &problem);
-    if (gpu && !getenv("LK_VERBOSE")/*TUNE*/) {
+    if (gpu) {
         time_lkd(figures, ASIDE, false, spec, &problem);
         peers_cusparse(figures, &problem);
     }

@@ -13,7 +13,8 @@ libkernels_a_SOURCES = \
 	kernels/worker/sequencer.h kernels/worker/step.h
 
 EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
-	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh kernels/spmv/tile.cuh
+	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh \
+	kernels/spmv/any_rows.cuh kernels/spmv/chunk.cuh kernels/spmv/short_rows.cuh kernels/spmv/tile.cuh
 
 if HAVE_CUDA
 libkernels_a_SOURCES += kernels/worker/image.c

@@ -9,7 +9,8 @@
 #include "kernels/noop/tile.cuh"
 #include "kernels/spmv/tile.cuh"
 
-/* The whole block calls this. The arena is its to use until it returns. */
+/* The whole block calls this. The arena is its to use until it returns. For a number that is no kind's it
+ * does nothing. */
 PORTABLE void kind_tile(unsigned kind, const void *params, uint32_t phase, uint32_t tile, void *arena)
 {
 #define KIND_TILE(name)                          \

@@ -7,9 +7,9 @@
 #include "protocol/cause.h"
 
 struct backend_request {
-    const char *device;  /* an index or a UUID; NULL for the first */
-    unsigned workers;    /* 0 for all that there are */
-    unsigned reserved;   /* the CPU makes up workers for these */
+    const char *device; /* an index or a UUID; NULL for the first */
+    unsigned workers;   /* 0 for all that there are */
+    unsigned reserved;  /* the CPU makes up workers for these */
 };
 
 struct backend;
@@ -34,8 +34,10 @@ struct backend_ops {
     /* The rest is for a remote back end. Pinning lets workers reach pages of the host. */
     lk_status (*pin)(struct backend *backend, void *host, size_t bytes, void **address, struct cause *cause);
     void (*unpin)(struct backend *backend, void *host);
-    lk_status (*upload)(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
-    lk_status (*download)(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
+    lk_status (*upload)(struct backend *backend, void *to, const void *from, size_t bytes,
+                        struct cause *cause);
+    lk_status (*download)(struct backend *backend, void *to, const void *from, size_t bytes,
+                          struct cause *cause);
 };
 
 struct backend {

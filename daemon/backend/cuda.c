@@ -33,7 +33,8 @@ static lk_status examine(struct cuda *cuda, const struct backend_request *reques
         {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, "memory pools"},
     };
     struct backend *backend = &cuda->backend;
-    if (!driver_ok(cu.cuDeviceGetName(backend->device, sizeof backend->device, cuda->device), "name the GPU", cause) ||
+    if (!driver_ok(cu.cuDeviceGetName(backend->device, sizeof backend->device, cuda->device), "name the GPU",
+                   cause) ||
         !driver_ok(cu.cuDeviceTotalMem(&backend->memory_bytes, cuda->device), "size the GPU's memory", cause))
         return cause->status;
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
@@ -62,7 +63,8 @@ static bool make_contexts(struct cuda *cuda, struct cause *cause)
         log_line("warning: the GPU allows no second context, so freeing a shared buffer pauses the workers");
     }
     cuda_enter(&cuda->backend);
-    return driver_ok(cu.cuStreamCreate(&cuda->kernel_stream, CU_STREAM_NON_BLOCKING), "make a stream", cause) &&
+    return driver_ok(cu.cuStreamCreate(&cuda->kernel_stream, CU_STREAM_NON_BLOCKING), "make a stream",
+                     cause) &&
            driver_ok(cu.cuStreamCreate(&cuda->copy_stream, CU_STREAM_NON_BLOCKING), "make a stream", cause);
 }
 
@@ -70,8 +72,10 @@ static bool load_kernel(struct cuda *cuda, struct cause *cause)
 {
     CUmodule module = NULL;
     return driver_ok(cu.cuModuleLoadData(&module, resident_image), "load the resident kernel", cause) &&
-           driver_ok(cu.cuModuleGetFunction(&cuda->kernel, module, RESIDENT_KERNEL), "find the kernel", cause) &&
-           driver_ok(cu.cuFuncSetAttribute(cuda->kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, ARENA_BYTES),
+           driver_ok(cu.cuModuleGetFunction(&cuda->kernel, module, RESIDENT_KERNEL), "find the kernel",
+                     cause) &&
+           driver_ok(cu.cuFuncSetAttribute(cuda->kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                           ARENA_BYTES),
                      "give the kernel its shared memory", cause);
 }
 
@@ -83,15 +87,14 @@ static bool make_board(struct cuda *cuda, struct cause *cause)
     if (!driver_ok(cu.cuMemAlloc(&board, sizeof(struct board)), doing, cause) ||
         !driver_ok(cu.cuMemsetD8Async(board, 0, sizeof(struct board), cuda->copy_stream), doing, cause) ||
         !driver_ok(cu.cuStreamSynchronize(cuda->copy_stream), doing, cause) ||
-        !driver_ok(cu.cuMemHostAlloc(&host, sizeof(struct mailbox), CU_MEMHOSTALLOC_DEVICEMAP), doing, cause) ||
+        !driver_ok(cu.cuMemHostAlloc(&host, sizeof(struct mailbox), CU_MEMHOSTALLOC_DEVICEMAP), doing,
+                   cause) ||
         !driver_ok(cu.cuMemHostGetDevicePointer(&mailbox, host, 0), doing, cause))
         return false;
     cuda->backend.mailbox = memset(host, 0, sizeof(struct mailbox));
-    cuda->launch = (struct launch){
-        .board = (struct board *)board, .mailbox = (struct mailbox *)mailbox, .workers = cuda->backend.workers};
-    cuda->launch.pollers = getenv("LK_POLLERS") ? atoi(getenv("LK_POLLERS")) : 4; /*TUNE*/
-    cuda->launch.window = getenv("LK_WINDOW") ? atoi(getenv("LK_WINDOW")) : 2; /*TUNE*/
-    cuda->launch.gap = getenv("LK_GAP") ? atoi(getenv("LK_GAP")) : 0; /*TUNE*/
+    cuda->launch = (struct launch){.board = (struct board *)board,
+                                   .mailbox = (struct mailbox *)mailbox,
+                                   .workers = cuda->backend.workers};
     return true;
 }
 
@@ -114,8 +117,9 @@ lk_status cuda_open(const struct backend_request *request, struct backend **back
         return out_of_memory(cause);
     *cuda = (struct cuda){.backend = {.ops = &ops, .name = "cuda", .remote = true, .spin_ns = SPIN_NS},
                           .launch_lock = PTHREAD_MUTEX_INITIALIZER};
-    if (driver_open(request->device, &cuda->device, cause) != LK_OK || examine(cuda, request, cause) != LK_OK ||
-        !make_contexts(cuda, cause) || !load_kernel(cuda, cause) || !make_board(cuda, cause)) {
+    if (driver_open(request->device, &cuda->device, cause) != LK_OK ||
+        examine(cuda, request, cause) != LK_OK || !make_contexts(cuda, cause) || !load_kernel(cuda, cause) ||
+        !make_board(cuda, cause)) {
         close_cuda(&cuda->backend);
         return cause->status;
     }

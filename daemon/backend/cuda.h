@@ -47,7 +47,8 @@ void cuda_release(struct backend *backend, void *address);
 lk_status cuda_pin(struct backend *backend, void *host, size_t bytes, void **address, struct cause *cause);
 void cuda_unpin(struct backend *backend, void *host);
 lk_status cuda_upload(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
-lk_status cuda_download(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
+lk_status cuda_download(struct backend *backend, void *to, const void *from, size_t bytes,
+                        struct cause *cause);
 lk_status cuda_copy_log(struct backend *backend, struct line *lines, struct cause *cause);
 
 #endif

@@ -7,7 +7,8 @@
 
 static lk_status finish(struct cuda *cuda, CUresult queued, const char *doing, struct cause *cause)
 {
-    bool done = driver_ok(queued, doing, cause) && driver_ok(cu.cuStreamSynchronize(cuda->copy_stream), doing, cause);
+    bool done =
+        driver_ok(queued, doing, cause) && driver_ok(cu.cuStreamSynchronize(cuda->copy_stream), doing, cause);
     return done ? LK_OK : cause->status;
 }
 
@@ -25,18 +26,20 @@ void cuda_release(struct backend *backend, void *address)
 {
     struct cuda *cuda = cuda_enter(backend);
     struct cause cause;
-    if (finish(cuda, cu.cuMemFreeAsync((CUdeviceptr)address, cuda->copy_stream), "free device memory", &cause))
+    if (finish(cuda, cu.cuMemFreeAsync((CUdeviceptr)address, cuda->copy_stream), "free device memory",
+               &cause))
         log_line("%s", cause.text);
 }
 
 lk_status cuda_upload(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause)
 {
     struct cuda *cuda = cuda_enter(backend);
-    return finish(cuda, cu.cuMemcpyHtoDAsync((CUdeviceptr)to, from, bytes, cuda->copy_stream), "copy to the GPU",
-                  cause);
+    return finish(cuda, cu.cuMemcpyHtoDAsync((CUdeviceptr)to, from, bytes, cuda->copy_stream),
+                  "copy to the GPU", cause);
 }
 
-lk_status cuda_download(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause)
+lk_status cuda_download(struct backend *backend, void *to, const void *from, size_t bytes,
+                        struct cause *cause)
 {
     struct cuda *cuda = cuda_enter(backend);
     return finish(cuda, cu.cuMemcpyDtoHAsync(to, (CUdeviceptr)from, bytes, cuda->copy_stream),
@@ -53,8 +56,9 @@ lk_status cuda_pin(struct backend *backend, void *host, size_t bytes, void **add
 {
     struct cuda *cuda = (struct cuda *)backend;
     cu.cuCtxSetCurrent(cuda->pin_context ? cuda->pin_context : cuda->context);
-    if (!driver_ok(cu.cuMemHostRegister(host, bytes, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP),
-                   "pin shared memory", cause))
+    if (!driver_ok(
+            cu.cuMemHostRegister(host, bytes, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP),
+            "pin shared memory", cause))
         return cause->status;
     cuda_enter(backend);
     CUdeviceptr pointer = 0;

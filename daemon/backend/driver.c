@@ -13,8 +13,8 @@ bool driver_ok(CUresult result, const char *doing, struct cause *cause)
         return true;
     const char *words = NULL;
     cu.cuGetErrorString(result, &words);
-    cause_set(cause, result == CUDA_ERROR_OUT_OF_MEMORY ? LK_ERR_MEMORY : LK_ERR_DEVICE, "cannot %s: %s", doing,
-              words ? words : "unknown CUDA error");
+    cause_set(cause, result == CUDA_ERROR_OUT_OF_MEMORY ? LK_ERR_MEMORY : LK_ERR_DEVICE, "cannot %s: %s",
+              doing, words ? words : "unknown CUDA error");
     return false;
 }
 
@@ -60,8 +60,8 @@ static bool is_called(CUdevice device, int index, const char *name)
         return false;
     int length = 0;
     for (int i = 0; i < 16; i++)
-        length += snprintf(text + length, sizeof text - length, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x",
-                           (unsigned char)uuid.bytes[i]);
+        length += snprintf(text + length, sizeof text - length,
+                           i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x", (unsigned char)uuid.bytes[i]);
     return strcasecmp(strncasecmp(name, "GPU-", 4) == 0 ? name + 4 : name, text) == 0;
 }
 

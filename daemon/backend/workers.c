@@ -11,12 +11,13 @@ static_assert(sizeof(struct step) == STEP_BYTES, "a step's address is a multiple
 void workers_post_job(struct backend *backend, struct seat seat, bool idle, const struct program *program,
                       const double *inputs)
 {
-    uint64_t scalars[SCALARS], note[LINE_WORDS] = {
-                                   [NOTE_HEAD] = note_head(idle ? NOTE_START : NOTE_APPEND, seat.slot, program->tiles),
-                                   [NOTE_STEP] = (uintptr_t)program->steps / STEP_BYTES,
-                                   [NOTE_PLAN] = program->id,
-                                   [NOTE_JOB] = seat.number,
-                               };
+    uint64_t scalars[SCALARS],
+        note[LINE_WORDS] = {
+            [NOTE_HEAD] = note_head(idle ? NOTE_START : NOTE_APPEND, seat.slot, program->tiles),
+            [NOTE_STEP] = (uintptr_t)program->steps / STEP_BYTES,
+            [NOTE_PLAN] = program->id,
+            [NOTE_JOB] = seat.number,
+        };
     memcpy(scalars, inputs, sizeof scalars);
     scalars_spread(scalars, &note[NOTE_SCALARS]);
     backend->ops->post(backend, note);
@@ -24,7 +25,8 @@ void workers_post_job(struct backend *backend, struct seat seat, bool idle, cons
 
 void workers_post_cancel(struct backend *backend, struct seat through)
 {
-    uint64_t note[LINE_WORDS] = {[NOTE_HEAD] = note_head(NOTE_CANCEL, through.slot, 0), [NOTE_JOB] = through.number};
+    uint64_t note[LINE_WORDS] = {
+        [NOTE_HEAD] = note_head(NOTE_CANCEL, through.slot, 0), [NOTE_JOB] = through.number};
     backend->ops->post(backend, note);
 }
 
@@ -81,15 +83,18 @@ lk_status workers_read_log(struct backend *backend, struct log_entry *entries, s
     size_t lines = (size_t)backend->workers * LOG_ENTRIES;
     struct line *copy = aligned_alloc(alignof(struct line), lines * sizeof *copy);
     *count = 0;
-    lk_status status = copy ? backend->ops->copy_log(backend, copy, cause)
-                                        : out_of_memory(cause);
+    lk_status status = copy ? backend->ops->copy_log(backend, copy, cause) : out_of_memory(cause);
     for (size_t i = 0; status == LK_OK && i < lines; i++) {
         /* Leaves out entries that were never written, or were being replaced just then. */
         uint64_t *word = copy[i].word;
         if (words_accept(word, LOG_WORDS, word[0] >> TAG_SHIFT) && word[LOG_TILES])
-            entries[(*count)++] =
-                (struct log_entry){(unsigned)(i / LOG_ENTRIES), word[LOG_PLAN],  word[LOG_SLOT], word[LOG_JOB],
-                                   word[LOG_TILES],             word[LOG_BEGAN], word[LOG_ENDED]};
+            entries[(*count)++] = (struct log_entry){(unsigned)(i / LOG_ENTRIES),
+                                                     word[LOG_PLAN],
+                                                     word[LOG_SLOT],
+                                                     word[LOG_JOB],
+                                                     word[LOG_TILES],
+                                                     word[LOG_BEGAN],
+                                                     word[LOG_ENDED]};
     }
     qsort(entries, *count, sizeof *entries, by_worker_and_time);
     free(copy);

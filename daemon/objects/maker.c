@@ -72,9 +72,9 @@ static void place_varying(const struct recipe *recipe, struct step *step)
         if (field->varies)
             memcpy(&step->params[field->offset], &recipe->arguments[i].real, sizeof(double));
         if (recipe->input[i]) {
-            assert(field->varies && step->binding_count < STEP_BINDINGS);
-            step->bindings[step->binding_count].input = recipe->input[i] - 1;
-            step->bindings[step->binding_count++].offset = (uint8_t)field->offset;
+            assert(field->varies && step->head.binding_count < STEP_BINDINGS);
+            step->bindings[step->head.binding_count].input = recipe->input[i] - 1;
+            step->bindings[step->head.binding_count++].offset = (uint8_t)field->offset;
         }
     }
 }
@@ -83,9 +83,9 @@ static lk_status add_step(struct making *making, const struct recipe *recipe)
 {
     assert(making->count < MAX_STEPS);
     struct step *step = &making->steps[making->count++];
-    *step = (struct step){.has_results = recipe->kind->declaration.result_count > 0};
-    while (kinds[step->kind] != recipe->kind)
-        step->kind++;
+    *step = (struct step){.head.has_results = recipe->kind->declaration.result_count > 0};
+    while (kinds[step->head.kind] != recipe->kind)
+        step->head.kind++;
 
     struct cause *cause = making->maker.cause;
     const struct owned_block *before = making->object->blocks;
@@ -97,8 +97,8 @@ static lk_status add_step(struct making *making, const struct recipe *recipe)
     if (tiles > MAX_TILES)
         return fail(cause, LK_ERR_LIMIT, "it has %" PRIu64 " tiles, and a phase at most %d", tiles,
                     MAX_TILES);
-    step->tiles = (uint32_t)tiles;
-    step->reach = reach_of(recipe, making->object->blocks != before);
+    step->head.tiles = (uint32_t)tiles;
+    step->head.reach = reach_of(recipe, making->object->blocks != before);
     place_varying(recipe, step);
     making->object->last_kind = &recipe->kind->declaration;
     return LK_OK;
@@ -124,11 +124,11 @@ static lk_status finish(struct making *making, lk_status status)
 {
     if (status == LK_OK && making->count) {
         struct maker *maker = &making->maker;
-        making->steps[making->count - 1].last = true;
+        making->steps[making->count - 1].head.last = true;
         const struct block *block = allocate(maker, LK_DEVICE, making->count * sizeof(struct step));
         status = block ? upload(maker, block, 0, making->steps, block->bytes) : maker->cause->status;
         making->object->program.steps = block ? block->address : NULL;
-        making->object->program.tiles = making->steps[0].tiles;
+        making->object->program.tiles = making->steps[0].head.tiles;
     }
     free(making->steps);
     return status;
@@ -167,8 +167,8 @@ static lk_status mark_spans(struct step *steps, const struct recipe *recipes, si
             return blame_step(recipes, i, count, cause);
         }
         free_from = i + span;
-        steps[free_from - 1].repeat = recipes[i].repeat;
-        steps[free_from - 1].back = (uint32_t)span - 1;
+        steps[free_from - 1].head.repeat = recipes[i].repeat;
+        steps[free_from - 1].head.back = (uint16_t)(span - 1);
     }
     return LK_OK;
 }

@@ -18,13 +18,15 @@ static const struct field fields[] = {
     [LENGTH] = {"length", "how many elements it has", FIELD_INTEGER, .max = INT64_C(1) << 40},
 };
 
-static lk_status create(struct maker *maker, const union value *arguments, void *body, union value *properties)
+static lk_status create(struct maker *maker, const union value *arguments, void *body,
+                        union value *properties)
 {
     struct buffer *buffer = body;
     lk_place place = (lk_place)arguments[PLACE].integer;
     memcpy(properties, arguments, (LENGTH + 1) * sizeof *properties);
     buffer->element = (lk_element)arguments[ELEMENT].integer;
-    buffer->block = maker->allocate(maker, place, (size_t)arguments[LENGTH].integer * element_size(buffer->element));
+    buffer->block =
+        maker->allocate(maker, place, (size_t)arguments[LENGTH].integer * element_size(buffer->element));
     if (!buffer->block)
         return maker->cause->status;
     if (place == LK_SHARED)

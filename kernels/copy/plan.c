@@ -12,7 +12,8 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
 {
     const struct buffer *x = arguments[X].body, *y = arguments[Y].body;
     struct copy_params *copy = params;
-    *copy = (struct copy_params){x->block->address, y->block->address, x->block->bytes, buffer_tile_bytes(x, y)};
+    *copy =
+        (struct copy_params){x->block->address, y->block->address, x->block->bytes, buffer_tile_bytes(x, y)};
     *tiles = tiles_for(copy->bytes, copy->tile_bytes);
 
     lk_element element = x->element != LK_BYTES ? x->element : y->element;

@@ -16,7 +16,8 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     const struct buffer *x = arguments[X].body, *y = arguments[Y].body;
     lk_element element = buffer_element(x, y);
     if (element != LK_F32 && element != LK_F64)
-        return fail(maker->cause, LK_ERR_ARGUMENT, "x and y must hold f32 or f64, not %s", element_names[element]);
+        return fail(maker->cause, LK_ERR_ARGUMENT, "x and y must hold f32 or f64, not %s",
+                    element_names[element]);
     uint64_t length = 0;
     if (buffer_count(x, "x", element, &length, maker->cause) != LK_OK ||
         buffer_expect(y, "y", element, length, "as many as x", maker->cause) != LK_OK)

@@ -25,6 +25,7 @@ struct dot_level {
 PORTABLE struct dot_level dot_level(uint64_t length, uint32_t phase)
 {
     struct dot_level level = {length, tiles_for(length, DOT_TILE), 0};
+    NO_UNROLL
     for (; phase; phase--) {
         level.first_sum += level.tiles;
         level.terms = level.tiles;

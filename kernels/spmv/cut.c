@@ -4,10 +4,9 @@
 
 /*
  * Work is entries plus rows. A matrix is spread over up to SPREAD chunks, enough for a large card, but none
- * smaller than LEAST_WORK, below which claiming a tile costs more than sharing it saves. Once there are plenty
- * for every worker, a tile takes several, to spend less of its time on claiming.
+ * smaller than LEAST_WORK, below which claiming a tile costs more than sharing it saves.
  */
-enum { SPREAD = 128, LEAST_WORK = 3072, PLENTY_OF_CHUNKS = 16 * SPREAD, CHUNKS_IN_LARGE_TILE = 2 };
+enum { SPREAD = 128, LEAST_WORK = 3072 };
 
 /* The threads of a GPU worker, which share out a chunk's rows. */
 enum { THREADS = 1024, MOST_LANES_LOG2 = 5 };
@@ -42,33 +41,55 @@ static uint32_t choose_lanes_log2(uint32_t rows, uint32_t entries)
     return log2;
 }
 
-/* Takes whole rows from `first` on, at least one. Returns how many. */
-static uint32_t add_rows(struct cut *cut, const int64_t *offsets, uint32_t first, uint32_t rows, uint64_t most_work)
+struct bounds {
+    int64_t entries, rows, longest_row;
+    uint32_t ends_at; /* enough work ends a chunk only at a multiple of so many rows */
+};
+
+/* A warp stores y for 32 short rows at once, and whole cache lines cross PCIe faster than parts. */
+static const struct bounds any_rows = {CHUNK_ENTRIES, CHUNK_ROWS, CHUNK_ENTRIES, 1};
+static const struct bounds short_rows = {SHORT_CHUNK_ENTRIES, SHORT_CHUNK_ROWS, SHORT_ROW, 32};
+
+/* How many rows from `first` on fit. */
+static uint32_t count_rows(const int64_t *offsets, uint32_t first, uint32_t rows, uint64_t enough_work,
+                           struct bounds bounds)
 {
-    uint32_t taken = 0, entries = 0;
-    while (first + taken < rows && taken < CHUNK_ROWS && entries + taken < most_work &&
-           offsets[first + taken + 1] - offsets[first] <= CHUNK_ENTRIES) {
-        entries = (uint32_t)(offsets[first + taken + 1] - offsets[first]);
-        cut->row_ends[first + taken++] = (uint16_t)entries;
-    }
+    uint32_t row = first;
+    while (row < rows && row - first < bounds.rows && offsets[row + 1] - offsets[first] <= bounds.entries &&
+           offsets[row + 1] - offsets[row] <= bounds.longest_row &&
+           ((uint64_t)(offsets[row] - offsets[first]) + (row - first) < enough_work || row % bounds.ends_at))
+        row++;
+    return row - first;
+}
+
+/* Takes whole rows from `first` on, at least one. Returns how many. */
+static uint32_t add_rows(struct cut *cut, const int64_t *offsets, uint32_t first, uint32_t rows,
+                         uint64_t enough_work)
+{
+    uint32_t any = count_rows(offsets, first, rows, enough_work, any_rows);
+    uint32_t all_short = count_rows(offsets, first, rows, enough_work, short_rows);
+    uint32_t taken = all_short >= any ? all_short : any;
+    for (uint32_t row = first; row < first + taken; row++)
+        cut->row_ends[row] = (uint16_t)(offsets[row + 1] - offsets[first]);
+    uint32_t entries = cut->row_ends[first + taken - 1];
     add_chunk(cut, (struct chunk){.first_entry = (uint64_t)offsets[first],
                                   .entries = entries,
                                   .rows = taken,
                                   .first_row = first,
-                                  .lanes_log2 = choose_lanes_log2(taken, entries)});
+                                  .lanes_log2 = (uint16_t)choose_lanes_log2(taken, entries),
+                                  .short_rows = all_short >= any});
     return taken;
 }
 
 static void walk(struct cut *cut, const int64_t *offsets, uint32_t rows)
 {
     uint64_t share = divide_up((uint64_t)offsets[rows] + rows, SPREAD);
-    uint64_t least = getenv("LK_LEAST") ? atoi(getenv("LK_LEAST")) : LEAST_WORK; /*TUNE*/
     cut->chunk_count = cut->split_count = cut->partials = 0;
     for (uint32_t row = 0; row < rows;) {
         if (offsets[row + 1] - offsets[row] > CHUNK_ENTRIES)
             add_split_row(cut, offsets, row++);
         else
-            row += add_rows(cut, offsets, row, rows, share > least ? share : least);
+            row += add_rows(cut, offsets, row, rows, share > LEAST_WORK ? share : LEAST_WORK);
     }
     /* A phase needs a tile, and an empty piece does no harm. */
     if (rows == 0)
@@ -86,8 +107,6 @@ bool cut_rows(const int64_t *offsets, uint32_t rows, struct cut *cut)
     if (!cut->chunks || !cut->splits)
         return false;
     walk(cut, offsets, rows);
-    cut->chunks_in_tile = cut->chunk_count < PLENTY_OF_CHUNKS ? 1 : CHUNKS_IN_LARGE_TILE;
-    if (cut->chunks_in_tile > 1 && getenv("LK_CHUNKS")) cut->chunks_in_tile = atoi(getenv("LK_CHUNKS")); /*TUNE*/
     return true;
 }
 

@@ -8,7 +8,7 @@ struct cut {
     struct chunk *chunks; /* at least one; their windows are left empty */
     struct split_row *splits;
     uint16_t *row_ends;
-    uint32_t chunk_count, chunks_in_tile, split_count, partials;
+    uint32_t chunk_count, split_count, partials;
 };
 
 /* The offsets must rise from 0. False for lack of memory; call cut_free() either way. */

@@ -20,7 +20,8 @@ static const struct field fields[] = {
     [OFFSETS] = {"offsets", "i64 or i32: where each row starts, from 0, and then the number of entries",
                  FIELD_BUFFER, .access = ACCESS_READ},
     [COLUMNS] = {"columns", "i32 or i64: each entry's column, from 0", FIELD_BUFFER, .access = ACCESS_READ},
-    [VALUES] = {"values", "f64 or f32, which fixes the matrix's precision", FIELD_BUFFER, .access = ACCESS_READ},
+    [VALUES] = {"values", "f64 or f32, which fixes the matrix's precision", FIELD_BUFFER,
+                .access = ACCESS_READ},
 };
 
 static const struct field properties_declared[] = {
@@ -76,14 +77,16 @@ static lk_status read_offsets(struct loading *loading)
     struct cause *cause = loading->maker->cause;
     uint32_t rows = loading->matrix->rows;
     int64_t *offsets = loading->offsets;
-    if (read_indices(loading->maker, loading->offsets_buffer, loading->offset_type, 0, (size_t)rows + 1, offsets))
+    if (read_indices(loading->maker, loading->offsets_buffer, loading->offset_type, 0, (size_t)rows + 1,
+                     offsets))
         return cause->status;
     if (offsets[0] != 0)
         return fail(cause, LK_ERR_ARGUMENT, "offsets must start at 0, not at %" PRId64, offsets[0]);
     for (uint32_t row = 0; row < rows; row++)
         if (offsets[row + 1] < offsets[row])
-            return fail(cause, LK_ERR_ARGUMENT, "offsets fall from %" PRId64 " to %" PRId64 " at row %" PRIu32,
-                        offsets[row], offsets[row + 1], row);
+            return fail(cause, LK_ERR_ARGUMENT,
+                        "offsets fall from %" PRId64 " to %" PRId64 " at row %" PRIu32, offsets[row],
+                        offsets[row + 1], row);
     if ((uint64_t)offsets[rows] != loading->entries)
         return fail(cause, LK_ERR_ARGUMENT, "offsets end at %" PRId64 ", but there are %" PRIu64 " entries",
                     offsets[rows], loading->entries);
@@ -100,7 +103,8 @@ static lk_status refuse_column(const struct loading *loading, uint64_t entry, in
                 (int64_t)loading->matrix->cols - 1);
 }
 
-/* Checks and narrows the columns of a chunk in the batch that starts at entry `first`, and finds its window. */
+/* Checks and narrows the columns of a chunk in the batch that starts at entry `first`, and finds its window.
+ */
 static lk_status check_chunk(struct loading *loading, struct chunk *chunk, uint64_t first)
 {
     struct matrix *matrix = loading->matrix;
@@ -130,7 +134,8 @@ static lk_status move_batch(struct loading *loading, struct chunk *chunks, uint3
     uint64_t first = chunks[0].first_entry;
     size_t count = chunks[chunk_count - 1].first_entry + chunks[chunk_count - 1].entries - first;
     size_t size = element_size(loading->matrix->precision);
-    lk_status status = read_indices(maker, loading->columns_buffer, loading->column_type, first, count, loading->batch);
+    lk_status status =
+        read_indices(maker, loading->columns_buffer, loading->column_type, first, count, loading->batch);
     for (uint32_t i = 0; status == LK_OK && i < chunk_count; i++)
         status = check_chunk(loading, &chunks[i], first);
     if (status != LK_OK ||
@@ -152,10 +157,10 @@ static lk_status move_entries(struct loading *loading)
     loading->matrix->layout.values = values->address;
 
     lk_status status = LK_OK;
-    uint32_t at_once = BATCH / CHUNK_ENTRIES, all = loading->cut.chunk_count;
+    uint32_t at_once = BATCH / SHORT_CHUNK_ENTRIES, all = loading->cut.chunk_count;
     for (uint32_t batch = 0; status == LK_OK && batch < divide_up(all, at_once); batch++)
-        status = move_batch(loading, &loading->cut.chunks[(size_t)batch * at_once], tile_share(all, at_once, batch),
-                            columns, values);
+        status = move_batch(loading, &loading->cut.chunks[(size_t)batch * at_once],
+                            tile_share(all, at_once, batch), columns, values);
     return status;
 }
 
@@ -171,7 +176,6 @@ static lk_status place_cut(struct maker *maker, const struct cut *cut, struct ma
     struct csr_layout *layout = &matrix->layout;
     matrix->partials = cut->partials;
     layout->chunk_count = cut->chunk_count;
-    layout->chunks_in_tile = cut->chunks_in_tile;
     layout->split_count = cut->split_count;
     layout->single = matrix->precision == LK_F32;
     bool placed = (layout->chunks = place(maker, cut->chunks, cut->chunk_count * sizeof *cut->chunks)) &&
@@ -199,7 +203,8 @@ static lk_status load(struct loading *loading)
     return move_entries(loading) != LK_OK ? cause->status : place_cut(loading->maker, &loading->cut, matrix);
 }
 
-static lk_status create(struct maker *maker, const union value *arguments, void *body, union value *properties)
+static lk_status create(struct maker *maker, const union value *arguments, void *body,
+                        union value *properties)
 {
     struct matrix *matrix = body;
     matrix->rows = (uint32_t)arguments[ROWS].integer;

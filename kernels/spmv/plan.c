@@ -16,8 +16,8 @@ static const struct field fields[] = {
     [A] = {"a", "the matrix", FIELD_OBJECT, .object = "matrix"},
     [X] = {"x", "an element for each column, in the matrix's precision", FIELD_BUFFER, .access = ACCESS_READ},
     [Y] = {"y", "an element for each row", FIELD_BUFFER, .access = ACCESS_READ | ACCESS_WRITE},
-    [ALPHA] = {"alpha", "scales the product", FIELD_REAL, .optional = true, .fallback.real = 1, .varies = true,
-               .offset = offsetof(struct spmv_params, alpha)},
+    [ALPHA] = {"alpha", "scales the product", FIELD_REAL, .optional = true, .fallback.real = 1,
+               .varies = true, .offset = offsetof(struct spmv_params, alpha)},
     [BETA] = {"beta", "scales what y held; 0 ignores it", FIELD_REAL, .optional = true, .varies = true,
               .offset = offsetof(struct spmv_params, beta)},
 };
@@ -41,7 +41,7 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     struct spmv_params *spmv = params;
     *spmv = (struct spmv_params){
         .a = a->layout, .x = x->block->address, .y = y->block->address, .x_bytes = x->block->bytes};
-    spmv->windowed = x->block->remote && a->widest_window <= CHUNK_ENTRIES &&
+    spmv->windowed = x->block->remote && a->widest_window <= MOST_WINDOW &&
                      a->all_windows * size <= spmv->x_bytes + SPARE_WINDOW_BYTES;
     if (x->block->remote && !spmv->windowed) {
         spmv->far_x = x->block->address;

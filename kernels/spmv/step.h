@@ -1,8 +1,8 @@
 /*
  * spmv: y = alpha A x + beta y, over a matrix that was cut into chunks when it was loaded.
  *
- * A chunk is a run of whole rows, or a piece of one row that is too long for a chunk. A tile multiplies a few
- * chunks. The pieces of split rows leave partial sums, which a later phase adds up.
+ * A chunk is a run of whole rows, or a piece of one row that is too long for a chunk. A tile multiplies
+ * one. The pieces of split rows leave partial sums, which a later phase adds up.
  */
 #ifndef KERNELS_SPMV_STEP_H
 #define KERNELS_SPMV_STEP_H
@@ -13,6 +13,16 @@ enum {
     /* A chunk's products and the ends of its rows fill a GPU worker's arena. */
     CHUNK_ENTRIES = 7 * 1024,
     CHUNK_ROWS = 2048,
+    /*
+     * A chunk whose rows are all this short needs no arena for its products, so it may be larger. At half the
+     * size a worker would be free twice as soon, and a large product would take 8% longer.
+     */
+    SHORT_ROW = 7, /* a longer one's loads do not all fit in a GPU thread's registers */
+    SHORT_CHUNK_ENTRIES = 24 * 1024,
+    SHORT_CHUNK_ROWS = 4096,
+    /* A window is read from a multiple of so many columns, so that it crosses PCIe in whole cache lines. */
+    WINDOW_ALIGN = 32,
+    MOST_WINDOW = CHUNK_ENTRIES - WINDOW_ALIGN,
     SPLITS_IN_TILE = 32,
     FETCH_TILE_BYTES = 16 * 1024,
 };
@@ -20,10 +30,11 @@ enum {
 struct chunk {
     alignas(16) uint64_t first_entry;
     uint32_t entries;
-    uint32_t rows;      /* 0 for a piece */
-    uint32_t first_row; /* for a piece, the index of its partial sum */
+    uint32_t rows;              /* 0 for a piece */
+    uint32_t first_row;         /* for a piece, the index of its partial sum */
     uint32_t first_col, window; /* its columns lie in a window of so many */
-    uint32_t lanes_log2;        /* of the GPU threads that sum one row */
+    uint16_t lanes_log2;        /* of the GPU threads that sum one row */
+    bool short_rows;
 };
 
 struct split_row {
@@ -37,7 +48,7 @@ struct csr_layout {
     const uint16_t *row_ends; /* counted from the first entry of the row's chunk */
     const struct chunk *chunks;
     const struct split_row *splits;
-    uint32_t chunk_count, chunks_in_tile, split_count;
+    uint32_t chunk_count, split_count;
     bool single;
 };
 
@@ -66,7 +77,7 @@ PORTABLE uint32_t spmv_tiles(const struct spmv_params *spmv, uint32_t phase)
     case SPMV_FETCH:
         return (uint32_t)divide_up(spmv->x_bytes, FETCH_TILE_BYTES);
     case SPMV_MULTIPLY:
-        return (spmv->a.chunk_count + spmv->a.chunks_in_tile - 1) / spmv->a.chunks_in_tile;
+        return spmv->a.chunk_count;
     case SPMV_SUM:
         return (uint32_t)divide_up(spmv->a.split_count, SPLITS_IN_TILE);
     }
@@ -80,7 +91,8 @@ PORTABLE struct phase spmv_next(const void *params, uint32_t finished, uint64_t 
 }
 
 /* With beta 0, y is not even read: it may hold NaN. */
-#define SPMV_STORE(real, spmv, y, sum) \
-    (*(y) = (spmv)->beta == 0 ? (real)(spmv)->alpha * (sum) : (real)(spmv)->alpha * (sum) + (real)(spmv)->beta * *(y))
+#define SPMV_STORE(real, spmv, y, sum)                      \
+    (*(y) = (spmv)->beta == 0 ? (real)(spmv)->alpha * (sum) \
+                              : (real)(spmv)->alpha * (sum) + (real)(spmv)->beta * *(y))
 
 #endif

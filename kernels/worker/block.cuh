@@ -14,7 +14,17 @@ template <typename T> PORTABLE T *global(const void *pointer)
     return static_cast<T *>(const_cast<void *>(pointer));
 }
 
-/* Sums over each group of `lanes` neighbours, a power of two. The whole warp calls it, and all get the sum. */
+/* The same, for a pointer that was just offset: the compiler would keep base and offset, in twice the
+ * registers. */
+template <typename T> PORTABLE T *global_at(const void *base, uint64_t index)
+{
+    const T *pointer = static_cast<const T *>(base) + index;
+    asm("" : "+l"(pointer));
+    return global<T>(pointer);
+}
+
+/* Sums over each group of `lanes` neighbours, a power of two. The whole warp calls it, and all get the sum.
+ */
 template <typename T> PORTABLE T lanes_sum(T value, unsigned lanes)
 {
     for (unsigned distance = lanes / 2; distance; distance /= 2)
@@ -40,11 +50,11 @@ PORTABLE void block_copy(void *to, const void *from, uint32_t bytes)
     auto *source = global<const uint4>(from);
     uint32_t count = (bytes + sizeof(uint4) - 1) / sizeof(uint4);
     for (uint32_t first = threadIdx.x; first < count; first += IN_FLIGHT * BLOCK_THREADS) {
-        uint4 values[IN_FLIGHT] = {};
+        uint4 values[IN_FLIGHT];
         UNROLL
         for (unsigned i = 0; i < IN_FLIGHT; i++)
-            if (first + i * BLOCK_THREADS < count)
-                values[i] = source[first + i * BLOCK_THREADS];
+            values[i] = first + i * BLOCK_THREADS < count ? source[first + i * BLOCK_THREADS]
+                                                          : make_uint4(0, 0, 0, 0);
         UNROLL
         for (unsigned i = 0; i < IN_FLIGHT; i++)
             if (first + i * BLOCK_THREADS < count)

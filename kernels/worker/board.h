@@ -11,7 +11,9 @@ enum {
     SLOT_DEPTH = 8,
     ORDER_SLOTS = 4, /* in a worker's orders, 16 bits each, the first in the lowest */
     LOG_ENTRIES = 64,
-    INBOX_LINES = 4096,
+    /* Small, so that the relay never reads a page whose translation has gone cold: that takes microseconds.
+     */
+    INBOX_LINES = 128,
 };
 
 PORTABLE unsigned orders_slot(uint64_t orders, unsigned rank)

@@ -104,10 +104,10 @@ static void *work(void *argument)
     struct worker worker;
     sequencer_join(&worker, crew->board, (uint32_t)(member - crew->members));
     for (unsigned slot; (slot = await_slot(member, &worker)) != LOOK_STOP;) {
-        if (!sequencer_claim(&worker, crew->board, crew->mailbox, slot))
+        if (!sequencer_claim(&worker, crew->board, slot))
             continue;
-        if (!worker.cancelled)
-            kinds[worker.step.kind]->tile(worker.step.params, worker.phase, worker.tile);
+        if (worker.task.kind != TASK_SKIP)
+            kinds[worker.task.kind]->tile(worker.step.params, worker.task.phase, worker.task.tile);
         struct stir stir = sequencer_finish(&worker, crew->board, crew->mailbox);
         if (stir.reported)
             crew->reported(crew->context);

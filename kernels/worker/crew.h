@@ -7,7 +7,7 @@
 
 struct crew;
 
-/* Workers call `reported` after they have ended a job. */
+/* Workers call `reported` after they have written to a report. */
 struct crew *crew_create(struct board *board, struct mailbox *mailbox, unsigned workers,
                          void (*reported)(void *context), void *context);
 void crew_destroy(struct crew *crew);

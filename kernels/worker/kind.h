@@ -31,8 +31,10 @@ struct maker {
     struct cause *cause;
     /* A shared block starts as zeros; a device block holds anything. */
     const struct block *(*allocate)(struct maker *maker, lk_place place, size_t bytes);
-    lk_status (*upload)(struct maker *maker, const struct block *to, size_t offset, const void *from, size_t bytes);
-    lk_status (*download)(struct maker *maker, void *to, const struct block *from, size_t offset, size_t bytes);
+    lk_status (*upload)(struct maker *maker, const struct block *to, size_t offset, const void *from,
+                        size_t bytes);
+    lk_status (*download)(struct maker *maker, void *to, const struct block *from, size_t offset,
+                          size_t bytes);
     /* Adds a step to a job that runs before the object is handed out. */
     lk_status (*set_up)(struct maker *maker, const struct kind *kind, const union value *arguments);
 };
@@ -49,7 +51,8 @@ struct object_type {
     struct declaration declaration; /* its results are the object's properties */
     size_t body_size;
     /* Fills the zeroed body, which from then on is constant, and the properties. */
-    lk_status (*create)(struct maker *maker, const union value *arguments, void *body, union value *properties);
+    lk_status (*create)(struct maker *maker, const union value *arguments, void *body,
+                        union value *properties);
 };
 
 /* Indexed by a step's `kind`. Both end with NULL. */

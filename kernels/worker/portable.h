@@ -53,15 +53,16 @@ PORTABLE void pair_load(const uint64_t *pair, uint64_t *values)
 
 PORTABLE void pair_store(uint64_t *pair, uint64_t first, uint64_t second)
 {
-    asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(pair), "l"(first), "l"(second) : "memory");
+    asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(pair), "l"(first), "l"(second)
+                 : "memory");
 }
 
-#define WORD_UPDATE(name, instruction)                                                                   \
-    PORTABLE uint64_t name(uint64_t *word, uint64_t value)                                               \
-    {                                                                                                    \
-        uint64_t before;                                                                                 \
+#define WORD_UPDATE(name, instruction)                                                                \
+    PORTABLE uint64_t name(uint64_t *word, uint64_t value)                                            \
+    {                                                                                                 \
+        uint64_t before;                                                                              \
         asm volatile(instruction " %0, [%1], %2;" : "=l"(before) : "l"(word), "l"(value) : "memory"); \
-        return before;                                                                                   \
+        return before;                                                                                \
     }
 
 WORD_UPDATE(word_add, "atom.relaxed.gpu.global.add.u64")

@@ -11,6 +11,10 @@
 #include "kernels/worker/sequencer.h"
 
 enum {
+    /* More pollers find a note sooner, until their reads get in the way of the host's write. */
+    POLLERS = 3,
+    POLL_NS = 1200,                  /* about what a read takes; the pollers start spread over it */
+    POLLED_LINES = 2,                /* in one read. More take a burst in sooner, and slow a lone note down */
     RELAY_RECEIPT = INBOX_LINES / 4, /* notes between two words to the host on how far the relay is */
     STOP_POLL_NS = 20000,
 };
@@ -21,49 +25,43 @@ struct relay {
     unsigned stopping;
 };
 
-/* A whole warp calls this with the words that it read, one in each lane. True if it delivered the note. */
-PORTABLE bool relay_offer(const launch &launch, relay *relay, uint64_t number, uint64_t word, unsigned first_lane)
+/* Delivers note `number` unless another warp has, or is still at the one before. */
+PORTABLE void relay_offer(const launch &launch, relay *relay, uint64_t number, uint64_t *note)
 {
-    uint64_t note[LINE_WORDS];
-    UNROLL
-    for (unsigned i = 0; i < LINE_WORDS; i++)
-        note[i] = __shfl_sync(WHOLE_WARP, word & CONTENT_MASK, first_lane + i);
-
-    bool mine = threadIdx.x % WARP_THREADS == 0 && atomicCAS(&relay->turn, 2 * number, 2 * number + 1) == 2 * number;
-    if (mine) {
-        sequencer_deliver(launch.board, note);
-        if ((number + 1) % RELAY_RECEIPT == 0)
-            word_store(&launch.mailbox->notes_delivered, number + 1);
-        /* Release: this note's stores come before the next one's. Pairs with the fence in relay_poll(). */
-        __threadfence_block();
-        atomicExch(&relay->turn, 2 * number + 2);
-    }
-    return __any_sync(WHOLE_WARP, mine);
+    if (atomicCAS(&relay->turn, 2 * number, 2 * number + 1) != 2 * number)
+        return;
+    sequencer_deliver(launch.board, note);
+    if ((number + 1) % RELAY_RECEIPT == 0)
+        word_store(&launch.mailbox->notes_delivered, number + 1);
+    /* Release: this note's stores are out before another warp's, which depend on its winning the next turn.
+     */
+    __threadfence_block();
+    atomicExch(&relay->turn, 2 * number + 2);
 }
 
-PORTABLE uint64_t relay_position(const relay *relay)
-{
-    return __shfl_sync(WHOLE_WARP, (*(const volatile unsigned long long *)&relay->turn + 1) / 2, 0);
-}
-
+/* A whole warp calls this. Each lane reads one word. */
 PORTABLE void relay_poll(const launch &launch, relay *relay)
 {
+    const volatile struct relay *now = relay;
     unsigned lane = threadIdx.x % WARP_THREADS;
-    while (!__any_sync(WHOLE_WARP, *(volatile unsigned *)&relay->stopping)) {
-        __threadfence_block();
-        uint64_t first = relay_position(relay), mine = first + lane / LINE_WORDS, word = 0;
-        bool reads = lane < launch.window * LINE_WORDS;
-        if (reads)
-            word = word_load_acquire(&launch.mailbox->inbox[mine % INBOX_LINES].word[lane % LINE_WORDS]);
+    bool reads = lane < POLLED_LINES * LINE_WORDS;
+    while (!__any_sync(WHOLE_WARP, now->stopping)) {
+        uint64_t number = __shfl_sync(WHOLE_WARP, (now->turn + 1) / 2, 0), mine = number + lane / LINE_WORDS;
+        /* Acquire: what the host wrote for the job comes before its note. Pairs with the release in posting.
+         */
+        uint64_t word =
+            reads ? word_load_acquire(&launch.mailbox->inbox[mine % INBOX_LINES].word[lane % LINE_WORDS]) : 0;
         unsigned fresh = __ballot_sync(WHOLE_WARP, reads && word >> TAG_SHIFT == inbox_tag(mine));
 
-        for (unsigned line = 0; (fresh >> line * LINE_WORDS & 0xff) == 0xff; line++) {
-            relay_offer(launch, relay, first + line, word, line * LINE_WORDS);
-            if (line + 1 == launch.window)
-                break;
+        for (unsigned first_lane = 0; (fresh >> first_lane & 0xff) == 0xff;
+             first_lane += LINE_WORDS, number++) {
+            uint64_t note[LINE_WORDS];
+            UNROLL
+            for (unsigned i = 0; i < LINE_WORDS; i++)
+                note[i] = __shfl_sync(WHOLE_WARP, word & CONTENT_MASK, first_lane + i);
+            if (lane == 0)
+                relay_offer(launch, relay, number, note);
         }
-        if (launch.gap)
-            __nanosleep(launch.gap);
     }
 }
 
@@ -82,10 +80,10 @@ PORTABLE void relay_run(const launch &launch, relay *relay)
     __syncthreads();
 
     unsigned warp = threadIdx.x / WARP_THREADS;
-    if (warp < launch.pollers) {
-        __nanosleep(warp * 1200 / launch.pollers);
+    if (warp < POLLERS) {
+        __nanosleep(warp * POLL_NS / POLLERS);
         relay_poll(launch, relay);
-    } else if (threadIdx.x == launch.pollers * WARP_THREADS) {
+    } else if (threadIdx.x == POLLERS * WARP_THREADS) {
         relay_watch_stop(launch, relay);
     }
     __syncthreads();

@@ -9,7 +9,7 @@ PORTABLE bool await_tile(const launch &launch, worker *worker)
         unsigned slot = sequencer_look(worker, launch.board, launch.generation);
         if (slot == LOOK_STOP)
             return false;
-        if (slot && sequencer_claim(worker, launch.board, launch.mailbox, slot))
+        if (slot && sequencer_claim(worker, launch.board, slot))
             return true;
     }
 }
@@ -17,18 +17,17 @@ PORTABLE bool await_tile(const launch &launch, worker *worker)
 PORTABLE void worker_run(const launch &launch, void *arena)
 {
     __shared__ worker worker;
-    __shared__ bool has_tile;
     bool leads = threadIdx.x == 0;
     if (leads)
         sequencer_join(&worker, launch.board, blockIdx.x);
     for (;;) {
-        if (leads)
-            has_tile = await_tile(launch, &worker);
+        if (leads && !await_tile(launch, &worker))
+            worker.task.kind = TASK_STOP;
         __syncthreads();
-        if (!has_tile)
+        struct task task = worker.task;
+        if (task.kind == TASK_STOP)
             break;
-        if (!worker.cancelled)
-            kind_tile(worker.step.kind, worker.step.params, worker.phase, worker.tile, arena);
+        kind_tile(task.kind, worker.step.params, task.phase, task.tile, arena);
         __syncthreads();
         if (leads)
             sequencer_finish(&worker, launch.board, launch.mailbox);
@@ -37,7 +36,8 @@ PORTABLE void worker_run(const launch &launch, void *arena)
         sequencer_leave(&worker, launch.board);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1) lk_resident(const __grid_constant__ launch launch)
+extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1)
+    lk_resident(const __grid_constant__ launch launch)
 {
     extern __shared__ uint4 arena[];
     if (threadIdx.x == 0) {

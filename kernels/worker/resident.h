@@ -18,7 +18,6 @@ struct launch {
     struct mailbox *mailbox;
     uint64_t generation; /* counts launches from 1 */
     uint32_t workers;
-    uint32_t pollers, window, gap;
 };
 
 /* The linked kernel, as a fat binary. */

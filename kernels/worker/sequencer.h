@@ -19,21 +19,30 @@ enum { OPEN_STEP, OPEN_PLAN, OPEN_JOB, OPEN_PHASE, OPEN_ROUND, OPEN_ARRIVED, OPE
 /* A claim word is {epoch: 16, count: 24, next: 24}. */
 enum { CLAIM_BITS = 24, CLAIM_MASK = (1 << CLAIM_BITS) - 1 };
 
-/* What a worker knows about the tile in hand. Between tiles it holds nothing that a job needs. */
+/* The tile in hand: all that a GPU worker's other threads need, in one load. */
+struct task {
+    alignas(16) uint32_t kind;
+    uint32_t phase, tile, tiles;
+};
+
+/* In place of a kind: the tile's job is cancelled, so finish it without running it; there is no tile. */
+enum { TASK_SKIP = 1 << 16, TASK_STOP };
+
+/* A worker's own state. Between tiles it holds nothing that a job needs. */
 struct worker {
     struct step step; /* a copy of the step at `staged_step` of plan `staged_plan` */
     uint64_t staged_step, staged_plan;
-    uint64_t open[OPEN_WORDS];
+    alignas(16) uint64_t open[OPEN_WORDS];
     uint64_t orders, began;
     uint64_t log[LOG_WORDS], log_count;
-    uint32_t index, slot, epoch, phase, tile, tiles;
-    bool cancelled; /* finish the tile without running it */
+    uint32_t index, slot, epoch;
+    struct task task;
 };
 
 /* What an action has made available, for a back end whose threads may sleep. */
 struct stir {
     uint32_t tiles; /* opened in the slot */
-    bool reported;
+    bool reported;  /* a report may have become whole */
 };
 
 PORTABLE uint32_t claim_left(uint64_t claim)
@@ -145,7 +154,7 @@ PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
     while (!words_read(&slot->jobs[job % SLOT_DEPTH].word[NOTE_SCALARS], words, SCALAR_WORDS, job & TAG_MASK))
         ;
     scalars_gather(words, inputs);
-    for (unsigned b = 0; b < worker->step.binding_count; b++) {
+    for (unsigned b = 0; b < worker->step.head.binding_count; b++) {
         UNROLL
         for (unsigned i = 0; i < SCALARS; i++)
             if (worker->step.bindings[b].input == i)
@@ -153,31 +162,23 @@ PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
     }
 }
 
-/* In halves, since all of a step at once would take more registers than a GPU thread has. */
-PORTABLE void step_copy(struct step *to, const struct step *from)
+PORTABLE void stage_step(struct worker *worker, uint64_t step, uint64_t plan)
 {
+    /* In halves, since all of a step at once would take more registers than a GPU thread has. */
     NO_UNROLL
     for (unsigned at = 0; at < STEP_BYTES; at += STEP_BYTES / 2)
-        memcpy(__builtin_assume_aligned((char *)to + at, 16), __builtin_assume_aligned((const char *)from + at, 16),
-               STEP_BYTES / 2);
-}
-
-PORTABLE void stage_step(struct worker *worker, const struct slot *slot, uint64_t step, uint64_t plan)
-{
-    if (worker->staged_step != step || worker->staged_plan != plan) {
-        step_copy(&worker->step, step_at(step));
-        worker->staged_step = step;
-        worker->staged_plan = plan;
-    }
-    if (worker->step.binding_count)
-        bind_inputs(worker, slot);
+        memcpy(__builtin_assume_aligned((char *)&worker->step + at, 16),
+               __builtin_assume_aligned((const char *)step_at(step) + at, 16), STEP_BYTES / 2);
+    worker->staged_step = step;
+    worker->staged_plan = plan;
 }
 
 PORTABLE void phase_load(const struct slot *slot, uint64_t *open)
 {
     words_load(slot->phase.word, open, OPEN_WORDS - 2);
     open[OPEN_WORDS - 2] = word_load(&slot->phase.word[OPEN_WORDS - 2]);
-    /* Acquire: the tile must see all that came before its phase opened. Pairs with the fences in finishing. */
+    /* Acquire: the tile must see all that came before its phase opened. Pairs with the fences in finishing.
+     */
     open[OPEN_WORDS - 1] = word_load_acquire(&slot->phase.word[OPEN_WORDS - 1]);
 }
 
@@ -185,37 +186,40 @@ PORTABLE void phase_load(const struct slot *slot, uint64_t *open)
  * Tries to claim a tile. The claim may land in a later phase or job than the look saw, which is as good.
  * While the worker holds the tile its phase cannot end, so the slot's words and the step stay put.
  */
-PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, struct mailbox *mailbox, unsigned index)
+PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsigned index)
 {
     struct slot *slot = &board->slots[index];
     uint64_t claim = word_add(&slot->claim, 1), cancelled = word_load(&slot->cancelled), open[OPEN_WORDS];
+    uint64_t staged_step = worker->staged_step, staged_plan = worker->staged_plan;
+    struct step_head head = worker->step.head;
     phase_load(slot, open);
     if (!claim_left(claim))
         return false;
     while (!words_accept(open, OPEN_WORDS, claim >> TAG_SHIFT))
         phase_load(slot, open);
 
-    uint64_t now = worker_clock_ns();
-    uint32_t tile = claim & CLAIM_MASK;
-    if (tile == 0 && open[OPEN_PHASE] & FIRST_OF_JOB) {
-        uint64_t times[] = {now, now - open[OPEN_ARRIVED]};
-        words_write(mailbox->reports[index][open[OPEN_JOB] % SLOT_DEPTH].word, times, 2, REPORT_TAG);
-    }
     UNROLL
     for (unsigned i = 0; i < OPEN_WORDS; i++)
         worker->open[i] = open[i];
-    worker->began = now;
+    worker->began = worker_clock_ns();
     worker->slot = index;
     worker->epoch = (uint32_t)(claim >> TAG_SHIFT);
-    worker->phase = (uint32_t)open[OPEN_PHASE];
-    worker->tile = tile;
-    worker->tiles = claim >> CLAIM_BITS & CLAIM_MASK;
-    worker->cancelled = cancelled >= open[OPEN_JOB];
-    stage_step(worker, slot, open[OPEN_STEP], open[OPEN_PLAN]);
+    struct task task = {TASK_SKIP, (uint32_t)open[OPEN_PHASE], (uint32_t)(claim & CLAIM_MASK),
+                        (uint32_t)(claim >> CLAIM_BITS & CLAIM_MASK)};
+    worker->task = task;
+    bool wanted = cancelled < open[OPEN_JOB];
+    if (staged_step != open[OPEN_STEP] || staged_plan != open[OPEN_PLAN]) {
+        stage_step(worker, open[OPEN_STEP], open[OPEN_PLAN]);
+        head = worker->step.head;
+    }
+    if (wanted)
+        worker->task.kind = head.kind;
+    if (head.binding_count)
+        bind_inputs(worker, slot);
     return true;
 }
 
-PORTABLE void log_tile(struct worker *worker, struct board *board)
+PORTABLE void log_tile(struct worker *worker, struct board *board, uint64_t now)
 {
     uint64_t *entry = worker->log;
     if (entry[LOG_SLOT] != worker->slot || entry[LOG_JOB] != worker->open[OPEN_JOB]) {
@@ -227,73 +231,67 @@ PORTABLE void log_tile(struct worker *worker, struct board *board)
         worker->log_count++;
     }
     entry[LOG_TILES]++;
-    entry[LOG_ENDED] = worker_clock_ns();
+    entry[LOG_ENDED] = now;
     words_write(board->log[worker->index][worker->log_count % LOG_ENTRIES].word, entry, LOG_WORDS,
                 worker->log_count & TAG_MASK);
 }
 
+enum count { PHASE_GOES_ON, PHASE_DONE, PHASE_CANCELLED };
+
 /*
- * Counts the tile finished, and says whether it was the phase's last. Tile 0 also takes the phase's count
- * off the word's upper half, so that reaches zero just when all are in, and needs no reset. The lower half
- * counts tiles that were skipped.
+ * Counts the tile finished. Tile 0 also takes the phase's count off the word's upper half, so that reaches
+ * zero just when all are in, and needs no reset. The lower half counts tiles that were skipped.
  */
-PORTABLE bool count_tile(struct worker *worker, struct slot *slot)
+PORTABLE enum count count_tile(struct slot *slot, struct task task)
 {
-    if (worker->tiles == 1)
-        return true;
-    uint32_t count = worker->tile == 0 ? 1 - worker->tiles : 1;
+    bool skipped = task.kind == TASK_SKIP;
+    if (task.tiles == 1)
+        return skipped ? PHASE_CANCELLED : PHASE_DONE;
+    uint32_t count = task.tile == 0 ? 1 - task.tiles : 1;
     /* Cancelling closes the claims, and whoever does it answers for the tiles that were left. */
-    if (worker->cancelled)
+    if (skipped)
         count += claim_left(word_exchange(&slot->claim, 0));
-    uint64_t mine = (uint64_t)count << 32 | (worker->cancelled ? 1 : 0);
+    uint64_t mine = (uint64_t)count << 32 | (skipped ? 1 : 0);
     /* Acquire: `next` must see every tile's writes. Pairs with the fence in sequencer_finish(). */
     uint64_t sum = word_add_acquire(&slot->finished, mine) + mine;
     if (sum >> 32)
-        return false;
-    if (sum) {
-        worker->cancelled = true;
-        word_store(&slot->finished, 0);
-        fence_writes(REACH_DEVICE);
-    }
-    return true;
+        return PHASE_GOES_ON;
+    if (!sum)
+        return PHASE_DONE;
+    word_store(&slot->finished, 0);
+    /* Release: the reset comes before the slot's next job can count. */
+    fence_writes(REACH_DEVICE);
+    return PHASE_CANCELLED;
 }
 
-/* Moves worker->open on to the job's next phase, and returns its tiles: none at the end of the job. */
-PORTABLE uint32_t advance(struct worker *worker, uint64_t *results)
+/* Moves `open` on to the job's next phase, and returns its tiles: none at the end of the job. */
+PORTABLE uint32_t advance(uint64_t *open, struct step_head head, const void *params, uint64_t *results)
 {
-    const struct step *step = &worker->step;
-    uint64_t *open = worker->open;
-    struct phase phase = kind_next(step->kind, step->params, worker->phase, results);
-    open[OPEN_PHASE] = phase.id;
+    struct phase phase = kind_next(head.kind, params, (uint32_t)open[OPEN_PHASE], results);
+    open[OPEN_PHASE] = phase.tiles ? phase.id : 0;
     if (phase.tiles)
         return phase.tiles;
 
-    if (step->repeat > 1 && ++open[OPEN_ROUND] < step->repeat) {
-        open[OPEN_STEP] -= step->back;
-    } else if (step->last) {
+    if (head.repeat > 1 && ++open[OPEN_ROUND] < head.repeat) {
+        open[OPEN_STEP] -= head.back;
+    } else if (head.last) {
         return 0;
     } else {
         open[OPEN_STEP]++;
-        open[OPEN_ROUND] = step->repeat > 1 ? 0 : open[OPEN_ROUND];
+        open[OPEN_ROUND] = head.repeat > 1 ? 0 : open[OPEN_ROUND];
     }
-    open[OPEN_PHASE] = 0;
-    return step_at(open[OPEN_STEP])->tiles;
+    return step_at(open[OPEN_STEP])->head.tiles;
 }
 
-/* From here on the host may free the plan and reuse the job's places. */
-PORTABLE void report_end(const struct worker *worker, struct mailbox *mailbox, const uint64_t *results)
+/* Once its report is whole, the host may free the plan and reuse the job's places. */
+PORTABLE void report_end(uint64_t *report, uint64_t outcome, const uint64_t *results, uint64_t now)
 {
-    uint64_t *report = mailbox->reports[worker->slot][worker->open[OPEN_JOB] % SLOT_DEPTH].word;
-    uint64_t end[] = {worker_clock_ns(), OUTCOME_DONE};
-    if (worker->cancelled) {
-        end[1] = OUTCOME_CANCELLED;
-    } else if (worker->step.has_results) {
-        uint64_t words[SCALAR_WORDS];
+    uint64_t end[] = {now, outcome}, words[SCALAR_WORDS];
+    words_write(&report[REPORT_ENDED], end, 2, REPORT_TAG);
+    if (outcome == OUTCOME_RESULTS) {
         scalars_spread(results, words);
         words_write(&report[REPORT_SCALARS], words, SCALAR_WORDS, REPORT_TAG);
-        end[1] = OUTCOME_RESULTS;
     }
-    words_write(&report[REPORT_ENDED], end, 2, REPORT_TAG);
 }
 
 PORTABLE uint32_t open_appended(struct slot *slot, uint64_t job)
@@ -311,29 +309,45 @@ PORTABLE uint32_t open_appended(struct slot *slot, uint64_t job)
     return job_open(slot, note, arrived);
 }
 
-/* Gives the tile up. The last worker to finish a phase opens the next, or ends the job. */
+/*
+ * Gives the tile up. The last worker to finish a phase opens the next, or ends the job. What others wait for
+ * comes first, and a fence would wait for a word to the host, so the log and the job's start come last.
+ */
 PORTABLE struct stir sequencer_finish(struct worker *worker, struct board *board, struct mailbox *mailbox)
 {
+    /* Read at once, since a GPU thread would wait for each in turn. */
+    struct task task = worker->task;
+    struct step_head head = worker->step.head;
+    uint64_t open[OPEN_WORDS], results[SCALARS] = {0, 0, 0};
+    memcpy(open, worker->open, sizeof open);
     struct slot *slot = &board->slots[worker->slot];
-    struct stir stir = {0, false};
-    if (!worker->cancelled)
-        log_tile(worker, board);
-    /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. */
-    fence_writes(worker->step.reach);
-    if (!count_tile(worker, slot))
-        return stir;
+    uint64_t *report = mailbox->reports[worker->slot][open[OPEN_JOB] % SLOT_DEPTH].word;
+    uint64_t start[] = {worker->began, worker->began - open[OPEN_ARRIVED]};
+    bool started = task.tile == 0 && open[OPEN_PHASE] & FIRST_OF_JOB;
 
-    uint64_t results[SCALARS] = {0, 0, 0};
-    stir.tiles = worker->cancelled ? 0 : advance(worker, results);
-    if (stir.tiles) {
-        /* Release: passes on what this worker acquired or `next` wrote. Pairs with the acquire in claiming. */
-        fence_writes(worker->step.reach ? REACH_DEVICE : REACH_NOWHERE);
-        phase_open(slot, worker->open, (worker->epoch & 0xff00) | ((worker->epoch + 1) & 0xff), stir.tiles);
-        return stir;
+    /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. */
+    fence_writes(head.reach);
+    enum count count = count_tile(slot, task);
+    uint32_t tiles = count == PHASE_DONE ? advance(open, head, worker->step.params, results) : 0;
+    if (tiles) {
+        /* Release: passes on what this worker acquired or `next` wrote. Pairs with the acquire in claiming.
+         */
+        fence_writes(head.reach ? REACH_DEVICE : REACH_NOWHERE);
+        phase_open(slot, open, (worker->epoch & 0xff00) | ((worker->epoch + 1) & 0xff), tiles);
     }
-    report_end(worker, mailbox, results);
-    stir.reported = true;
-    stir.tiles = open_appended(slot, worker->open[OPEN_JOB] + 1);
+
+    uint64_t now = worker_clock_ns();
+    bool ended = count != PHASE_GOES_ON && !tiles;
+    if (started)
+        words_write(&report[REPORT_STARTED], start, 2, REPORT_TAG);
+    if (ended) {
+        unsigned done = head.has_results ? OUTCOME_RESULTS : OUTCOME_DONE;
+        report_end(report, count == PHASE_DONE ? done : (unsigned)OUTCOME_CANCELLED, results, now);
+        tiles = open_appended(slot, open[OPEN_JOB] + 1);
+    }
+    if (task.kind != TASK_SKIP)
+        log_tile(worker, board, now);
+    struct stir stir = {tiles, started || ended};
     return stir;
 }
 

@@ -11,14 +11,19 @@ enum {
     MAX_TILES = (1 << 24) - 4096, /* in a phase: the claim's field, less room for claims that come too late */
 };
 
-struct step {
-    uint16_t kind;
+/* What the sequencer needs of a step, in one load. */
+struct step_head {
+    alignas(16) uint16_t kind;
     uint8_t reach;
     bool last, has_results;
     uint8_t binding_count;
-    uint32_t tiles;  /* in phase 0 */
+    uint16_t back;   /* steps from here to the first of its span */
     uint32_t repeat; /* if above 1, this step ends a span that runs so many times */
-    uint32_t back;   /* steps from here to that span's first */
+    uint32_t tiles;  /* in phase 0 */
+};
+
+struct step {
+    struct step_head head;
     struct {
         uint8_t input, offset; /* one of the job's inputs goes to this offset in `params` */
     } bindings[STEP_BINDINGS];

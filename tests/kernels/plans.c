@@ -27,7 +27,8 @@ static struct counter counter_make(const char *transport)
 }
 
 /* Appends a decimal digit to the counter's value. */
-#define DIGIT(c, digit) STEP("spmv", (c).a, (c).x, (c).y, lk_arg_real("alpha", digit), lk_arg_real("beta", 10))
+#define DIGIT(c, digit) \
+    STEP("spmv", (c).a, (c).x, (c).y, lk_arg_real("alpha", digit), lk_arg_real("beta", 10))
 
 START_TEST(steps_and_spans_run_in_their_order)
 {
@@ -89,7 +90,8 @@ START_TEST(bad_step_is_refused_with_its_number)
         const char *cause;
     } cases[] = {
         {{.kind = "noop", .span = 2}, "step 3: noop: its span runs past the last step"},
-        {{STEP("fill", c.y, lk_arg_real("valeu", 1))}, "step 3: fill: \"valeu\" is unknown (there are: y, value)"},
+        {{STEP("fill", c.y, lk_arg_real("valeu", 1))},
+         "step 3: fill: \"valeu\" is unknown (there are: y, value)"},
         {{STEP("fill", c.y, lk_arg_text("value", "1"))}, "value must be a number"},
         {{STEP("fill", c.y, c.y)}, "y is given twice"},
         {{STEP("fill", lk_arg_input("y", 0))}, "y cannot change from job to job"},
@@ -100,8 +102,8 @@ START_TEST(bad_step_is_refused_with_its_number)
     lk_plan *plan = NULL;
     for (unsigned i = 0; i < sizeof cases / sizeof *cases; i++) {
         steps[2] = cases[i].step;
-        assert_refused(c.client, lk_plan_create(c.client, lk_policy_default(), steps, 3, &plan), LK_ERR_ARGUMENT,
-                       cases[i].cause);
+        assert_refused(c.client, lk_plan_create(c.client, lk_policy_default(), steps, 3, &plan),
+                       LK_ERR_ARGUMENT, cases[i].cause);
     }
     steps[0].span = steps[1].repeat = 2;
     assert_refused(c.client, lk_plan_create(c.client, lk_policy_default(), steps, 2, &plan), LK_ERR_ARGUMENT,
@@ -132,6 +134,23 @@ static void read_owners(lk_client *client, size_t *owner)
     }
 }
 
+/* Counts the plan's tiles in the log, each of which must have run on a worker of that partition. */
+static int64_t logged_tiles(lk_client *client, const lk_plan *plan, const size_t *owner, size_t partition)
+{
+    const lk_info *log = NULL;
+    assert_ok(client, lk_query(client, "log", &log));
+    int64_t tiles = 0;
+    for (size_t i = 0; i < lk_info_count(log); i++) {
+        const lk_info *entry = lk_info_at(log, i);
+        if ((uint64_t)field(entry, "plan") != lk_plan_id(plan))
+            continue;
+        ck_assert_uint_eq(owner[field(entry, "worker")], partition);
+        ck_assert_int_le(field(entry, "began_ns"), field(entry, "ended_ns"));
+        tiles += field(entry, "tiles");
+    }
+    return tiles;
+}
+
 START_TEST(log_shows_tiles_on_their_partition_and_no_other)
 {
     enum { TILES = 64, REPEAT = 20, TILE_BYTES = 128 * 1024 };
@@ -142,7 +161,8 @@ START_TEST(log_shows_tiles_on_their_partition_and_no_other)
     for (int p = 0; p < 3; p++) {
         lk_buffer *y = buffer_new(client, LK_DEVICE, LK_U8, (size_t)TILES * TILE_BYTES, NULL);
         lk_step step = {STEP("fill", lk_arg_buffer("y", y)), .repeat = REPEAT};
-        assert_ok(client, lk_plan_create(client, lk_on_partition(lk_policy_default(), names[p]), &step, 1, &plans[p]));
+        assert_ok(client, lk_plan_create(client, lk_on_partition(lk_policy_default(), names[p]), &step, 1,
+                                         &plans[p]));
     }
     for (int p = 0; p < 3; p++)
         assert_ok(client, lk_submit(plans[p], NULL));
@@ -151,18 +171,11 @@ START_TEST(log_shows_tiles_on_their_partition_and_no_other)
 
     size_t owner[256] = {0};
     read_owners(client, owner);
-    const lk_info *log = NULL;
-    assert_ok(client, lk_query(client, "log", &log));
     for (size_t p = 0; p < 3; p++) {
+        /* A worker logs a tile just after it has given it up. */
         int64_t tiles = 0;
-        for (size_t i = 0; i < lk_info_count(log); i++) {
-            const lk_info *entry = lk_info_at(log, i);
-            if ((uint64_t)field(entry, "plan") != lk_plan_id(plans[p]))
-                continue;
-            ck_assert_uint_eq(owner[field(entry, "worker")], p);
-            ck_assert_int_le(field(entry, "began_ns"), field(entry, "ended_ns"));
-            tiles += field(entry, "tiles");
-        }
+        for (int tries = 0; tiles < (int64_t)TILES * REPEAT && tries < 5000; tries++)
+            tiles = logged_tiles(client, plans[p], owner, p);
         ck_assert_int_eq(tiles, (int64_t)TILES * REPEAT);
     }
     lk_disconnect(client);

@@ -28,9 +28,9 @@ struct sample sample_make(struct shape shape, lk_element precision, unsigned sho
     unsigned short state[3] = {seed, 3, 5};
     int64_t *offsets = calloc((size_t)shape.rows + 1, sizeof *offsets);
     for (int32_t row = 0; row < shape.rows; row++)
-        offsets[row + 1] = offsets[row] + (shape.every && row % shape.every == 0
-                                               ? shape.longest
-                                               : nrand48(state) % (2 * shape.usual + 1));
+        offsets[row + 1] =
+            offsets[row] +
+            (shape.every && row % shape.every == 0 ? shape.longest : nrand48(state) % (2 * shape.usual + 1));
     size_t entries = (size_t)offsets[shape.rows];
     int32_t *columns = calloc(entries + 1, sizeof *columns);
     for (int32_t row = 0; row < shape.rows; row++)
@@ -38,8 +38,8 @@ struct sample sample_make(struct shape shape, lk_element precision, unsigned sho
             long column = shape.band ? row + nrand48(state) % shape.band : nrand48(state) % shape.cols;
             columns[i] = (int32_t)(column < shape.cols ? column : shape.cols - 1);
         }
-    return (struct sample){{shape.rows, shape.cols, offsets, columns, sample_vector(entries, precision, seed + 1),
-                            .precision = precision},
+    return (struct sample){{shape.rows, shape.cols, offsets, columns,
+                            sample_vector(entries, precision, seed + 1), .precision = precision},
                            sample_vector((size_t)shape.cols, precision, seed + 2)};
 }
 

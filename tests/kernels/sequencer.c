@@ -100,7 +100,8 @@ static void rig_close(void)
     sample_free(&rig.sample);
 }
 
-/* v += A u / 1000, then u -= A v / 1000, over and over: a tile that is lost, early or run twice leaves a mark. */
+/* v += A u / 1000, then u -= A v / 1000, over and over: a tile that is lost, early or run twice leaves a
+ * mark. */
 static struct object *new_leapfrog(uint32_t repeat)
 {
     union value a = {.body = rig.a->body}, u = {.body = rig.u->body}, v = {.body = rig.v->body};
@@ -113,8 +114,8 @@ static struct object *new_leapfrog(uint32_t repeat)
     return plan;
 }
 
-/* Runs the plan twice from the same start, the second job queued behind the first. Returns how often it called
- * `disturb` meanwhile. */
+/* Runs the plan twice from the same start, the second job queued behind the first. Returns how often it
+ * called `disturb` meanwhile. */
 static unsigned run_twice(const struct object *plan, void (*disturb)(void), double *u)
 {
     must(block_write(&rig.memory, block_of(rig.u), 0, rig.sample.x, N * sizeof *u, &cause));

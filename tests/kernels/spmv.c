@@ -5,7 +5,7 @@
 #include "tests/kernels/sample.h"
 #include "tests/support/client.h"
 
-/* A chunk holds 7168 entries and 2048 rows. */
+/* A chunk holds 7168 entries and 2048 rows, and more if no row has over 7. */
 static const struct shape shapes[] = {
     {.rows = 0, .cols = 0},
     {.rows = 0, .cols = 5},
@@ -38,7 +38,8 @@ static void *multiply(lk_client *client, const char *partition, const lk_spmv *s
     lk_plan *poison = NULL, *plan = NULL;
     assert_ok(client, lk_plan_fill(client, policy, spmv->y, NAN, &poison));
     assert_ok(client, lk_plan_spmv(client, policy, spmv, &plan));
-    assert_ok(client, before ? lk_buffer_write(spmv->y, 0, before, lk_buffer_size(spmv->y)) : lk_run(poison, NULL));
+    assert_ok(client,
+              before ? lk_buffer_write(spmv->y, 0, before, lk_buffer_size(spmv->y)) : lk_run(poison, NULL));
     assert_ok(client, lk_run(plan, NULL));
     return buffer_contents(client, spmv->y);
 }
@@ -72,12 +73,12 @@ START_TEST(awkward_shapes_match_the_plain_product_and_beta_zero_ignores_nan)
 }
 END_TEST
 
-/* Enough chunks that a tile takes several, with split rows among them. */
+/* Chunks of the largest size, in several batches, with split rows among them. */
 START_TEST(large_matrix_matches_the_plain_product)
 {
     pid_t daemon = daemon_start("");
-    check_shape((struct shape){4300000, 9000, .longest = 8000, .every = 100003}, LK_F64, LK_DEVICE);
-    check_shape((struct shape){4300000, 4300000, .longest = 1, .every = 1, .band = 2}, LK_F32, LK_SHARED);
+    check_shape((struct shape){1300000, 9000, .longest = 8000, .every = 100003}, LK_F64, LK_DEVICE);
+    check_shape((struct shape){1300000, 1300000, .usual = 3, .band = 2}, LK_F32, LK_SHARED);
     daemon_stop(daemon);
 }
 END_TEST
@@ -85,8 +86,9 @@ END_TEST
 START_TEST(same_bits_on_1_8_and_all_sms_through_ring_and_socket)
 {
     static const char *const partitions[] = {"one", "eight", "shared"};
-    pid_t daemon = daemon_start(strcmp(test_backend(), "cpu") == 0 ? "--partition one=1 --partition eight=8 --sms 12"
-                                                                   : "--partition one=1 --partition eight=8");
+    pid_t daemon =
+        daemon_start(strcmp(test_backend(), "cpu") == 0 ? "--partition one=1 --partition eight=8 --sms 12"
+                                                        : "--partition one=1 --partition eight=8");
     for (lk_element precision = LK_F32; precision <= LK_F64; precision++) {
         struct sample sample = sample_make((struct shape){9000, 6000, 20, 20000, 1999, 0}, precision, 2);
         void *first = NULL;
@@ -119,7 +121,8 @@ START_TEST(each_turn_of_a_loop_sees_its_own_x)
         double *plain = multiply(client, "control", &spmv, NULL);
         double *x = lk_buffer_data(spmv.x), *y = lk_buffer_data(spmv.y);
         lk_plan *plan = NULL;
-        assert_ok(client, lk_plan_spmv(client, lk_on_partition(lk_policy_default(), "control"), &spmv, &plan));
+        assert_ok(client,
+                  lk_plan_spmv(client, lk_on_partition(lk_policy_default(), "control"), &spmv, &plan));
         long wrong = 0, turns = strcmp(test_backend(), "cpu") == 0 ? 100 : 20000;
         for (long turn = 0; turn < turns; turn++) {
             /* A power of two scales the result exactly. */
@@ -201,7 +204,8 @@ START_TEST(wrong_vector_is_refused_with_both_lengths)
     for (unsigned i = 0; i < sizeof cases / sizeof *cases; i++) {
         lk_spmv spmv = {.a = good.a, .x = cases[i].x, .y = cases[i].y};
         lk_plan *plan = NULL;
-        assert_refused(client, lk_plan_spmv(client, lk_policy_default(), &spmv, &plan), LK_ERR_ARGUMENT, cases[i].cause);
+        assert_refused(client, lk_plan_spmv(client, lk_policy_default(), &spmv, &plan), LK_ERR_ARGUMENT,
+                       cases[i].cause);
     }
     sample_free(&sample);
     lk_disconnect(client);

@@ -171,7 +171,9 @@ START_TEST(rewritten_buffer_is_read_afresh_on_every_sm)
         size_t length = variant < 2 ? LENGTH : 100;
         lk_buffer *x = buffer_new(client, (lk_place)(variant % 2), LK_F32, length, NULL);
         lk_plan *plan = NULL;
-        assert_ok(client, lk_plan_dot(client, lk_on_partition(lk_policy_default(), variant < 2 ? "shared" : "one"), x, x, &plan));
+        assert_ok(client,
+                  lk_plan_dot(client, lk_on_partition(lk_policy_default(), variant < 2 ? "shared" : "one"), x,
+                              x, &plan));
         for (unsigned round = 1; round <= 12; round++) {
             for (size_t i = 0; i < length; i++)
                 values[i] = (float)round;
@@ -192,19 +194,22 @@ START_TEST(mismatched_buffers_are_refused_with_the_cause)
     pid_t daemon = daemon_start("");
     lk_client *client = client_connect("ring");
     lk_policy policy = lk_policy_default();
-    lk_buffer *five = buffer_new(client, LK_DEVICE, LK_F64, 5, NULL), *six = buffer_new(client, LK_DEVICE, LK_F64, 6, NULL);
+    lk_buffer *five = buffer_new(client, LK_DEVICE, LK_F64, 5, NULL),
+              *six = buffer_new(client, LK_DEVICE, LK_F64, 6, NULL);
     lk_buffer *integers = buffer_new(client, LK_DEVICE, LK_I64, 5, NULL);
     lk_buffer *odd = buffer_new(client, LK_DEVICE, LK_BYTES, 41, NULL), *huge = NULL;
     lk_plan *plan = NULL;
     assert_refused(client, lk_plan_copy(client, policy, five, six, &plan), LK_ERR_ARGUMENT,
                    "y has 6 elements, but it needs 5");
     assert_refused(client, lk_plan_copy(client, policy, five, five, &plan), LK_ERR_ARGUMENT, "one buffer");
-    assert_refused(client, lk_plan_dot(client, policy, five, integers, &plan), LK_ERR_ARGUMENT, "y holds i64");
-    assert_refused(client, lk_plan_dot(client, policy, integers, integers, &plan), LK_ERR_ARGUMENT, "f32 or f64");
+    assert_refused(client, lk_plan_dot(client, policy, five, integers, &plan), LK_ERR_ARGUMENT,
+                   "y holds i64");
+    assert_refused(client, lk_plan_dot(client, policy, integers, integers, &plan), LK_ERR_ARGUMENT,
+                   "f32 or f64");
     assert_refused(client, lk_plan_fill(client, policy, odd, 1, &plan), LK_ERR_ARGUMENT, "41 bytes");
     assert_refused(client, lk_plan_fill(client, policy, NULL, 1, &plan), LK_ERR_ARGUMENT, "y is missing");
-    assert_refused(client, lk_buffer_create_typed(client, LK_DEVICE, LK_F64, (size_t)1 << 40, &huge), LK_ERR_MEMORY,
-                   "are free");
+    assert_refused(client, lk_buffer_create_typed(client, LK_DEVICE, LK_F64, (size_t)1 << 40, &huge),
+                   LK_ERR_MEMORY, "are free");
     lk_disconnect(client);
     daemon_stop(daemon);
 }

@@ -8,11 +8,11 @@
 #include "tests/support/process.h"
 #include "tests/support/runner.h"
 
-#define assert_status(client, call, wanted)                                                                    \
-    do {                                                                                                       \
-        lk_status got_ = (call);                                                                               \
-        if (got_ != (wanted))                                                                                  \
-            ck_abort_msg("%s: %s, not %s: %s", #call, lk_status_name(got_), #wanted, lk_last_error(client));   \
+#define assert_status(client, call, wanted)                                                                  \
+    do {                                                                                                     \
+        lk_status got_ = (call);                                                                             \
+        if (got_ != (wanted))                                                                                \
+            ck_abort_msg("%s: %s, not %s: %s", #call, lk_status_name(got_), #wanted, lk_last_error(client)); \
     } while (0)
 
 #define assert_ok(client, call) assert_status(client, call, LK_OK)

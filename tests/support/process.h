@@ -20,7 +20,8 @@ bool shell_succeeds(const char *command);
 /* Starts lkd on the test's back end with further options, waits until it listens, and sets $LK_SOCKET. */
 pid_t daemon_start(const char *options);
 
-/* Stops it with SIGTERM, and fails the test unless it exits with 0, as it does not after a sanitizer's finding. */
+/* Stops it with SIGTERM, and fails the test unless it exits with 0, as it does not after a sanitizer's
+ * finding. */
 void daemon_stop(pid_t daemon);
 
 /* Waits for a child, and gives its status as struct outcome does. */
@@ -32,6 +33,7 @@ void file_write_text(const char *path, const char *text);
 /* The whole file with a NUL after it, for the caller to free. `bytes` may be NULL. */
 char *file_read(const char *path, size_t *bytes);
 
-#define assert_contains(text, part) ck_assert_msg(strstr(text, part), "\"%s\" is not in \"%.900s\"", part, text)
+#define assert_contains(text, part) \
+    ck_assert_msg(strstr(text, part), "\"%s\" is not in \"%.900s\"", part, text)
 
 #endif

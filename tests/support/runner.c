@@ -26,6 +26,7 @@ static TCase *cpu_case, *cuda_case;
 static int skipped;
 
 static char scratch[] = "/tmp/lktest-XXXXXX";
+static const char *backend_in_use;
 static int descriptors_before;
 
 void suite_register(const char *name, void (*add_tests)(void))
@@ -38,7 +39,7 @@ void suite_register(const char *name, void (*add_tests)(void))
 
 const char *test_backend(void)
 {
-    return tcase_name() && strcmp(tcase_name(), "cuda") == 0 ? "cuda" : "cpu";
+    return backend_in_use;
 }
 
 const char *test_data(const char *relative)
@@ -106,14 +107,25 @@ static int count_descriptors(void)
     return count;
 }
 
-static void before_test(void)
+static void before_test(const char *backend)
 {
+    backend_in_use = backend;
     char directory[PATH_MAX];
     snprintf(directory, sizeof directory, "%s/XXXXXX", scratch);
     ck_assert(mkdtemp(directory) && chdir(directory) == 0);
     setenv("BACKEND", test_backend(), 1);
     setenv("XDG_RUNTIME_DIR", directory, 1);
     descriptors_before = count_descriptors();
+}
+
+static void before_cpu_test(void)
+{
+    before_test("cpu");
+}
+
+static void before_cuda_test(void)
+{
+    before_test("cuda");
 }
 
 static void after_test(void)
@@ -123,11 +135,11 @@ static void after_test(void)
         ck_assert_msg(count_descriptors() == descriptors_before, "the test left a descriptor open");
 }
 
-static TCase *add_case(Suite *suite, const char *backend)
+static TCase *add_case(Suite *suite, const char *backend, void (*before)(void))
 {
     TCase *tcase = tcase_create(backend);
     tcase_set_timeout(tcase, TEST_SECONDS);
-    tcase_add_checked_fixture(tcase, before_test, after_test);
+    tcase_add_checked_fixture(tcase, before, after_test);
     suite_add_tcase(suite, tcase);
     return tcase;
 }
@@ -170,8 +182,8 @@ static bool add_suites(SRunner *runner, const char *name)
             continue;
         Suite *suite = suite_create(suites[i].name);
         current_suite = suites[i].name;
-        cpu_case = add_case(suite, "cpu");
-        cuda_case = add_case(suite, "cuda");
+        cpu_case = add_case(suite, "cpu", before_cpu_test);
+        cuda_case = add_case(suite, "cuda", before_cuda_test);
         suites[i].add_tests();
         srunner_add_suite(runner, suite);
         found = true;
