@@ -5,7 +5,8 @@
 
 #include "kernels/worker/step.h"
 
-static_assert(SCALARS == LK_MAX_INPUTS && SCALARS == LK_MAX_RESULTS, "notes and reports carry them all");
+static_assert(SCALARS == LK_MAX_INPUTS, "a note carries them all");
+static_assert(SCALARS == LK_MAX_RESULTS, "a report carries them all");
 static_assert(sizeof(struct step) == STEP_BYTES, "a step's address is a multiple of its size");
 
 void workers_post_job(struct backend *backend, struct seat seat, bool idle, const struct program *program,
