@@ -1,0 +1,1 @@
+lktest_SOURCES += tests/bench/lkbench.c

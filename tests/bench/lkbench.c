@@ -1,0 +1,40 @@
+/* lkbench's interface. What it measures is no test's business. */
+#include <jansson.h>
+#include <string.h>
+
+#include "tests/support/process.h"
+#include "tests/support/runner.h"
+
+START_TEST(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu)
+{
+    bool gpu = strcmp(test_backend(), "cuda") == 0;
+    struct outcome run = shell("%s lkbench --json spmv/sm", gpu ? "" : "CUDA_VISIBLE_DEVICES=");
+    ck_assert_msg(run.status == 0, "%s", run.err);
+    json_t *line = json_loads(run.out, 0, NULL), *peer = NULL, *peer_us = NULL;
+    const char *name = NULL, *device = NULL;
+    double ours_us = 0;
+    ck_assert_int_eq(json_unpack(line, "{ss ss sF so so}", "case", &name, "device", &device, "ours_us",
+                                 &ours_us, "peer", &peer, "peer_us", &peer_us),
+                     0);
+    ck_assert_str_eq(name, "spmv/small");
+    ck_assert_double_gt(ours_us, 0);
+    ck_assert_int_eq(strcmp(device, "CPU") != 0, gpu);
+    ck_assert_pstr_eq(json_string_value(peer), gpu ? "cuSPARSE" : NULL);
+    ck_assert_int_eq(json_number_value(peer_us) > 0, gpu);
+    json_decref(line);
+}
+END_TEST
+
+START_TEST(unknown_case_lists_the_known_ones)
+{
+    struct outcome run = shell("lkbench spmv/none");
+    ck_assert_int_eq(run.status, 2);
+    assert_contains(run.err, "roundtrip/empty-p99");
+}
+END_TEST
+
+SUITE(lkbench)
+{
+    suite_add(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu, EACH_BACKEND);
+    suite_add(unknown_case_lists_the_known_ones, ONCE);
+}
