@@ -1,7 +1,7 @@
 # All but main(), so that tests can drive the parts.
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
-	daemon/doorbell.h daemon/log.h daemon/name.h daemon/via_client.h \
+	daemon/doorbell.h daemon/hash.h daemon/log.h daemon/name.h daemon/via_client.h \
 	daemon/partitions.c daemon/partitions.h \
 	daemon/backend/backend.c daemon/backend/backend.h daemon/backend/cpu.c \
 	daemon/backend/workers.c daemon/backend/workers.h \
@@ -14,6 +14,7 @@ libdaemon_a_SOURCES = \
 	daemon/server/connection.c daemon/server/connection.h daemon/server/handles.c daemon/server/handles.h \
 	daemon/server/job_methods.c daemon/server/listener.c daemon/server/listener.h \
 	daemon/server/methods.c daemon/server/methods.h daemon/server/object_methods.c \
+	daemon/server/pool.c daemon/server/pool.h \
 	daemon/server/query_methods.c daemon/server/server.c daemon/server/server.h
 if HAVE_CUDA
 libdaemon_a_SOURCES += daemon/backend/cuda.c daemon/backend/cuda.h daemon/backend/cuda_kernel.c \

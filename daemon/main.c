@@ -11,6 +11,9 @@
 /* As in a shell. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
 
+/* How long stopping waits for work in the thread pool. The driver needs the rest of a second to let go. */
+enum { STOP_MS = 400 };
+
 static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
 enum { STOP_SIGNALS = sizeof stop_signals / sizeof *stop_signals };
 
@@ -21,9 +24,18 @@ static struct {
     struct server server;
     uv_signal_t signals[STOP_SIGNALS];
     uv_process_t command;
+    uv_timer_t patience;
     bool command_runs;
     int exit_status;
 } lkd;
+
+/* The socket is gone and the clients know. What is still being converted or freed ends with the process. */
+static void stop_waiting(uv_timer_t *timer)
+{
+    (void)timer;
+    lkd.backend->ops->stop(lkd.backend);
+    _exit(lkd.exit_status);
+}
 
 static void stop(int exit_status)
 {
@@ -33,6 +45,9 @@ static void stop(int exit_status)
     if (lkd.options.command)
         uv_close((uv_handle_t *)&lkd.command, NULL);
     server_stop(&lkd.server);
+    uv_timer_init(lkd.server.loop, &lkd.patience);
+    uv_timer_start(&lkd.patience, stop_waiting, STOP_MS, 0);
+    uv_unref((uv_handle_t *)&lkd.patience);
 }
 
 static void signalled(uv_signal_t *handle, int number)

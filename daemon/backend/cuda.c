@@ -13,10 +13,10 @@ static void close_cuda(struct backend *backend)
     struct cuda *cuda = (struct cuda *)backend;
     if (cuda->context)
         cuda_stop(backend);
-    if (cuda->pin_context)
+    if (cuda->pin_context && !cuda->stuck)
         cu.cuCtxDestroy(cuda->pin_context);
     /* The module, the streams, the board and the mailbox go with the context. */
-    if (cuda->context)
+    if (cuda->context && !cuda->stuck)
         cu.cuDevicePrimaryCtxRelease(cuda->device);
     pthread_mutex_destroy(&cuda->launch_lock);
     free(cuda);

@@ -17,9 +17,10 @@ struct cuda {
     CUstream kernel_stream, copy_stream;
     CUfunction kernel;
 
-    pthread_mutex_t launch_lock; /* over `launch` and `running` */
+    pthread_mutex_t launch_lock; /* over the three below */
     struct launch launch;
     bool running;
+    bool stuck; /* the kernel never started, so whatever waits for it would wait for good */
 
     alignas(128) uint64_t notes_posted; /* the posting thread's own */
     uint64_t notes_room;                /* it may post up to this number without asking the relay */

@@ -6,6 +6,8 @@
 
 static lk_status still_runs(struct cuda *cuda, struct cause *cause)
 {
+    if (cuda->stuck)
+        return fail(cause, LK_ERR_DEVICE, "the resident kernel did not start: is the GPU taken?");
     CUresult result = cu.cuStreamQuery(cuda->kernel_stream);
     if (result == CUDA_ERROR_NOT_READY)
         return LK_OK;
@@ -21,11 +23,10 @@ static lk_status await_blocks(struct cuda *cuda, struct cause *cause)
     uint64_t give_up = clock_ns() + START_NS;
     for (unsigned block = 0; block <= cuda->launch.workers; block++) {
         while (word_load(&arrived[block]) >> TAG_SHIFT != (cuda->launch.generation & TAG_MASK)) {
+            cuda->stuck = clock_ns() > give_up;
             /* Asking also makes the driver send the launch. */
             if (still_runs(cuda, cause) != LK_OK)
                 return cause->status;
-            if (clock_ns() > give_up)
-                return fail(cause, LK_ERR_DEVICE, "the resident kernel did not start: is the GPU taken?");
         }
         for (unsigned other = 0; other < block; other++)
             if (arrived[other] == arrived[block])
@@ -51,7 +52,8 @@ void cuda_halt(struct cuda *cuda)
     if (!cuda->running)
         return;
     word_store(&cuda->backend.mailbox->stop, cuda->launch.generation);
-    cu.cuStreamSynchronize(cuda->kernel_stream);
+    if (!cuda->stuck)
+        cu.cuStreamSynchronize(cuda->kernel_stream);
     cuda->running = false;
 }
 

@@ -45,8 +45,12 @@ static lk_status load(struct cause *cause)
             return fail(cause, LK_ERR_DEVICE, "the NVIDIA driver is too old: it lacks %s", symbols[i].name);
     }
     /* Loading code later would wait for the resident kernel to end. */
-    setenv("CUDA_MODULE_LOADING", "EAGER", 1);
-    return driver_ok(cu.cuInit(0), "start CUDA", cause) ? LK_OK : cause->status;
+    const char *variable = "CUDA_MODULE_LOADING", *before = getenv(variable);
+    setenv(variable, "EAGER", 1);
+    CUresult result = cu.cuInit(0);
+    /* A command that lkd runs gets the user's own setting. glibc never frees a value that it has replaced. */
+    before ? setenv(variable, before, 1) : unsetenv(variable);
+    return driver_ok(result, "start CUDA", cause) ? LK_OK : cause->status;
 }
 
 static bool is_called(CUdevice device, int index, const char *name)

@@ -6,16 +6,37 @@
 
 #include "kernels/buffer/buffer.h"
 
+enum { MOST_BORROWED = 16 };
+
 struct making {
     struct maker maker;
     struct object *object;
     struct step *steps; /* MAX_STEPS places */
     size_t count;
+    struct block borrowed[MOST_BORROWED];
+    unsigned borrowed_count;
 };
 
 static const struct block *allocate(struct maker *maker, lk_place place, size_t bytes)
 {
     return object_allocate(((struct making *)maker)->object, place, bytes, maker->cause);
+}
+
+static void *borrow(struct maker *maker, size_t bytes)
+{
+    struct making *making = (struct making *)maker;
+    assert(making->borrowed_count < MOST_BORROWED);
+    struct block *block = &making->borrowed[making->borrowed_count];
+    if (block_borrow(making->object->account, bytes, block, maker->cause) != LK_OK)
+        return NULL;
+    making->borrowed_count++;
+    return block->host;
+}
+
+static void give_back(struct making *making)
+{
+    while (making->borrowed_count)
+        block_give_back(making->object->account, &making->borrowed[--making->borrowed_count]);
 }
 
 static struct memory *memory_of(struct maker *maker)
@@ -113,7 +134,7 @@ static lk_status set_up(struct maker *maker, const struct kind *kind, const unio
 
 static lk_status begin(struct making *making, struct object *object, struct cause *cause)
 {
-    *making = (struct making){{cause, allocate, upload, download, set_up},
+    *making = (struct making){{cause, allocate, borrow, upload, download, set_up},
                               .object = object,
                               .steps = malloc(MAX_STEPS * sizeof(struct step))};
     return making->steps ? LK_OK : out_of_memory(cause);
@@ -130,6 +151,7 @@ static lk_status finish(struct making *making, lk_status status)
         making->object->program.steps = block ? block->address : NULL;
         making->object->program.tiles = making->steps[0].head.tiles;
     }
+    give_back(making);
     free(making->steps);
     return status;
 }
@@ -177,9 +199,11 @@ lk_status make_plan(struct object *plan, const struct recipe *recipes, size_t co
 {
     struct making making;
     lk_status status = begin(&making, plan, cause);
-    for (size_t i = 0; status == LK_OK && i < count; i++)
+    for (size_t i = 0; status == LK_OK && i < count; i++) {
         if (add_step(&making, &recipes[i]) != LK_OK)
             status = blame_step(recipes, i, count, cause);
+        give_back(&making);
+    }
     if (status == LK_OK)
         status = mark_spans(making.steps, recipes, count, cause);
     return finish(&making, status);

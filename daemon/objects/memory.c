@@ -132,6 +132,24 @@ void block_free(struct account *account, const struct block *block)
     refund(account, block);
 }
 
+lk_status block_borrow(struct account *account, size_t bytes, struct block *block, struct cause *cause)
+{
+    *block = (struct block){.bytes = bytes, .place = LK_SHARED, .fd = -1};
+    if (charge(account, block, cause) != LK_OK)
+        return cause->status;
+    block->host = calloc(bytes + 1, 1);
+    if (block->host)
+        return LK_OK;
+    refund(account, block);
+    return out_of_memory(cause);
+}
+
+void block_give_back(struct account *account, const struct block *block)
+{
+    free(block->host);
+    refund(account, block);
+}
+
 static lk_status may_copy(struct memory *memory, const struct block *block, size_t offset, size_t bytes,
                           struct cause *cause)
 {

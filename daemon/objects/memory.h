@@ -35,6 +35,10 @@ lk_status block_allocate(struct account *account, lk_place place, size_t bytes, 
                          struct cause *cause);
 void block_free(struct account *account, const struct block *block);
 
+/* Zeroed memory for the daemon's own work on a user's behalf. It counts as shared. */
+lk_status block_borrow(struct account *account, size_t bytes, struct block *block, struct cause *cause);
+void block_give_back(struct account *account, const struct block *block);
+
 /* The range must lie inside the block. */
 lk_status block_write(struct memory *memory, const struct block *block, size_t offset, const void *from,
                       size_t bytes, struct cause *cause);

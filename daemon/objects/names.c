@@ -19,8 +19,13 @@ lk_status names_add(struct named **names, const struct name_key *key, struct obj
     struct named *named = malloc(sizeof *named);
     if (!named)
         return out_of_memory(cause);
-    *named = (struct named){.key = *key, .object = object_ref(object)};
+    *named = (struct named){.key = *key, .object = object};
     HASH_ADD(hh, *names, key, sizeof *key, named);
+    if (!HASH_ADDED(named)) {
+        free(named);
+        return out_of_memory(cause);
+    }
+    object_ref(object);
     return LK_OK;
 }
 

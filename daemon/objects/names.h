@@ -2,8 +2,7 @@
 #ifndef DAEMON_NAMES_H
 #define DAEMON_NAMES_H
 
-#include <uthash.h>
-
+#include "daemon/hash.h"
 #include "daemon/objects/object.h"
 
 struct name_key {

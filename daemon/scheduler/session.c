@@ -23,8 +23,8 @@ static void job_begin(struct session *session, struct job *job)
 {
     struct dispatcher *dispatcher = session->dispatcher;
     job->session = session;
-    scheduler_submit(&dispatcher->scheduler, &session->queues[job->plan->partition], &job->ticket,
-                     dispatcher->now);
+    unsigned queue = job->plan->sets_up ? session->queue_count - 1 : job->plan->partition;
+    scheduler_submit(&dispatcher->scheduler, &session->queues[queue], &job->ticket, dispatcher->now);
     job->plan->jobs++;
     session->jobs++;
     count(&dispatcher->counts[job->plan->partition].submitted);
@@ -216,6 +216,7 @@ static void add_plan(struct errand *errand)
 {
     struct session_plan *plan = container_of(errand, struct session_plan, adding);
     HASH_ADD(hh, plan->session->plans, id, sizeof plan->id, plan);
+    plan->added = HASH_ADDED(plan);
     dispatcher_return(plan->session->dispatcher, errand);
 }
 
@@ -232,7 +233,8 @@ static void drop_plan(struct errand *errand)
 {
     struct session_plan *plan = container_of(errand, struct session_plan, dropping);
     take_submissions(plan->session, RING_ENTRIES);
-    HASH_DEL(plan->session->plans, plan);
+    if (plan->added)
+        HASH_DEL(plan->session->plans, plan);
     plan->dropped = true;
     if (!plan->jobs)
         dispatcher_return(plan->session->dispatcher, errand);
@@ -262,7 +264,7 @@ static void cancel(struct errand *errand)
 {
     struct session *session = container_of(errand, struct session, cancelling);
     struct scheduler *scheduler = &session->dispatcher->scheduler;
-    for (unsigned i = 0; i < scheduler->partitions->count; i++) {
+    for (unsigned i = 0; i < session->queue_count; i++) {
         struct ticket *unposted = scheduler_cancel(scheduler, &session->queues[i]), *ticket, *later;
         DL_FOREACH_SAFE (unposted, ticket, later)
             job_end(container_of(ticket, struct job, ticket), NULL);
@@ -294,9 +296,11 @@ void session_close(struct session *session, void (*returned)(struct errand *clos
 bool session_init(struct session *session, struct dispatcher *dispatcher)
 {
     unsigned partitions = dispatcher->scheduler.partitions->count;
-    *session = (struct session){.dispatcher = dispatcher, .queues = calloc(partitions, sizeof(struct queue))};
-    for (unsigned i = 0; session->queues && i < partitions; i++)
-        session->queues[i].partition = i;
+    *session = (struct session){.dispatcher = dispatcher,
+                                .queues = calloc(partitions + 1, sizeof(struct queue)),
+                                .queue_count = partitions + 1};
+    for (unsigned i = 0; session->queues && i <= partitions; i++)
+        session->queues[i].partition = i < partitions ? i : SHARED_PARTITION;
     return session->queues != NULL;
 }
 

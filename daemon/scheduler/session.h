@@ -7,8 +7,7 @@
 #ifndef DAEMON_SESSION_H
 #define DAEMON_SESSION_H
 
-#include <uthash.h>
-
+#include "daemon/hash.h"
 #include "daemon/scheduler/dispatcher.h"
 #include "protocol/ring.h"
 
@@ -16,12 +15,13 @@ struct session_plan {
     const struct program *program;
     unsigned partition;
     uint64_t deadline_ns; /* 0 for none */
+    bool sets_up;         /* an object, so its job does not wait behind the client's own */
 
     struct errand adding, dropping;
     struct session *session;
     uint64_t id;
     unsigned jobs;
-    bool dropped;
+    bool added, dropped;
     UT_hash_handle hh;
 };
 
@@ -38,7 +38,8 @@ struct job {
 
 struct session {
     struct dispatcher *dispatcher;
-    struct queue *queues; /* one for each partition */
+    struct queue *queues; /* one for each partition, and then one for jobs that set objects up */
+    unsigned queue_count;
     struct session_plan *plans;
     unsigned jobs;
     bool cancelled, closed;
@@ -67,7 +68,7 @@ void session_destroy(struct session *session);
 /* Makes the ring. The client's descriptors are the caller's to pass on and close. */
 lk_status session_open_ring(struct session *session, int *memory, int *bell, struct cause *cause);
 
-/* Comes back when the ring may name the plan. */
+/* Comes back when the ring may name the plan, or for lack of memory without `added`. */
 void session_add_plan(struct session *session, struct session_plan *plan,
                       void (*returned)(struct errand *adding));
 

@@ -11,8 +11,7 @@
 /* A client that leaves this much unread gets no more answers until it reads. */
 enum { MAX_UNSENT = 256 * 1024 };
 
-/* ---- Closing: the jobs are cancelled; the request in hand ends, then the session, then the poll handle.
- * ---- */
+/* ---- Closing: jobs are cancelled, then the request in hand ends, the session, and the handle. ---- */
 
 static void release(uv_handle_t *poll)
 {
@@ -91,24 +90,16 @@ void request_continue(struct request *request, lk_status status)
     connection_pump(connection);
 }
 
-static void run_slow_part(uv_work_t *work)
+lk_status request_abandon(struct request *request)
 {
-    struct request *request = container_of(work, struct request, work);
-    request->slow_status = request->slow_part(request);
-}
-
-static void slow_part_done(uv_work_t *work, int status)
-{
-    (void)status;
-    struct request *request = container_of(work, struct request, work);
-    request_continue(request, request->slow_status == LK_OK ? request->then(request) : request->slow_status);
+    return fail(&request->cause, LK_ERR_DISCONNECTED, "the connection has closed");
 }
 
 lk_status request_defer(struct request *request, request_fn *slow_part, request_fn *then)
 {
     request->slow_part = slow_part;
     request->then = then;
-    uv_queue_work(request->server->loop, &request->work, run_slow_part, slow_part_done);
+    pool_add(request);
     return LK_PENDING;
 }
 
@@ -158,9 +149,11 @@ static void socket_ready(uv_poll_t *poll, int failure, int events)
     struct cause cause;
     bool gone = failure || (events & UV_DISCONNECT && has_gone(connection));
     lk_status status = gone ? LK_ERR_DISCONNECTED : LK_OK;
-    if (!gone && events & UV_READABLE && takes_requests(connection))
+    if (!gone && events & UV_READABLE && takes_requests(connection)) {
         status = stream_receive(&connection->stream, NULL, &cause);
-    if (status == LK_OK || status == LK_PENDING)
+        connection->read_all = status == LK_ERR_DISCONNECTED;
+    }
+    if (status == LK_OK || status == LK_PENDING || (!gone && connection->read_all))
         connection_pump(connection);
     else
         connection_close(connection, status == LK_ERR_DISCONNECTED ? NULL : &cause);
@@ -178,8 +171,11 @@ void connection_pump(struct connection *connection)
             status = stream_send(&connection->stream, &cause);
         if (status != LK_OK && status != LK_PENDING) {
             connection_close(connection, &cause);
+        } else if (connection->read_all && status == LK_OK) {
+            connection_close(connection, NULL);
         } else if (starved || !takes_requests(connection)) {
-            int events = (starved ? UV_READABLE : 0) | (status == LK_PENDING ? UV_WRITABLE : 0);
+            int events = (starved && !connection->read_all ? UV_READABLE : 0) |
+                         (status == LK_PENDING ? UV_WRITABLE : 0);
             /* Nothing is read during a request, however long it takes, so a death must show otherwise. */
             if (connection->busy && !connection->sent_all)
                 events |= UV_DISCONNECT;

@@ -29,6 +29,9 @@ struct request {
     uv_work_t work;
     request_fn *slow_part, *then;
     lk_status slow_status;
+    bool bulky;
+    uint64_t after_batches;      /* of destruction */
+    struct request *prev, *next; /* while it waits for the pool */
 };
 
 struct connection {
@@ -42,6 +45,7 @@ struct connection {
     struct request request;
     bool busy;     /* with that request */
     bool sent_all; /* the client has shut its sending side */
+    bool read_all; /* and all of that has been read */
     bool closed;
 
     struct handle *handles;
@@ -65,6 +69,9 @@ lk_status request_reply_nil(struct request *request);
 
 /* Runs `slow_part` in the thread pool, and `then` on the loop if that gave LK_OK. Returns LK_PENDING. */
 lk_status request_defer(struct request *request, request_fn *slow_part, request_fn *then);
+
+/* Fails a request whose connection has closed. */
+lk_status request_abandon(struct request *request);
 
 /* For a method that gave LK_PENDING: says what its next part came to. */
 void request_continue(struct request *request, lk_status status);

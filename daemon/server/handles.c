@@ -13,13 +13,16 @@ struct handle *handle_add(struct request *request, struct object *object)
         return NULL;
     }
     struct handle *handle = calloc(1, sizeof *handle);
-    if (!handle) {
+    if (handle) {
+        handle->id = object->type ? ++request->server->last_id : object->program.id;
+        HASH_ADD(hh, connection->handles, id, sizeof handle->id, handle);
+    }
+    if (!handle || !HASH_ADDED(handle)) {
+        free(handle);
         out_of_memory(&request->cause);
         return NULL;
     }
-    handle->id = object->type ? ++request->server->last_id : object->program.id;
     handle->object = object_ref(object);
-    HASH_ADD(hh, connection->handles, id, sizeof handle->id, handle);
     return handle;
 }
 

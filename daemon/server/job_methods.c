@@ -96,6 +96,11 @@ static void plan_added(struct errand *adding)
 {
     struct handle *handle = container_of(adding, struct handle, plan.adding);
     struct request *request = &container_of(handle->plan.session, struct connection, session)->request;
+    if (!handle->plan.added) {
+        handle_remove(request->connection, handle);
+        request_continue(request, out_of_memory(&request->cause));
+        return;
+    }
     msgpack_packer *packer = request_reply(request);
     msgpack_pack_map(packer, 1);
     pack_integer_field(packer, "handle", (int64_t)handle->id);

@@ -46,17 +46,12 @@ static lk_status finish_creation(struct request *request)
     return hand_out(request, request->object);
 }
 
-static lk_status refuse_when_stopping(struct request *request)
-{
-    return fail(&request->cause, LK_ERR_DISCONNECTED, "lkd is stopping");
-}
-
 static void set_up_ended(struct errand *errand)
 {
     struct creation *creation = container_of(errand, struct creation, job.errand);
     struct request *request = creation->request;
     bool done = creation->job.completion.status == LK_OK;
-    request_continue(request, done ? finish_creation(request) : refuse_when_stopping(request));
+    request_continue(request, done ? finish_creation(request) : request_abandon(request));
 }
 
 static lk_status set_up(struct request *request)
@@ -64,12 +59,12 @@ static lk_status set_up(struct request *request)
     struct creation *creation = request->state;
     if (!request->object->program.steps)
         return finish_creation(request);
-    if (request->server->stopping)
-        return refuse_when_stopping(request);
-    creation->plan =
-        (struct session_plan){.program = &request->object->program, .partition = SHARED_PARTITION};
+    if (request->connection->closed)
+        return request_abandon(request);
+    creation->plan = (struct session_plan){
+        .program = &request->object->program, .partition = SHARED_PARTITION, .sets_up = true};
     creation->job.plan = &creation->plan;
-    session_run(&request->server->set_up, &creation->job, set_up_ended);
+    session_run(&request->connection->session, &creation->job, set_up_ended);
     return LK_PENDING;
 }
 

@@ -56,26 +56,12 @@ static void check_soon(uv_timer_t *timer)
         server->checking = uv_queue_work(server->loop, &server->check, check_device, device_checked) == 0;
 }
 
-/* ---- Destroying objects, and in the end the server ---- */
-
-static void destroy_batch(uv_work_t *work)
-{
-    objects_destroy(container_of(work, struct server, destruction)->being_destroyed);
-}
-
-static void batch_destroyed(uv_work_t *work, int status)
-{
-    (void)status;
-    struct server *server = container_of(work, struct server, destruction);
-    server->being_destroyed = NULL;
-    server_tidy(server);
-}
+/* ---- Stopping ---- */
 
 static void finish_stopping(uv_handle_t *check_timer)
 {
     struct server *server = container_of(check_timer, struct server, check_timer);
     dispatcher_stop(server->dispatcher);
-    session_destroy(&server->set_up);
     memory_destroy(&server->memory);
     uv_close((uv_handle_t *)&server->errands_returned, NULL);
 }
@@ -87,12 +73,8 @@ void server_tidy(struct server *server)
     while (deserted && server->names)
         names_remove(&server->names, server->names, &server->dead);
 
-    if (server->dead && !server->being_destroyed) {
-        server->being_destroyed = server->dead;
-        server->dead = NULL;
-        uv_queue_work(server->loop, &server->destruction, destroy_batch, batch_destroyed);
-    }
-    if (deserted && !server->being_destroyed && !server->checking && !server->stopped) {
+    pool_advance(server);
+    if (deserted && !server->pool.being_destroyed && !server->checking && !server->stopped) {
         server->stopped = true;
         uv_close((uv_handle_t *)&server->check_timer, finish_stopping);
     }
@@ -104,7 +86,6 @@ void server_stop(struct server *server)
         return;
     server->stopping = true;
     server->memory.closing = true;
-    session_cancel(&server->set_up);
     listener_close(server->listener);
     close_connections(server, &(struct cause){LK_ERR_DISCONNECTED, "lkd is stopping"});
     server_tidy(server);
@@ -128,8 +109,6 @@ lk_status server_start(struct server *server, uv_loop_t *loop, struct backend *b
     uv_timer_init(loop, &server->check_timer);
     if (dispatcher_start(backend, partitions, wake_server, server, &server->dispatcher, cause) != LK_OK)
         return cause->status;
-    if (!session_init(&server->set_up, server->dispatcher))
-        return out_of_memory(cause);
     if (backend->ops->check)
         uv_timer_start(&server->check_timer, check_soon, CHECK_MS, CHECK_MS);
     listener_watch(listener, loop, accepted, server);

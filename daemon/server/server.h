@@ -7,6 +7,7 @@
 #include "daemon/objects/names.h"
 #include "daemon/scheduler/session.h"
 #include "daemon/server/listener.h"
+#include "daemon/server/pool.h"
 
 struct server {
     uv_loop_t *loop;
@@ -15,7 +16,6 @@ struct server {
     struct listener *listener;
     struct dispatcher *dispatcher;
     uv_async_t errands_returned;
-    struct session set_up; /* runs the jobs that set objects up, so that they wait in no client's queue */
 
     struct memory memory;
     struct named *names;
@@ -23,9 +23,8 @@ struct server {
     uint64_t last_id; /* of handles, objects and plans, so that none is ever used twice */
     uint64_t started_ns;
 
-    /* Objects are destroyed in the thread pool, a batch at a time. */
-    struct object *dead, *being_destroyed;
-    uv_work_t destruction;
+    struct object *dead; /* yet to be destroyed */
+    struct pool pool;
 
     uv_timer_t check_timer;
     uv_work_t check;

@@ -7,7 +7,9 @@
 
 #include "kernels/worker/step.h"
 
-enum { DOT_TILE = 8192 }; /* terms: 128 KiB of x and y in double precision */
+/* Terms: 128 KiB of x and y in double precision. No smaller over PCIe, since that would change the sum's
+ * bits. */
+enum { DOT_TILE = 8192 };
 
 struct dot_params {
     const void *x, *y;

@@ -1,7 +1,5 @@
 #include "kernels/spmv/cut.h"
 
-#include <stdlib.h>
-
 /*
  * Work is entries plus rows. A matrix is spread over up to SPREAD chunks, enough for a large card, but none
  * smaller than LEAST_WORK, below which claiming a tile costs more than sharing it saves.
@@ -96,23 +94,15 @@ static void walk(struct cut *cut, const int64_t *offsets, uint32_t rows)
         add_chunk(cut, (struct chunk){.first_row = cut->partials++});
 }
 
-bool cut_rows(const int64_t *offsets, uint32_t rows, struct cut *cut)
+lk_status cut_rows(struct maker *maker, const int64_t *offsets, uint32_t rows, struct cut *cut)
 {
-    *cut = (struct cut){.row_ends = calloc((size_t)rows + 1, sizeof *cut->row_ends)};
+    *cut = (struct cut){.row_ends = maker->borrow(maker, rows * sizeof *cut->row_ends)};
     if (!cut->row_ends)
-        return false;
+        return maker->cause->status;
     walk(cut, offsets, rows);
-    cut->chunks = calloc((size_t)cut->chunk_count + 1, sizeof *cut->chunks);
-    cut->splits = calloc((size_t)cut->split_count + 1, sizeof *cut->splits);
-    if (!cut->chunks || !cut->splits)
-        return false;
+    if (!(cut->chunks = maker->borrow(maker, cut->chunk_count * sizeof *cut->chunks)) ||
+        !(cut->splits = maker->borrow(maker, cut->split_count * sizeof *cut->splits)))
+        return maker->cause->status;
     walk(cut, offsets, rows);
-    return true;
-}
-
-void cut_free(struct cut *cut)
-{
-    free(cut->chunks);
-    free(cut->splits);
-    free(cut->row_ends);
+    return LK_OK;
 }

@@ -3,6 +3,7 @@
 #define KERNELS_CUT_H
 
 #include "kernels/spmv/step.h"
+#include "kernels/worker/kind.h"
 
 struct cut {
     struct chunk *chunks; /* at least one; their windows are left empty */
@@ -11,8 +12,7 @@ struct cut {
     uint32_t chunk_count, split_count, partials;
 };
 
-/* The offsets must rise from 0. False for lack of memory; call cut_free() either way. */
-bool cut_rows(const int64_t *offsets, uint32_t rows, struct cut *cut);
-void cut_free(struct cut *cut);
+/* The offsets must rise from 0. The cut's arrays are borrowed. */
+lk_status cut_rows(struct maker *maker, const int64_t *offsets, uint32_t rows, struct cut *cut);
 
 #endif

@@ -2,7 +2,6 @@
 #include "kernels/spmv/matrix.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "kernels/buffer/buffer.h"
 #include "kernels/spmv/cut.h"
@@ -186,21 +185,19 @@ static lk_status place_cut(struct maker *maker, const struct cut *cut, struct ma
 
 static lk_status load(struct loading *loading)
 {
-    struct cause *cause = loading->maker->cause;
+    struct maker *maker = loading->maker;
     struct matrix *matrix = loading->matrix;
     if (check_buffers(loading) != LK_OK)
-        return cause->status;
-    size_t batch = loading->entries < BATCH ? loading->entries + 1 : BATCH;
-    loading->offsets = malloc(((size_t)matrix->rows + 1) * sizeof *loading->offsets);
-    loading->batch = malloc(batch * sizeof *loading->batch);
-    loading->narrow = malloc(batch * sizeof *loading->narrow);
-    if (!loading->offsets || !loading->batch || !loading->narrow)
-        return out_of_memory(cause);
-    if (read_offsets(loading) != LK_OK)
-        return cause->status;
-    if (!cut_rows(loading->offsets, matrix->rows, &loading->cut))
-        return out_of_memory(cause);
-    return move_entries(loading) != LK_OK ? cause->status : place_cut(loading->maker, &loading->cut, matrix);
+        return maker->cause->status;
+    size_t batch = loading->entries < BATCH ? loading->entries : BATCH;
+    if (!(loading->offsets = maker->borrow(maker, ((size_t)matrix->rows + 1) * sizeof *loading->offsets)) ||
+        !(loading->batch = maker->borrow(maker, batch * sizeof *loading->batch)) ||
+        !(loading->narrow = maker->borrow(maker, batch * sizeof *loading->narrow)) ||
+        read_offsets(loading) != LK_OK ||
+        cut_rows(maker, loading->offsets, matrix->rows, &loading->cut) != LK_OK ||
+        move_entries(loading) != LK_OK)
+        return maker->cause->status;
+    return place_cut(maker, &loading->cut, matrix);
 }
 
 static lk_status create(struct maker *maker, const union value *arguments, void *body,
@@ -219,10 +216,6 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
     properties[COLS].integer = matrix->cols;
     properties[ENTRIES].integer = (int64_t)loading.entries;
     properties[PRECISION].integer = matrix->precision;
-    cut_free(&loading.cut);
-    free(loading.narrow);
-    free(loading.batch);
-    free(loading.offsets);
     return status;
 }
 

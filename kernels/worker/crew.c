@@ -177,6 +177,14 @@ void crew_deliver(struct crew *crew, uint64_t *note)
         rouse_for(crew, note_where(note), opened);
         return;
     }
-    /* Any worker may now have to stand in for one that was sent elsewhere. */
-    rouse_all(crew);
+    /* Orders the new orders before the looks below. Pairs with the fences in await_slot() and rouse_for(). */
+    atomic_thread_fence(memory_order_seq_cst);
+    /* Also a worker whose orders stay may have to stand in for one that was sent elsewhere. */
+    for (unsigned i = 0; i < crew->workers; i++) {
+        uint64_t orders = word_load(&crew->board->orders[i]), claimable = 0;
+        for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
+            claimable += claim_left(word_load(&crew->board->slots[orders_slot(orders, rank)].claim));
+        if (claimable)
+            rouse(&crew->members[i]);
+    }
 }

@@ -30,11 +30,11 @@ PORTABLE void relay_offer(const launch &launch, relay *relay, uint64_t number, u
 {
     if (atomicCAS(&relay->turn, 2 * number, 2 * number + 1) != 2 * number)
         return;
+    /* Acquire, and below release: the stores of one note come before those of the next. */
+    __threadfence_block();
     sequencer_deliver(launch.board, note);
     if ((number + 1) % RELAY_RECEIPT == 0)
         word_store(&launch.mailbox->notes_delivered, number + 1);
-    /* Release: this note's stores are out before another warp's, which depend on its winning the next turn.
-     */
     __threadfence_block();
     atomicExch(&relay->turn, 2 * number + 2);
 }

@@ -5,6 +5,10 @@
  * Each trip to the GPU's L2 cache costs a quarter of a microsecond, so loads that can travel together are
  * issued together and checked afterwards, by their tags. The spins here wait only for stores that have
  * already been issued.
+ *
+ * Every write of a tile is fenced by its own worker before it counts. Whoever then opens a job, or a phase
+ * after a step that wrote nothing, does not fence again. That rests on a fence having put the writes where
+ * all SMs read, as NVIDIA's do, which is more than PTX's memory model promises.
  */
 #ifndef KERNELS_SEQUENCER_H
 #define KERNELS_SEQUENCER_H

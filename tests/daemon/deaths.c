@@ -79,6 +79,13 @@ START_TEST(a_client_that_goes_while_its_request_waits_loses_its_jobs)
     lk_client *observer = client_connect("socket");
     struct wire *wires[SLOTS];
     jam_slots(observer, wires);
+    /* This one has no job but the one that zeroes its buffer, and that will not get a slot. */
+    struct wire *fifth = wire_open();
+    wire_ask(fifth, "create", "['buffer', {'length': 8}]");
+    await_status(observer, "jobs_active", 2L * SLOTS + 1);
+    wire_close(fifth);
+    await_status(observer, "connections", SLOTS + 1);
+    await_status(observer, "objects", SLOTS);
     for (int i = 0; i < SLOTS; i++)
         wire_close(wires[i]);
     await_empty(observer);

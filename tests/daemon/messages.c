@@ -139,11 +139,15 @@ START_TEST(a_client_that_has_sent_its_last_request_still_gets_the_answers)
     enum { REQUESTS = 20 };
     pid_t daemon = daemon_start("");
     struct wire *wire = wire_open();
+    long large = wire_handle(wire, "create", "['buffer', {'length': %d}]", MAX_PIECE);
     for (int i = 0; i < REQUESTS; i++)
         wire_ask(wire, "create", "['buffer', {'length': 100000}]");
+    /* More than the socket holds, so that its end is still unsent when lkd sees the end of the requests. */
+    wire_ask(wire, "read", "[%ld, 0, %d]", large, MAX_PIECE);
     ck_assert_int_eq(shutdown(wire->stream.fd, SHUT_WR), 0);
     for (int i = 0; i < REQUESTS; i++)
         ck_assert_int_eq(wire_integer(value_get(wire_result(wire), "properties"), "length"), 100000);
+    ck_assert_uint_eq(wire_result(wire)->via.bin.size, MAX_PIECE);
     wire_close(wire);
     daemon_stop(daemon);
 }

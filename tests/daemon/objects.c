@@ -1,4 +1,6 @@
 /* Who owns an object, and how long it lives. */
+#include <unistd.h>
+
 #include "tests/daemon/scene.h"
 
 START_TEST(a_named_object_outlives_its_connection_until_it_is_dropped)
@@ -114,9 +116,48 @@ START_TEST(jobs_keep_the_buffers_and_plans_that_are_freed_under_them)
 }
 END_TEST
 
+/* Untouched shared memory costs the host nothing, so the test can ask for most of what lkd allows. */
+static size_t most_of_shared_memory(void)
+{
+    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 4;
+}
+
+START_TEST(freed_memory_is_there_for_the_next_request)
+{
+    pid_t daemon = daemon_start("");
+    struct wire *wire = wire_open();
+    for (int round = 0; round < 300; round++) {
+        long buffer = wire_handle(wire, "create", "['buffer', {'place': 'shared', 'length': %zu}]",
+                                  most_of_shared_memory());
+        wire_call(wire, "free", "[%ld]", buffer);
+    }
+    wire_ask(wire, "create", "['buffer', {'place': 'shared', 'length': %zu}]", 2 * most_of_shared_memory());
+    wire_expect_error(wire, LK_ERR_MEMORY, "are free");
+    wire_close(wire);
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(memory_for_converting_a_matrix_counts_against_the_limit)
+{
+    pid_t daemon = daemon_start("");
+    struct wire *wire = wire_open();
+    /* Leaves room for the offsets as they are given, and not for their copy. */
+    enum { ROWS = 1 << 24 };
+    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) / 5 * 2 * (size_t)sysconf(_SC_PAGESIZE);
+    wire_call(wire, "create", "['buffer', {'place': 'shared', 'length': %zu}]", limit - 6 * (size_t)ROWS);
+    ask_for_tall_matrix(wire, ROWS);
+    wire_expect_error(wire, LK_ERR_MEMORY, "are free");
+    wire_close(wire);
+    daemon_stop(daemon);
+}
+END_TEST
+
 SUITE(daemon_objects)
 {
     suite_add(a_named_object_outlives_its_connection_until_it_is_dropped, ONCE);
     suite_add(another_connections_handles_are_refused, ONCE);
     suite_add(jobs_keep_the_buffers_and_plans_that_are_freed_under_them, EACH_BACKEND);
+    suite_add(freed_memory_is_there_for_the_next_request, ONCE);
+    suite_add(memory_for_converting_a_matrix_counts_against_the_limit, ONCE);
 }

@@ -61,6 +61,16 @@ lk_completion run_patiently(lk_client *client, lk_plan *plan)
     return completion;
 }
 
+void ask_for_tall_matrix(struct wire *wire, long rows)
+{
+    long offsets = wire_handle(wire, "create",
+                               "['buffer', {'place': 'shared', 'element': 'i32', 'length': %ld}]", rows + 1);
+    long none = wire_handle(wire, "create", "['buffer', {'place': 'shared', 'length': 0}]");
+    wire_ask(wire, "create",
+             "['matrix', {'rows': %ld, 'cols': 1, 'offsets': %ld, 'columns': %ld, 'values': %ld}]", rows,
+             offsets, none, none);
+}
+
 void jam_slots(lk_client *observer, struct wire *wires[SLOTS])
 {
     for (int i = 0; i < SLOTS; i++) {

@@ -31,6 +31,9 @@ lk_completion run_patiently(lk_client *client, lk_plan *plan);
  */
 void jam_slots(lk_client *observer, struct wire *wires[SLOTS]);
 
+/* Asks for a matrix of so many empty rows, which lkd takes long over and the test does not. */
+void ask_for_tall_matrix(struct wire *wire, long rows);
+
 /* The client can still plan and run a job. */
 void assert_served(lk_client *client);
 

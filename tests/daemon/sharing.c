@@ -121,6 +121,27 @@ START_TEST(status_answers_during_a_large_upload)
 }
 END_TEST
 
+/* As many loads as lkd has threads. If they took them all, the read would have to wait for one to end. */
+START_TEST(small_requests_are_answered_during_many_large_loads)
+{
+    enum { LOADS = 4 };
+    pid_t daemon = daemon_start("");
+    lk_client *client = client_connect("socket");
+    lk_buffer *buffer = buffer_new(client, LK_DEVICE, LK_F64, 1, NULL);
+    struct wire *wires[LOADS];
+    for (int i = 0; i < LOADS; i++)
+        ask_for_tall_matrix(wires[i] = wire_open(), 20000000);
+    await_status(client, "objects", 1 + 3 * LOADS);
+    free(buffer_contents(client, buffer));
+    for (int i = 0; i < LOADS; i++) {
+        ck_assert(!wire_has_news(wires[i]));
+        wire_close(wires[i]);
+    }
+    lk_disconnect(client);
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_client_that_never_reads_stalls_only_itself)
 {
     static const char ask_kinds[] = "\x94\x00\x01\xa5kinds\x90";
@@ -154,5 +175,6 @@ SUITE(daemon_sharing)
     suite_add(more_clients_than_slots_all_get_their_jobs_done, EACH_BACKEND);
     suite_add(a_short_job_gets_past_endless_ones_on_a_single_worker, EACH_BACKEND);
     suite_add(status_answers_during_a_large_upload, EACH_BACKEND);
+    suite_add(small_requests_are_answered_during_many_large_loads, ONCE);
     suite_add(a_client_that_never_reads_stalls_only_itself, ONCE);
 }

@@ -59,8 +59,23 @@ START_TEST(sigterm_stops_a_daemon_whose_requests_wait_for_a_slot)
 }
 END_TEST
 
+START_TEST(sigterm_stops_a_daemon_in_the_middle_of_a_long_load)
+{
+    pid_t daemon = daemon_start("");
+    lk_client *observer = client_connect("socket");
+    struct wire *wire = wire_open();
+    ask_for_tall_matrix(wire, 60000000);
+    await_status(observer, "objects", 3);
+    usleep(20000);
+    stop_within_a_second(daemon);
+    wire_close(wire);
+    lk_disconnect(observer);
+}
+END_TEST
+
 SUITE(daemon_stopping)
 {
+    suite_add(sigterm_stops_a_daemon_in_the_middle_of_a_long_load, EACH_BACKEND);
     suite_add(sigterm_stops_an_idle_daemon_and_tells_its_clients, ONCE);
     suite_add(sigterm_stops_a_daemon_under_running_jobs, EACH_BACKEND);
     suite_add(sigterm_stops_a_daemon_whose_requests_wait_for_a_slot, ONCE);

@@ -1,0 +1,80 @@
+#include "daemon/server/pool.h"
+
+#include <utlist.h>
+
+#include "daemon/server/connection.h"
+
+/* Making an object from more than so many bytes is bulky. Only so many do at once, which leaves threads free.
+ */
+enum { BULKY_BYTES = 4 << 20, MOST_BULKY = 2 };
+
+static void destroy_batch(uv_work_t *work)
+{
+    objects_destroy(container_of(work, struct pool, destruction)->being_destroyed);
+}
+
+static void batch_destroyed(uv_work_t *work, int status)
+{
+    (void)status;
+    struct server *server = container_of(work, struct server, pool.destruction);
+    server->pool.being_destroyed = NULL;
+    server->pool.batches_destroyed++;
+    server_tidy(server);
+}
+
+static void run_slow_part(uv_work_t *work)
+{
+    struct request *request = container_of(work, struct request, work);
+    request->slow_status = request->slow_part(request);
+}
+
+static void slow_part_done(uv_work_t *work, int status)
+{
+    (void)status;
+    struct request *request = container_of(work, struct request, work);
+    request->server->pool.bulky -= request->bulky;
+    pool_advance(request->server);
+    request_continue(request, request->slow_status == LK_OK ? request->then(request) : request->slow_status);
+}
+
+void pool_advance(struct server *server)
+{
+    struct pool *pool = &server->pool;
+    if (server->dead && !pool->being_destroyed) {
+        pool->being_destroyed = server->dead;
+        server->dead = NULL;
+        uv_queue_work(server->loop, &pool->destruction, destroy_batch, batch_destroyed);
+    }
+    struct request *request, *later;
+    DL_FOREACH_SAFE (pool->waiting, request, later) {
+        if (request->after_batches > pool->batches_destroyed || (request->bulky && pool->bulky == MOST_BULKY))
+            continue;
+        DL_DELETE(pool->waiting, request);
+        pool->bulky += request->bulky;
+        if (request->connection->closed)
+            request->slow_part = request_abandon;
+        uv_queue_work(server->loop, &request->work, run_slow_part, slow_part_done);
+    }
+}
+
+static bool is_bulky(const struct object *object)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; object->type && i < object->use_count; i++)
+        bytes += object->uses[i]->bytes;
+    return bytes > BULKY_BYTES;
+}
+
+void pool_add(struct request *request)
+{
+    struct server *server = request->server;
+    struct pool *pool = &server->pool;
+    if (request->object) {
+        request->bulky = is_bulky(request->object);
+        /* It allocates, and can count on the memory of all that was freed before it came. */
+        request->after_batches =
+            pool->batches_destroyed + (pool->being_destroyed != NULL) + (server->dead != NULL);
+    }
+    DL_APPEND(pool->waiting, request);
+    pool_advance(server);
+}
