@@ -1,8 +1,8 @@
 if HAVE_CHECK
 check_PROGRAMS = lktest
 TESTS = lktest
-AM_TESTS_ENVIRONMENT = export LK_TEST_FILES=$(abs_srcdir)/tests \
-	LK_TEST_DATA=$${LK_TEST_DATA:-$(abs_srcdir)/../shared/data};
+TESTS_ENVIRONMENT = LK_TEST_FILES=$(abs_srcdir)/tests \
+	LK_TEST_DATA=$${LK_TEST_DATA:-$(abs_srcdir)/../shared/data}
 
 lktest_SOURCES = \
 	tests/support/client.c tests/support/client.h \
