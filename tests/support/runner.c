@@ -163,6 +163,8 @@ static void set_environment(void)
     setenv("PATH", path, 1);
     free(path);
     setenv("PYTHON", "python3", 0);
+    /* ThreadSanitizer would hold a process that exits with threads running for a second. */
+    setenv("TSAN_OPTIONS", "atexit_sleep_ms=0", 0);
     unsetenv("LK_SOCKET");
     unsetenv("LK_PARTITION");
     unsetenv("LK_TRANSPORT");
