@@ -71,11 +71,6 @@ lk_client *daemon_connect(const struct daemon *daemon, const char *transport)
     return client;
 }
 
-struct runner {
-    lk_client *client;
-    lk_plan *plan;
-};
-
 static void run_once(void *context)
 {
     struct runner *runner = context;

@@ -24,6 +24,12 @@ lk_client *daemon_connect(const struct daemon *daemon, const char *transport);
 /* Dies unless the status is LK_OK. */
 void must(lk_client *client, lk_status status);
 
+/* What a timed call needs to run jobs. */
+struct runner {
+    lk_client *client;
+    lk_plan *plan;
+};
+
 /* Times lk_run(). */
 struct spread measure_plan(lk_client *client, lk_plan *plan);
 

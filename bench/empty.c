@@ -41,14 +41,9 @@ void bench_roundtrip(struct figures *figures, bool gpu)
     }
 }
 
-struct stream_of_jobs {
-    lk_client *client;
-    lk_plan *plan;
-};
-
 static void run_stream(void *context)
 {
-    const struct stream_of_jobs *stream = context;
+    const struct runner *stream = context;
     for (unsigned i = 0; i < STREAM_JOBS + JOBS_AHEAD; i++) {
         if (i >= JOBS_AHEAD)
             must(stream->client, lk_wait(stream->client, LK_ANY_JOB, LK_FOREVER, NULL));
@@ -61,7 +56,7 @@ static void throughput(struct figures *figures, bool gpu, enum role role)
 {
     struct daemon daemon;
     lk_policy policy = daemon_start(&daemon, gpu, gpu ? CONTROL_SMS : 0);
-    struct stream_of_jobs stream = {.client = daemon_connect(&daemon, "ring")};
+    struct runner stream = {.client = daemon_connect(&daemon, "ring")};
     must(stream.client, lk_plan_noop(stream.client, policy, &stream.plan));
     struct spread all = measure(run_stream, &stream),
                   each = {all.p50_us / STREAM_JOBS, all.p99_us / STREAM_JOBS};

@@ -1,13 +1,14 @@
 #include "kernels/spmv/cut.h"
 
+#include "kernels/worker/resident.h"
+
 /*
  * Work is entries plus rows. A matrix is spread over up to SPREAD chunks, enough for a large card, but none
  * smaller than LEAST_WORK, below which claiming a tile costs more than sharing it saves.
  */
 enum { SPREAD = 128, LEAST_WORK = 3072 };
 
-/* The threads of a GPU worker, which share out a chunk's rows. */
-enum { THREADS = 1024, MOST_LANES_LOG2 = 5 };
+enum { MOST_LANES_LOG2 = 5 }; /* a whole warp */
 
 /* With NULL arrays, these only count. */
 static void add_chunk(struct cut *cut, struct chunk chunk)
@@ -30,11 +31,11 @@ static void add_split_row(struct cut *cut, const int64_t *offsets, uint32_t row)
                                       .first_row = cut->partials++});
 }
 
-/* As many lanes to a row as the threads allow, as long as each has a couple of entries to add. */
+/* As many lanes to a row as a GPU worker's threads allow, as long as each has a couple of entries to add. */
 static uint32_t choose_lanes_log2(uint32_t rows, uint32_t entries)
 {
     uint32_t log2 = 0;
-    while (log2 < MOST_LANES_LOG2 && rows << (log2 + 1) <= THREADS && rows << (log2 + 3) <= entries)
+    while (log2 < MOST_LANES_LOG2 && rows << (log2 + 1) <= BLOCK_THREADS && rows << (log2 + 3) <= entries)
         log2++;
     return log2;
 }
