@@ -64,12 +64,17 @@ lk_status buffer_from_host(lk_client *client, lk_element element, size_t length,
     return status != LK_OK || !data ? status : lk_buffer_write(*buffer, 0, data, lk_buffer_size(*buffer));
 }
 
-lk_status lk_buffer_open(lk_client *client, const char *name, lk_buffer **buffer)
+lk_status lk_detached_buffer(lk_client *client, uint64_t id, const char *name, lk_buffer **buffer)
 {
     *buffer = NULL;
     const msgpack_object *reply = NULL;
-    lk_status status = object_open(client, "buffer", name, &reply);
+    lk_status status = object_open(client, "buffer", name, id, &reply);
     return status != LK_OK ? status : adopt(client, reply, buffer);
+}
+
+lk_status lk_buffer_open(lk_client *client, const char *name, lk_buffer **buffer)
+{
+    return lk_detached_buffer(client, 0, name, buffer);
 }
 
 lk_status lk_buffer_keep(lk_buffer *buffer, const char *name)

@@ -105,6 +105,11 @@ msgpack_packer *call_begin(lk_client *client, const char *method, unsigned param
     return &client->stream.packer;
 }
 
+void pack_name(msgpack_packer *packer, const char *name)
+{
+    msgpack_pack_str_with_body(packer, name, name ? strnlen(name, LK_MAX_NAME + 1) : 0);
+}
+
 lk_status call_end(lk_client *client, const msgpack_object **result)
 {
     lk_status status = client_send(client);

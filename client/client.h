@@ -77,7 +77,27 @@ lk_status client_lose(lk_client *client);
 /* Maps the first descriptor that came with the last reply, which had to bring `count`. */
 lk_status client_map(lk_client *client, unsigned count, size_t bytes, void **mapping);
 
+/* A name of any length gets the daemon's refusal, rather than making the message too long. */
+void pack_name(msgpack_packer *packer, const char *name);
+
+/* ---- completion.c ---- */
+
+/* Reads the map that `run` and `wait` answer with. */
+struct completion completion_from_reply(const msgpack_object *result);
+
+/* Fills the user's struct, which may be NULL, and gives the job's status with its cause set. */
+lk_status completion_hand_over(lk_client *client, const struct completion *got, lk_job job,
+                               lk_completion *completion);
+
+/* ---- info.c ---- */
+
+/* Keeps the result of the last call as the client's answer. */
+lk_status info_keep(lk_client *client, const msgpack_object *result, const lk_info **answer);
+
 /* ---- job.c ---- */
+
+/* Packs the key and value that give a job the plan's inputs. */
+void pack_inputs(msgpack_packer *packer, const lk_plan *plan);
 
 /* Takes in the reply to a `run`. */
 lk_status job_answered(lk_client *client, const struct message *reply);
@@ -93,7 +113,9 @@ void held_forget(struct held *held);
 
 lk_status object_create(lk_client *client, const char *type, const lk_arg *args, size_t count,
                         const msgpack_object **reply);
-lk_status object_open(lk_client *client, const char *type, const char *name, const msgpack_object **reply);
+/* `job` is the id of the detached job whose output it is, or 0. */
+lk_status object_open(lk_client *client, const char *type, const char *name, uint64_t job,
+                      const msgpack_object **reply);
 lk_status object_keep(struct held *held, const char *name);
 int64_t object_integer(const msgpack_object *reply, const char *property);
 int object_choice(const msgpack_object *reply, const char *property, const char *const *names);

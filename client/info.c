@@ -29,6 +29,17 @@ static bool own_texts(msgpack_object *object, msgpack_zone *zone)
     return ok;
 }
 
+lk_status info_keep(lk_client *client, const msgpack_object *result, const lk_info **answer)
+{
+    if (client->answer)
+        msgpack_zone_free(client->answer);
+    client->answer = msgpack_unpacked_release_zone(&client->message);
+    if (!own_texts((msgpack_object *)result, client->answer))
+        return out_of_memory(&client->cause);
+    *answer = (const lk_info *)result;
+    return LK_OK;
+}
+
 lk_status lk_query(lk_client *client, const char *topic, const lk_info **answer)
 {
     *answer = NULL;
@@ -37,15 +48,7 @@ lk_status lk_query(lk_client *client, const char *topic, const lk_info **answer)
     const msgpack_object *result = NULL;
     call_begin(client, topic, 0);
     lk_status status = call_end(client, &result);
-    if (status != LK_OK)
-        return status;
-    if (client->answer)
-        msgpack_zone_free(client->answer);
-    client->answer = msgpack_unpacked_release_zone(&client->message);
-    if (!own_texts((msgpack_object *)result, client->answer))
-        return out_of_memory(&client->cause);
-    *answer = (const lk_info *)result;
-    return LK_OK;
+    return status != LK_OK ? status : info_keep(client, result, answer);
 }
 
 lk_info_type lk_info_type_of(const lk_info *info)

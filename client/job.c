@@ -26,30 +26,19 @@ static lk_status finish(lk_client *client, struct berth *berth, const struct com
     return LK_OK;
 }
 
-static uint64_t nanoseconds(const msgpack_object *reply, const char *key)
-{
-    double us = 0;
-    value_real(value_get(reply, key), &us);
-    return ns_from_us(us + 0.0005);
-}
-
 lk_status job_answered(lk_client *client, const struct message *reply)
 {
-    const msgpack_object *result = reply->result, *results = value_get(result, "results");
-    int64_t status = LK_ERR_PROTOCOL;
+    struct completion completion = completion_from_reply(reply->result);
     if (reply->error->type == MSGPACK_OBJECT_ARRAY)
-        status = cause_from_message(&reply->error->via.array, &(struct cause){0});
-    value_integer(value_get(result, "status"), &status);
-
-    struct completion completion = {.queue_ns = nanoseconds(result, "queue_us"),
-                                    .run_ns = nanoseconds(result, "run_us"),
-                                    .total_ns = nanoseconds(result, "total_us"),
-                                    .status = (uint32_t)status};
-    uint32_t count = results && results->type == MSGPACK_OBJECT_MAP ? results->via.map.size : 0;
-    /* msgpack-c keeps an integer and a double in the same 64 bits. */
-    for (uint32_t i = 0; i < count && i < LK_MAX_RESULTS; i++)
-        memcpy(&completion.results[i], &results->via.map.ptr[i].val.via, sizeof completion.results[i]);
+        completion.status = cause_from_message(&reply->error->via.array, &(struct cause){0});
     return finish(client, &client->berths[reply->id], &completion);
+}
+
+void pack_inputs(msgpack_packer *packer, const lk_plan *plan)
+{
+    pack_array_field(packer, "inputs", LK_MAX_INPUTS);
+    for (unsigned i = 0; i < LK_MAX_INPUTS; i++)
+        msgpack_pack_double(packer, plan->inputs[i]);
 }
 
 static lk_status submit_to_socket(lk_client *client, const lk_plan *plan, lk_job job)
@@ -58,9 +47,7 @@ static lk_status submit_to_socket(lk_client *client, const lk_plan *plan, lk_job
     pack_request(packer, job % LK_MAX_JOBS, "run", 2);
     msgpack_pack_uint64(packer, plan->held.handle);
     msgpack_pack_map(packer, 1);
-    pack_array_field(packer, "inputs", LK_MAX_INPUTS);
-    for (unsigned i = 0; i < LK_MAX_INPUTS; i++)
-        msgpack_pack_double(packer, plan->inputs[i]);
+    pack_inputs(packer, plan);
     return client_send(client);
 }
 
@@ -178,21 +165,7 @@ static lk_status await(lk_client *client, struct berth *wanted, uint64_t timeout
 
 static lk_status collect(lk_client *client, struct berth *berth, lk_completion *completion)
 {
-    const struct completion *got = &berth->completion;
-    if (completion) {
-        *completion = (lk_completion){.job = berth->job,
-                                      .queue_us = (double)got->queue_ns / 1000,
-                                      .run_us = (double)got->run_ns / 1000,
-                                      .total_us = (double)got->total_ns / 1000};
-        memcpy(completion->results, got->results, sizeof got->results);
-    }
-    lk_status status = (lk_status)got->status;
-    if (status == LK_LATE)
-        cause_set(&client->cause, status, "the job missed its deadline: it took %" PRIu64 " ns",
-                  got->total_ns);
-    else if (status != LK_OK)
-        cause_set(&client->cause, status, "the job did not run to its end: %s", status_name(status));
-
+    lk_status status = completion_hand_over(client, &berth->completion, berth->job, completion);
     DL_DELETE(client->finished, berth);
     berth->job = 0;
     LL_PREPEND(client->spare, berth);
@@ -200,12 +173,17 @@ static lk_status collect(lk_client *client, struct berth *berth, lk_completion *
     return status;
 }
 
+static lk_status not_outstanding(lk_client *client, lk_job job)
+{
+    return fail(&client->cause, LK_ERR_HANDLE, "job %" PRIu64 " is not outstanding", job);
+}
+
 lk_status lk_wait(lk_client *client, lk_job job, double timeout_us, lk_completion *completion)
 {
     struct berth *wanted = berth_of(client, job);
     uint64_t timeout_ns = ns_from_us(timeout_us);
     if (job != LK_ANY_JOB && !wanted)
-        return fail(&client->cause, LK_ERR_HANDLE, "job %" PRIu64 " is not outstanding", job);
+        return not_outstanding(client, job);
     if (!client->jobs && timeout_ns == NEVER)
         return fail(&client->cause, LK_ERR_HANDLE, "no job is outstanding, so the wait would never end");
     lk_status status = await(client, wanted, timeout_ns);
@@ -222,6 +200,19 @@ lk_status lk_run(lk_plan *plan, lk_completion *completion)
     lk_job job = 0;
     lk_status status = lk_submit(plan, &job);
     return status != LK_OK ? status : lk_wait(plan->held.client, job, LK_FOREVER, completion);
+}
+
+lk_status lk_cancel(lk_client *client, lk_job job)
+{
+    if (job != LK_ANY_JOB && !berth_of(client, job))
+        return not_outstanding(client, job);
+    msgpack_packer *packer = call_begin(client, "cancel", 1);
+    msgpack_pack_map(packer, 1);
+    if (job == LK_ANY_JOB)
+        pack_boolean_field(packer, "all", true);
+    else
+        pack_integer_field(packer, "tag", (int64_t)(client->ring ? job : job % LK_MAX_JOBS));
+    return call_end(client, NULL);
 }
 
 int lk_descriptor(lk_client *client)

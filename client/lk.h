@@ -12,6 +12,7 @@
 #ifndef LK_H
 #define LK_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -37,7 +38,10 @@ typedef struct lk_info lk_info;
  */
 lk_status lk_connect(const char *path, lk_client **client);
 
-/* Cancels the client's jobs, and frees it with all its buffers, matrices and plans. Named objects stay. */
+/*
+ * Cancels the client's jobs, and frees it with all its buffers, matrices, plans and partitions. Named
+ * objects, detached jobs and partitions that were asked to stay remain.
+ */
 void lk_disconnect(lk_client *client);
 
 /* Why the client's last failed call failed. With NULL: why this thread's last lk_connect() did. */
@@ -104,6 +108,28 @@ lk_status lk_buffer_open(lk_client *client, const char *name, lk_buffer **buffer
 lk_status lk_matrix_open(lk_client *client, const char *name, lk_matrix **matrix);
 lk_status lk_drop(lk_client *client, const char *name);
 
+/* ---- Partitions. docs/scheduling.md says what they promise. ---- */
+
+typedef struct lk_partition {
+    unsigned sms;
+    const unsigned *workers; /* the numbers of `sms` workers, or NULL for any */
+    bool guard;              /* hold back neighbours' memory and PCIe traffic */
+    bool lend;               /* let idle SMs work for `shared` */
+    bool may_idle;           /* let the workers leave the GPU when there has been no job for a while */
+    bool stay;               /* outlive this client */
+    uint64_t reserved[4];
+} lk_partition;
+
+/*
+ * Each returns once the workers have their new places. Running jobs go on, with the same results. SMs come
+ * from and return to `shared`, which keeps at least one: asking for more is LK_ERR_LIMIT.
+ */
+lk_status lk_partition_create(lk_client *client, const char *name, const lk_partition *partition);
+lk_status lk_partition_resize(lk_client *client, const char *name, unsigned sms, const unsigned *workers);
+
+/* Its outstanding jobs finish on `shared`. Later jobs of its plans end as LK_ERR_NOT_FOUND. */
+lk_status lk_partition_delete(lk_client *client, const char *name);
+
 /* ---- Policies ---- */
 
 /* Where and how a plan's jobs run. A value: extend it, pass it on. */
@@ -112,6 +138,9 @@ typedef struct lk_policy {
         partition[LK_MAX_NAME + 2]; /* the spare byte keeps a name that is too long from passing as another */
     double deadline_us;
     double spin_us;
+    double time_limit_us;
+    int priority;
+    bool refuse_late;
     uint64_t reserved[16];
 } lk_policy;
 
@@ -120,8 +149,21 @@ lk_policy lk_policy_default(void);
 
 lk_policy lk_on_partition(lk_policy policy, const char *name);
 
-/* Counts from submission; 0 is none. A job that misses its deadline still runs, and ends as LK_LATE. */
+/* A higher priority runs first, and preempts. From -LK_MAX_PRIORITY to LK_MAX_PRIORITY; the default is 0. */
+lk_policy lk_with_priority(lk_policy policy, int priority);
+
+/*
+ * Counts from submission; 0 is none. At equal priority the earliest deadline runs first. A job that misses
+ * its deadline still runs, and ends as LK_LATE.
+ */
 lk_policy lk_with_deadline_us(lk_policy policy, double deadline_us);
+
+/* A job that cannot meet its deadline, judged from recent runs and the jobs ahead, ends at once: LK_REFUSED.
+ */
+lk_policy lk_refusing_late(lk_policy policy);
+
+/* A job that has not ended so long after it began to run is stopped: LK_TIMED_OUT. 0 is no limit. */
+lk_policy lk_with_time_limit_us(lk_policy policy, double time_limit_us);
 
 /* How long a wait spins before it sleeps: 0 saves the core, LK_FOREVER saves the time to wake up. */
 lk_policy lk_with_spin_us(lk_policy policy, double spin_us);
@@ -238,16 +280,48 @@ lk_status lk_wait(lk_client *client, lk_job job, double timeout_us, lk_completio
 lk_status lk_poll(lk_client *client, lk_job job, lk_completion *completion);
 
 /*
+ * Stops `job`, queued or running, or with LK_ANY_JOB all of the client's. Collect each as usual: it ends as
+ * LK_CANCELLED, unless it had got to its end first.
+ */
+lk_status lk_cancel(lk_client *client, lk_job job);
+
+/*
  * A descriptor for an event loop. Once lk_poll(LK_ANY_JOB) has returned LK_PENDING, and until the next call
  * on this client, it turns readable when a job finishes or the daemon ends. Do not read or close it.
  */
 int lk_descriptor(lk_client *client);
 
+/* ---- Jobs beyond one client. An id is the daemon's number for a job, as `lkctl jobs` shows it. ---- */
+
+/* Stops any job of this user. LK_ERR_NOT_FOUND if there is none with that id. */
+lk_status lk_cancel_id(lk_client *client, uint64_t id);
+
+/*
+ * Starts a job that outlives the client, in no order with the client's other jobs. Until lk_detached_free()
+ * the daemon keeps its outcome, its `outputs` (made with lk_arg_buffer()) and a `note`, which may be NULL.
+ */
+lk_status lk_detach(lk_plan *plan, const lk_arg *outputs, size_t output_count, const char *note,
+                    uint64_t *id);
+
+/*
+ * As lk_wait(), but the job stays, and the time counts in whole milliseconds. If the job was found, `about`
+ * is the map {kind, partition, sms, note, ...}, valid as lk_query()'s answer is; else NULL. It may be NULL
+ * too.
+ */
+lk_status lk_detached_wait(lk_client *client, uint64_t id, double timeout_us, lk_completion *completion,
+                           const lk_info **about);
+
+/* Opens one of the job's outputs. */
+lk_status lk_detached_buffer(lk_client *client, uint64_t id, const char *name, lk_buffer **buffer);
+
+/* Has the daemon forget the job, and cancel it if it has not ended. */
+lk_status lk_detached_free(lk_client *client, uint64_t id);
+
 /* ---- Asking the daemon ---- */
 
 /*
- * Asks for "version", "status", "kinds", "partitions", "objects" or "log". The answer is a tree of maps,
- * lists and scalars, laid out as docs/protocol.md says, and valid until the client's next lk_query().
+ * Asks for "version", "status", "kinds", "partitions", "jobs", "objects" or "log". The answer is a tree of
+ * maps, lists and scalars, laid out as docs/protocol.md says, and valid until the client's next lk_query().
  */
 lk_status lk_query(lk_client *client, const char *topic, const lk_info **answer);
 

@@ -68,7 +68,7 @@ lk_status lk_matrix_open(lk_client *client, const char *name, lk_matrix **matrix
 {
     *matrix = NULL;
     const msgpack_object *reply = NULL;
-    lk_status status = object_open(client, "matrix", name, &reply);
+    lk_status status = object_open(client, "matrix", name, 0, &reply);
     return status != LK_OK ? status : adopt(client, reply, matrix);
 }
 

@@ -56,15 +56,13 @@ lk_status object_create(lk_client *client, const char *type, const lk_arg *args,
     return call_end(client, reply);
 }
 
-/* A name of any length gets the daemon's refusal, rather than making the message too long. */
-static void pack_name(msgpack_packer *packer, const char *name)
+lk_status object_open(lk_client *client, const char *type, const char *name, uint64_t job,
+                      const msgpack_object **reply)
 {
-    msgpack_pack_str_with_body(packer, name, name ? strnlen(name, LK_MAX_NAME + 1) : 0);
-}
-
-lk_status object_open(lk_client *client, const char *type, const char *name, const msgpack_object **reply)
-{
-    pack_name(call_begin(client, "open", 1), name);
+    msgpack_packer *packer = call_begin(client, "open", job ? 2 : 1);
+    pack_name(packer, name);
+    if (job)
+        msgpack_pack_uint64(packer, job);
     lk_status status = call_end(client, reply);
     if (status != LK_OK || value_equals(value_get(*reply, "type"), type))
         return status;

@@ -34,9 +34,12 @@ lk_status lk_plan_create(lk_client *client, lk_policy policy, const lk_step *ste
     for (size_t i = 0; i < step_count; i++)
         pack_step(packer, &steps[i]);
     policy.partition[sizeof policy.partition - 1] = '\0';
-    msgpack_pack_map(packer, 2);
+    msgpack_pack_map(packer, 5);
     pack_text_field(packer, "partition", *policy.partition ? policy.partition : NULL);
     pack_real_field(packer, "deadline_us", policy.deadline_us);
+    pack_real_field(packer, "time_limit_us", policy.time_limit_us);
+    pack_integer_field(packer, "priority", policy.priority);
+    pack_text_field(packer, "if_late", policy.refuse_late ? "refuse" : "run");
 
     const msgpack_object *reply = NULL;
     void *held = NULL;

@@ -24,6 +24,24 @@ lk_policy lk_with_deadline_us(lk_policy policy, double deadline_us)
     return policy;
 }
 
+lk_policy lk_with_priority(lk_policy policy, int priority)
+{
+    policy.priority = priority;
+    return policy;
+}
+
+lk_policy lk_refusing_late(lk_policy policy)
+{
+    policy.refuse_late = true;
+    return policy;
+}
+
+lk_policy lk_with_time_limit_us(lk_policy policy, double time_limit_us)
+{
+    policy.time_limit_us = time_limit_us;
+    return policy;
+}
+
 lk_policy lk_with_spin_us(lk_policy policy, double spin_us)
 {
     policy.spin_us = spin_us;

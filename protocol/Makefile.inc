@@ -5,6 +5,7 @@ libprotocol_la_SOURCES = \
 	protocol/cause.c protocol/cause.h \
 	protocol/clock.c protocol/clock.h \
 	protocol/declaration.c protocol/declaration.h \
+	protocol/duration.c protocol/duration.h \
 	protocol/element.c protocol/element.h \
 	protocol/frame.c protocol/frame.h \
 	protocol/message.c protocol/message.h \

@@ -16,6 +16,8 @@ enum {
     MAX_PROPERTIES = 8,
     MAX_HANDLES = 1 << 14, /* objects and plans of one connection */
     MAX_NAMED = 1 << 14,   /* named objects of all users */
+    MAX_DETACHED = 1024,   /* detached jobs of all users */
+    MAX_NOTE = 4096,       /* bytes in a detached job's note */
 };
 
 #endif

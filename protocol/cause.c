@@ -37,6 +37,8 @@ const char *status_name(lk_status status)
         [LK_ERR_DISCONNECTED] = "disconnected",
         [LK_ERR_DEVICE] = "device error",
         [LK_ERR_SYSTEM] = "system error",
+        [LK_REFUSED] = "refused",
+        [LK_TIMED_OUT] = "timed out",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

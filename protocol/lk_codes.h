@@ -14,12 +14,14 @@ typedef enum lk_status {
     LK_ERR_EXISTS = 7,        /* the name is taken */
     LK_ERR_LIMIT = 8,         /* past one of the stated limits */
     LK_ERR_MEMORY = 9,        /* out of host or device memory */
-    LK_ERR_FULL = 10,         /* the connection has LK_MAX_JOBS jobs outstanding */
+    LK_ERR_FULL = 10,         /* a queue is full: collect or cancel some jobs first */
     LK_ERR_PROTOCOL = 11,     /* a malformed message or ring entry */
     LK_ERR_NO_DAEMON = 12,    /* nothing listens on the socket */
     LK_ERR_DISCONNECTED = 13, /* the daemon ended, or closed this connection */
     LK_ERR_DEVICE = 14,       /* the GPU or its driver failed */
-    LK_ERR_SYSTEM = 15        /* a system call failed */
+    LK_ERR_SYSTEM = 15,       /* a system call failed */
+    LK_REFUSED = 16,          /* not run, since it could not have met its deadline; the output is untouched */
+    LK_TIMED_OUT = 17         /* ended at its time limit; the output is undefined */
 } lk_status;
 
 /* What a buffer holds. A step reads LK_BYTES as the type that it needs, and as LK_F64 where any would do. */
@@ -31,9 +33,10 @@ typedef enum lk_place {
     LK_DEVICE  /* GPU memory: large vectors, and whatever stays between jobs */
 } lk_place;
 
-#define LK_MAX_NAME 63   /* bytes in the name of a partition or an object */
-#define LK_MAX_INPUTS 3  /* scalars that a job may carry */
-#define LK_MAX_RESULTS 3 /* scalars that a job may return */
-#define LK_MAX_JOBS 1024 /* jobs that one connection may have outstanding */
+#define LK_MAX_NAME 63     /* bytes in the name of a partition or an object */
+#define LK_MAX_INPUTS 3    /* scalars that a job may carry */
+#define LK_MAX_RESULTS 3   /* scalars that a job may return */
+#define LK_MAX_JOBS 1024   /* jobs that one connection may have outstanding */
+#define LK_MAX_PRIORITY 99 /* and the least is its negative */
 
 #endif

@@ -18,4 +18,4 @@ lkctl_SOURCES = \
 	client/lkctl/status.c \
 	client/lkctl/submit.c \
 	client/lkctl/upload.c client/lkctl/upload.h
-lkctl_LDADD = liblk.la libformats.a $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
+lkctl_LDADD = liblk.la libformats.a libprotocol.la $(ZLIB_LIBS) $(JANSSON_LIBS) -lm

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MIN_TIME_US 1e-3
-#define MAX_TIME_US 1e12
+#include "protocol/duration.h"
+
 #define DEFAULT_DURATION_US 1e6
 
 /* argp takes a key that is no character as an option without a short form. */
@@ -42,20 +42,7 @@ static bool parse_count(const char *text, void *field)
 
 static bool parse_time(const char *text, void *field)
 {
-    static const struct {
-        const char *name;
-        double us;
-    } units[] = {{"ns", 1e-3}, {"us", 1},     {"\u00B5s", 1}, {"ms", 1e3},
-                 {"s", 1e6},   {"min", 60e6}, {"h", 3600e6}};
-    char *unit = NULL;
-    double value = strtod(text, &unit);
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
-        if (strcmp(unit, units[i].name) != 0)
-            continue;
-        double us = *(double *)field = value * units[i].us;
-        return us >= MIN_TIME_US && us <= MAX_TIME_US;
-    }
-    return false;
+    return duration_parse(text, field);
 }
 
 const char *precision_name(lk_element precision)
@@ -79,8 +66,7 @@ static bool parse_object_type(const char *text, void *field)
 static const struct value_type text_type = {"a name", parse_text};
 static const struct value_type real_type = {"a finite number, such as -0.5", parse_real};
 static const struct value_type count_type = {"a whole number from 1 up", parse_count};
-static const struct value_type time_type = {"a time from 1ns to 1000000s with its unit, such as 200us or 5ms",
-                                            parse_time};
+static const struct value_type time_type = {DURATION_EXPECTED, parse_time};
 static const struct value_type precision_type = {"single or double", parse_precision};
 static const struct value_type object_type = {"matrix or array", parse_object_type};
 
