@@ -1,21 +1,29 @@
 # All but main(), so that tests can drive the parts.
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
-	daemon/doorbell.h daemon/hash.h daemon/log.h daemon/name.h daemon/via_client.h \
+	daemon/container.h daemon/doorbell.h daemon/hash.h daemon/log.h daemon/name.h daemon/traffic.h \
+	daemon/via_client.h \
 	daemon/partitions.c daemon/partitions.h \
 	daemon/backend/backend.c daemon/backend/backend.h daemon/backend/cpu.c \
 	daemon/backend/workers.c daemon/backend/workers.h \
 	daemon/objects/maker.c daemon/objects/maker.h daemon/objects/memory.c daemon/objects/memory.h \
 	daemon/objects/names.c daemon/objects/names.h daemon/objects/object.c daemon/objects/object.h \
 	daemon/scheduler/dispatcher.c daemon/scheduler/dispatcher.h daemon/scheduler/errand.h \
-	daemon/scheduler/scheduler.c daemon/scheduler/scheduler.h \
-	daemon/scheduler/session.c daemon/scheduler/session.h \
-	daemon/server/arguments.c daemon/server/arguments.h daemon/server/buffer_methods.c \
-	daemon/server/connection.c daemon/server/connection.h daemon/server/handles.c daemon/server/handles.h \
-	daemon/server/job_methods.c daemon/server/listener.c daemon/server/listener.h \
-	daemon/server/methods.c daemon/server/methods.h daemon/server/object_methods.c \
-	daemon/server/pool.c daemon/server/pool.h \
-	daemon/server/query_methods.c daemon/server/server.c daemon/server/server.h
+	daemon/scheduler/guard.c daemon/scheduler/guard.h daemon/scheduler/history.h daemon/scheduler/job.c \
+	daemon/scheduler/job.h daemon/scheduler/layout.h daemon/scheduler/orders.c daemon/scheduler/orders.h \
+	daemon/scheduler/presence.c daemon/scheduler/presence.h daemon/scheduler/realtime.c \
+	daemon/scheduler/realtime.h daemon/scheduler/rings.c daemon/scheduler/rings.h daemon/scheduler/rota.c \
+	daemon/scheduler/rota.h daemon/scheduler/scheduler.c daemon/scheduler/scheduler.h \
+	daemon/scheduler/session.c daemon/scheduler/session.h daemon/scheduler/sink.c daemon/scheduler/sink.h \
+	daemon/scheduler/slots.c daemon/scheduler/slots.h \
+	daemon/server/arguments.c daemon/server/arguments.h daemon/server/arranging.c daemon/server/arranging.h \
+	daemon/server/buffer_methods.c daemon/server/connection.c daemon/server/connection.h \
+	daemon/server/detached.c daemon/server/detached.h daemon/server/handles.c daemon/server/handles.h \
+	daemon/server/job_methods.c daemon/server/listener.c daemon/server/listener.h daemon/server/methods.c \
+	daemon/server/methods.h daemon/server/object_methods.c daemon/server/partition_methods.c \
+	daemon/server/plan_methods.c daemon/server/pool.c daemon/server/pool.h daemon/server/query_methods.c \
+	daemon/server/running.c daemon/server/running.h daemon/server/search_methods.c daemon/server/server.c \
+	daemon/server/server.h daemon/server/slicing.h
 if HAVE_CUDA
 libdaemon_a_SOURCES += daemon/backend/cuda.c daemon/backend/cuda.h daemon/backend/cuda_kernel.c \
 	daemon/backend/cuda_memory.c daemon/backend/driver.c daemon/backend/driver.h

@@ -102,6 +102,21 @@ static void watch_signals(uv_loop_t *loop)
     }
 }
 
+/* Makes the partitions that were asked for, out of the workers that there really are. */
+static lk_status fit_partitions(struct partitions *partitions, const struct partitions *asked,
+                                struct backend *backend, struct cause *cause)
+{
+    partitions_init(partitions, backend->workers, backend->most_workers);
+    for (unsigned i = SHARED_PARTITION + 1; i < MAX_PARTITIONS && asked->layout.terms[i].serial; i++) {
+        const char *name = asked->list[i].name;
+        struct terms terms = asked->layout.terms[i];
+        if (partitions_reserve(partitions, name, strlen(name), terms,
+                               &(struct size){.workers = terms.workers}, &(unsigned){0}, cause))
+            return cause->status;
+    }
+    return backend_provide(backend, partitions->layout.workers, cause);
+}
+
 static lk_status start(uv_loop_t *loop, struct options *options, struct cause *cause)
 {
     char own_socket[PATH_MAX];
@@ -112,11 +127,14 @@ static lk_status start(uv_loop_t *loop, struct options *options, struct cause *c
     if (options->command)
         setenv("LK_SOCKET", lkd.listener.address.sun_path, 1);
 
-    struct backend_request request = {options->device, options->sms, options->partitions.reserved};
-    if (backend_open(options->backend, &request, &lkd.backend, cause) != LK_OK ||
-        partitions_settle(&options->partitions, lkd.backend->workers, cause) != LK_OK)
+    realtime_clear_core(&options->dispatcher.realtime);
+    struct partitions partitions;
+    if (backend_open(options->backend, &(struct backend_request){options->device, options->sms}, &lkd.backend,
+                     cause) ||
+        fit_partitions(&partitions, &options->partitions, lkd.backend, cause))
         return cause->status;
-    return server_start(&lkd.server, loop, lkd.backend, &options->partitions, &lkd.listener, cause);
+    return server_start(&lkd.server, loop, lkd.backend, &partitions, &options->dispatcher, &lkd.listener,
+                        cause);
 }
 
 int main(int argc, char **argv)
@@ -135,7 +153,7 @@ int main(int argc, char **argv)
             run_command(loop, lkd.options.command);
         else
             log_line("listening on %s, with %u workers on %s", lkd.listener.address.sun_path,
-                     lkd.backend->workers, lkd.backend->device);
+                     lkd.server.partitions.layout.workers, lkd.backend->device);
         /* After the command has started, which should not inherit it. */
         allow_all_descriptors();
         uv_run(loop, UV_RUN_DEFAULT);

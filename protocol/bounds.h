@@ -17,6 +17,7 @@ enum {
     MAX_HANDLES = 1 << 14, /* objects and plans of one connection */
     MAX_NAMED = 1 << 14,   /* named objects of all users */
     MAX_DETACHED = 1024,   /* detached jobs of all users */
+    MAX_LISTED = 1 << 14,  /* jobs in the answer to `jobs` */
     MAX_NOTE = 4096,       /* bytes in a detached job's note */
 };
 

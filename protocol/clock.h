@@ -26,6 +26,16 @@ static inline uint64_t ns_after(uint64_t time, uint64_t span)
     return span > NEVER - time ? NEVER : time + span;
 }
 
+static inline uint64_t ns_least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t ns_apart(uint64_t a, uint64_t b)
+{
+    return a < b ? b - a : a - b;
+}
+
 /* For ppoll(): the time until `deadline`, or NULL for NEVER. */
 static inline struct timespec *time_until(uint64_t deadline, struct timespec *left)
 {

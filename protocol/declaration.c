@@ -91,6 +91,14 @@ lk_status field_decode(const struct field *field, const msgpack_object *given, u
     return LK_OK;
 }
 
+lk_status flag_decode(const struct field *field, const msgpack_object *given, bool *flag, struct cause *cause)
+{
+    if (given && given->type != MSGPACK_OBJECT_BOOLEAN)
+        return fail(cause, LK_ERR_ARGUMENT, "%s must be true or false", field->name);
+    *flag = given && given->via.boolean;
+    return LK_OK;
+}
+
 static void pack_value(msgpack_packer *packer, const char *key, const struct field *field, union value value)
 {
     if (field->type == FIELD_REAL)

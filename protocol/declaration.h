@@ -51,6 +51,10 @@ lk_status declaration_match(const struct declaration *declaration, const msgpack
 lk_status field_decode(const struct field *field, const msgpack_object *given, union value *value,
                        struct cause *cause);
 
+/* Reads a boolean, which is false where it is left out. */
+lk_status flag_decode(const struct field *field, const msgpack_object *given, bool *flag,
+                      struct cause *cause);
+
 void declaration_pack(msgpack_packer *packer, const struct declaration *declaration);
 
 /* Packs a map from the names of the declared results to `values`. */

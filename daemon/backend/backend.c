@@ -33,6 +33,11 @@ void backend_close(struct backend *backend)
         backend->ops->close(backend);
 }
 
+lk_status backend_provide(struct backend *backend, unsigned workers, struct cause *cause)
+{
+    return workers > backend->workers ? backend->ops->grow(backend, workers, cause) : LK_OK;
+}
+
 size_t host_memory_share(void)
 {
     return (size_t)sysconf(_SC_PHYS_PAGES) / 5 * 2 * (size_t)sysconf(_SC_PAGESIZE);

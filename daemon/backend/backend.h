@@ -3,13 +3,13 @@
 #define DAEMON_BACKEND_H
 
 #include "daemon/doorbell.h"
+#include "daemon/traffic.h"
 #include "kernels/worker/board.h"
 #include "protocol/cause.h"
 
 struct backend_request {
     const char *device; /* an index or a UUID; NULL for the first */
     unsigned workers;   /* 0 for all that there are */
-    unsigned reserved;  /* the CPU makes up workers for these */
 };
 
 struct backend;
@@ -20,12 +20,14 @@ struct backend_ops {
     lk_status (*start)(struct backend *backend, struct cause *cause);
     void (*stop)(struct backend *backend);
     void (*close)(struct backend *backend);
+    /* Makes up workers, in no partition, until there are so many. For where `most_workers` leaves room. */
+    lk_status (*grow)(struct backend *backend, unsigned workers, struct cause *cause);
     /* Fails if the workers have died. NULL where they cannot. */
     lk_status (*check)(struct backend *backend, struct cause *cause);
 
     /* Sends a note of LINE_WORDS contents. For one thread only. */
     void (*post)(struct backend *backend, uint64_t *note);
-    lk_status (*copy_log)(struct backend *backend, struct line *lines, struct cause *cause);
+    lk_status (*copy_log)(struct backend *backend, struct line *lines, unsigned workers, struct cause *cause);
 
     /* Device memory, in multiples of STEP_BYTES and aligned to that. */
     lk_status (*allocate)(struct backend *backend, size_t bytes, void **address, struct cause *cause);
@@ -44,19 +46,24 @@ struct backend {
     const struct backend_ops *ops;
     const char *name;
     char device[128];
-    unsigned workers;
+    unsigned workers, most_workers; /* at first, and after growing */
     size_t memory_bytes;
     /* Workers are across a bus: they have memory of their own, and cannot ring the doorbell. */
     bool remote;
-    uint64_t spin_ns; /* how long the dispatcher goes on spinning after it last had work */
+    uint64_t lease_ns; /* the workers must be stopped and started again this often; else NEVER */
+    struct guard_tuning guard_tuning;
     struct mailbox *mailbox;
     struct doorbell *doorbell; /* rung when a job has ended; set it, if at all, before `start` */
+    alignas(128) _Atomic enum guard_state guard; /* the dispatcher's word to those who copy */
 };
 
 /* `name` is "cpu", "cuda" or "auto". The workers do not run yet. */
 lk_status backend_open(const char *name, const struct backend_request *request, struct backend **backend,
                        struct cause *cause);
 void backend_close(struct backend *backend);
+
+/* Sees to it that there are so many workers, which is at most `most_workers`. */
+lk_status backend_provide(struct backend *backend, unsigned workers, struct cause *cause);
 
 lk_status cpu_open(const struct backend_request *request, struct backend **backend, struct cause *cause);
 lk_status cuda_open(const struct backend_request *request, struct backend **backend, struct cause *cause);

@@ -7,9 +7,6 @@
 #include "kernels/worker/crew.h"
 #include "kernels/worker/step.h"
 
-/* The dispatcher competes with the workers for cores, and they can wake it, so it soon sleeps. */
-enum { SPIN_NS = 100000 };
-
 struct cpu {
     struct backend backend;
     struct crew *crew;
@@ -25,6 +22,11 @@ static struct cpu *cpu_of(struct backend *backend)
 static lk_status start(struct backend *backend, struct cause *cause)
 {
     return crew_start(cpu_of(backend)->crew, cause);
+}
+
+static lk_status grow(struct backend *backend, unsigned workers, struct cause *cause)
+{
+    return crew_grow(cpu_of(backend)->crew, workers, cause);
 }
 
 static void stop(struct backend *backend)
@@ -43,10 +45,10 @@ static void post(struct backend *backend, uint64_t *note)
     crew_deliver(cpu_of(backend)->crew, note);
 }
 
-static lk_status copy_log(struct backend *backend, struct line *lines, struct cause *cause)
+static lk_status copy_log(struct backend *backend, struct line *lines, unsigned workers, struct cause *cause)
 {
     (void)cause;
-    for (unsigned worker = 0; worker < backend->workers; worker++)
+    for (unsigned worker = 0; worker < workers; worker++)
         for (unsigned i = 0; i < LOG_ENTRIES; i++)
             words_load(cpu_of(backend)->board.log[worker][i].word, lines++->word, LINE_WORDS);
     return LK_OK;
@@ -78,8 +80,7 @@ static unsigned count_workers(const struct backend_request *request)
         return request->workers;
     cpu_set_t allowed;
     unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MAX_WORKERS;
-    unsigned wanted = cores > request->reserved ? cores : request->reserved + 1;
-    return wanted < MAX_WORKERS ? wanted : MAX_WORKERS;
+    return cores < MAX_WORKERS ? cores : MAX_WORKERS;
 }
 
 lk_status cpu_open(const struct backend_request *request, struct backend **backend, struct cause *cause)
@@ -87,6 +88,7 @@ lk_status cpu_open(const struct backend_request *request, struct backend **backe
     static const struct backend_ops ops = {.start = start,
                                            .stop = stop,
                                            .close = close_cpu,
+                                           .grow = grow,
                                            .post = post,
                                            .copy_log = copy_log,
                                            .allocate = allocate,
@@ -95,13 +97,16 @@ lk_status cpu_open(const struct backend_request *request, struct backend **backe
     struct cpu *cpu = mmap(NULL, sizeof *cpu, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (cpu == MAP_FAILED)
         return out_of_memory(cause);
-    cpu->backend = (struct backend){.ops = &ops,
-                                    .name = "cpu",
-                                    .device = "CPU",
-                                    .workers = count_workers(request),
-                                    .memory_bytes = host_memory_share(),
-                                    .spin_ns = SPIN_NS,
-                                    .mailbox = &cpu->mailbox};
+    cpu->backend =
+        (struct backend){.ops = &ops,
+                         .name = "cpu",
+                         .device = "CPU",
+                         .workers = count_workers(request),
+                         .memory_bytes = host_memory_share(),
+                         .most_workers = request->workers ? request->workers : MAX_WORKERS,
+                         .lease_ns = NEVER,
+                         .guard_tuning = {.memory_workers = MAX_WORKERS, .bus_workers = MAX_WORKERS},
+                         .mailbox = &cpu->mailbox};
     cpu->crew = crew_create(&cpu->board, &cpu->mailbox, cpu->backend.workers, reported, cpu);
     if (!cpu->crew) {
         close_cpu(&cpu->backend);

@@ -5,8 +5,11 @@
 
 #include "daemon/log.h"
 
-/* A GPU's users have loops of 10 Hz and up, and a wake-up would cost them ten times the job. */
-enum { SPIN_NS = 200000000 };
+/* A display's watchdog allows a kernel two seconds or more. */
+enum { LEASE_NS = 1000000000 };
+
+/* Beside a guard. Fewer workers and a longer lead cost its neighbours more, and its own jobs less. */
+enum { MEMORY_PERCENT = 100, BUS_WORKERS = 4, LEAD_NS = 10000 };
 
 static void close_cuda(struct backend *backend)
 {
@@ -48,9 +51,10 @@ static lk_status examine(struct cuda *cuda, const struct backend_request *reques
     if (request->workers > most)
         return fail(cause, LK_ERR_LIMIT, "cannot take %u SMs: %s has %u beside the relay's", request->workers,
                     backend->device, most);
-    backend->workers = request->workers ? request->workers : most;
-    if (driver_attribute(cuda->device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT))
-        log_line("warning: %s drives a display, and its time limit on kernels may end lkd", backend->device);
+    backend->workers = backend->most_workers = request->workers ? request->workers : most;
+    backend->guard_tuning = (struct guard_tuning){sms * MEMORY_PERCENT / 100, BUS_WORKERS, LEAD_NS};
+    backend->lease_ns =
+        driver_attribute(cuda->device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) ? LEASE_NS : NEVER;
     return LK_OK;
 }
 
@@ -115,7 +119,7 @@ lk_status cuda_open(const struct backend_request *request, struct backend **back
     struct cuda *cuda = aligned_alloc(alignof(struct cuda), sizeof *cuda);
     if (!cuda)
         return out_of_memory(cause);
-    *cuda = (struct cuda){.backend = {.ops = &ops, .name = "cuda", .remote = true, .spin_ns = SPIN_NS},
+    *cuda = (struct cuda){.backend = {.ops = &ops, .name = "cuda", .remote = true},
                           .launch_lock = PTHREAD_MUTEX_INITIALIZER};
     if (driver_open(request->device, &cuda->device, cause) != LK_OK ||
         examine(cuda, request, cause) != LK_OK || !make_contexts(cuda, cause) || !load_kernel(cuda, cause) ||

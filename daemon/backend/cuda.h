@@ -17,9 +17,9 @@ struct cuda {
     CUstream kernel_stream, copy_stream;
     CUfunction kernel;
 
-    pthread_mutex_t launch_lock; /* over the three below */
+    pthread_mutex_t launch_lock; /* over the four below */
     struct launch launch;
-    bool running;
+    bool wanted, running;
     bool stuck; /* the kernel never started, so whatever waits for it would wait for good */
 
     alignas(128) uint64_t notes_posted; /* the posting thread's own */
@@ -50,6 +50,6 @@ void cuda_unpin(struct backend *backend, void *host);
 lk_status cuda_upload(struct backend *backend, void *to, const void *from, size_t bytes, struct cause *cause);
 lk_status cuda_download(struct backend *backend, void *to, const void *from, size_t bytes,
                         struct cause *cause);
-lk_status cuda_copy_log(struct backend *backend, struct line *lines, struct cause *cause);
+lk_status cuda_copy_log(struct backend *backend, struct line *lines, unsigned workers, struct cause *cause);
 
 #endif

@@ -61,6 +61,7 @@ lk_status cuda_start(struct backend *backend, struct cause *cause)
 {
     struct cuda *cuda = cuda_enter(backend);
     pthread_mutex_lock(&cuda->launch_lock);
+    cuda->wanted = true;
     lk_status status = cuda_launch(cuda, cause);
     pthread_mutex_unlock(&cuda->launch_lock);
     return status;
@@ -70,6 +71,7 @@ void cuda_stop(struct backend *backend)
 {
     struct cuda *cuda = cuda_enter(backend);
     pthread_mutex_lock(&cuda->launch_lock);
+    cuda->wanted = false;
     cuda_halt(cuda);
     pthread_mutex_unlock(&cuda->launch_lock);
 }
@@ -78,7 +80,7 @@ lk_status cuda_check(struct backend *backend, struct cause *cause)
 {
     struct cuda *cuda = cuda_enter(backend);
     pthread_mutex_lock(&cuda->launch_lock);
-    lk_status status = still_runs(cuda, cause);
+    lk_status status = cuda->wanted ? still_runs(cuda, cause) : LK_OK;
     pthread_mutex_unlock(&cuda->launch_lock);
     return status;
 }

@@ -46,10 +46,10 @@ lk_status cuda_download(struct backend *backend, void *to, const void *from, siz
                   "copy from the GPU", cause);
 }
 
-lk_status cuda_copy_log(struct backend *backend, struct line *lines, struct cause *cause)
+lk_status cuda_copy_log(struct backend *backend, struct line *lines, unsigned workers, struct cause *cause)
 {
     const struct board *board = ((struct cuda *)backend)->launch.board;
-    return cuda_download(backend, lines, board->log, backend->workers * sizeof *board->log, cause);
+    return cuda_download(backend, lines, board->log, workers * sizeof *board->log, cause);
 }
 
 lk_status cuda_pin(struct backend *backend, void *host, size_t bytes, void **address, struct cause *cause)
@@ -80,11 +80,10 @@ void cuda_unpin(struct backend *backend, void *host)
     }
     struct cause cause;
     pthread_mutex_lock(&cuda->launch_lock);
-    bool was_running = cuda->running;
     cuda_halt(cuda);
     cu.cuMemHostUnregister(host);
     /* If this fails, the next `check` finds no kernel and ends the daemon. */
-    if (was_running && cuda_launch(cuda, &cause) != LK_OK)
+    if (cuda->wanted && cuda_launch(cuda, &cause) != LK_OK)
         log_line("%s", cause.text);
     pthread_mutex_unlock(&cuda->launch_lock);
 }

@@ -7,6 +7,7 @@
 
 static_assert(SCALARS == LK_MAX_INPUTS, "a note carries them all");
 static_assert(SCALARS == LK_MAX_RESULTS, "a report carries them all");
+static_assert(SLOT_DEPTH == 8, "a byte says which of a slot's jobs are cancelled");
 static_assert(sizeof(struct step) == STEP_BYTES, "a step's address is a multiple of its size");
 
 void workers_post_job(struct backend *backend, struct seat seat, bool idle, const struct program *program,
@@ -24,18 +25,39 @@ void workers_post_job(struct backend *backend, struct seat seat, bool idle, cons
     backend->ops->post(backend, note);
 }
 
-void workers_post_cancel(struct backend *backend, struct seat through)
+static void post_scalars(struct backend *backend, uint64_t head, uint64_t first, uint64_t second)
 {
-    uint64_t note[LINE_WORDS] = {
-        [NOTE_HEAD] = note_head(NOTE_CANCEL, through.slot, 0), [NOTE_JOB] = through.number};
+    uint64_t note[LINE_WORDS] = {[NOTE_HEAD] = head};
+    scalars_spread((const uint64_t[SCALARS]){first, second}, &note[NOTE_SCALARS]);
     backend->ops->post(backend, note);
 }
 
-void workers_post_orders(struct backend *backend, unsigned first_worker, unsigned workers, uint64_t orders)
+void workers_post_cancel(struct backend *backend, struct seat first, uint8_t jobs)
 {
-    uint64_t note[LINE_WORDS] = {[NOTE_HEAD] = note_head(NOTE_ORDERS, first_worker, workers)};
-    scalars_spread((const uint64_t[SCALARS]){orders}, &note[NOTE_SCALARS]);
-    backend->ops->post(backend, note);
+    post_scalars(backend, note_head(NOTE_CANCEL, first.slot, 0), cancelled_of(first.number, jobs), 0);
+}
+
+void workers_post_orders(struct backend *backend, unsigned partition, const uint64_t orders[ORDERS_WORDS])
+{
+    post_scalars(backend, note_head(NOTE_ORDERS, partition, 0), orders[ORDERS_SLOTS], orders[ORDERS_PACES]);
+}
+
+void workers_post_places(struct backend *backend, unsigned first_worker, unsigned workers,
+                         uint32_t first_place)
+{
+    post_scalars(backend, note_head(NOTE_PLACES, first_worker, workers), first_place, 0);
+}
+
+void workers_post_roll(struct backend *backend, uint64_t roll)
+{
+    post_scalars(backend, note_head(NOTE_ROLL, 0, 0), roll, 0);
+}
+
+unsigned workers_first_silent(const struct backend *backend, uint64_t roll, unsigned from, unsigned workers)
+{
+    while (from < workers && word_load(&backend->mailbox->answers[from]) == roll)
+        from++;
+    return from;
 }
 
 static uint64_t *report_words(const struct backend *backend, struct seat seat)
@@ -49,6 +71,11 @@ static bool read_report(const uint64_t *words, uint64_t *contents)
     return words_read(words, contents, REPORT_SCALARS, REPORT_TAG) &&
            (contents[REPORT_OUTCOME] != OUTCOME_RESULTS ||
             words_read(&words[REPORT_SCALARS], &contents[REPORT_SCALARS], SCALAR_WORDS, REPORT_TAG));
+}
+
+bool workers_have_started(const struct backend *backend, struct seat seat)
+{
+    return word_load(&report_words(backend, seat)[REPORT_STARTED]) >> TAG_SHIFT == REPORT_TAG;
 }
 
 bool workers_have_report(const struct backend *backend, struct seat seat)
@@ -78,13 +105,13 @@ static int by_worker_and_time(const void *left, const void *right)
     return (a->began_ns > b->began_ns) - (a->began_ns < b->began_ns);
 }
 
-lk_status workers_read_log(struct backend *backend, struct log_entry *entries, size_t *count,
-                           struct cause *cause)
+lk_status workers_read_log(struct backend *backend, unsigned workers, struct log_entry *entries,
+                           size_t *count, struct cause *cause)
 {
-    size_t lines = (size_t)backend->workers * LOG_ENTRIES;
+    size_t lines = (size_t)workers * LOG_ENTRIES;
     struct line *copy = aligned_alloc(alignof(struct line), lines * sizeof *copy);
     *count = 0;
-    lk_status status = copy ? backend->ops->copy_log(backend, copy, cause) : out_of_memory(cause);
+    lk_status status = copy ? backend->ops->copy_log(backend, copy, workers, cause) : out_of_memory(cause);
     for (size_t i = 0; status == LK_OK && i < lines; i++) {
         /* Leaves out entries that were never written, or were being replaced just then. */
         uint64_t *word = copy[i].word;

@@ -9,6 +9,7 @@ struct program {
     uint64_t id;
     const void *steps; /* in device memory */
     uint32_t tiles;    /* of the first phase */
+    enum traffic traffic;
 };
 
 /* Where a job stands: its slot, and its number there, counted from 1. */
@@ -32,14 +33,23 @@ struct log_entry {
 /* `idle`: the reports of all the slot's earlier jobs have been taken. At most SLOT_DEPTH may be untaken. */
 void workers_post_job(struct backend *backend, struct seat seat, bool idle, const struct program *program,
                       const double *inputs);
-void workers_post_cancel(struct backend *backend, struct seat through);
-void workers_post_orders(struct backend *backend, unsigned first_worker, unsigned workers, uint64_t orders);
+/* Bit i of `jobs` stands for the job i places after `first`. Replaces what was said of the slot before. */
+void workers_post_cancel(struct backend *backend, struct seat first, uint8_t jobs);
+void workers_post_orders(struct backend *backend, unsigned partition, const uint64_t orders[ORDERS_WORDS]);
+void workers_post_places(struct backend *backend, unsigned first_worker, unsigned workers,
+                         uint32_t first_place);
+void workers_post_roll(struct backend *backend, uint64_t roll);
 
+/* The first worker from `from` on that has not answered the roll call, or `workers`. */
+unsigned workers_first_silent(const struct backend *backend, uint64_t roll, unsigned from, unsigned workers);
+
+/* Whether the job's first tile has been run. */
+bool workers_have_started(const struct backend *backend, struct seat seat);
 bool workers_have_report(const struct backend *backend, struct seat seat);
 bool workers_take_report(struct backend *backend, struct seat seat, struct report *report);
 
 /* Gives what the workers remember, up to LOG_ENTRIES each: by worker, and within each by time. */
-lk_status workers_read_log(struct backend *backend, struct log_entry *entries, size_t *count,
-                           struct cause *cause);
+lk_status workers_read_log(struct backend *backend, unsigned workers, struct log_entry *entries,
+                           size_t *count, struct cause *cause);
 
 #endif

@@ -150,6 +150,7 @@ static lk_status finish(struct making *making, lk_status status)
         status = block ? upload(maker, block, 0, making->steps, block->bytes) : maker->cause->status;
         making->object->program.steps = block ? block->address : NULL;
         making->object->program.tiles = making->steps[0].head.tiles;
+        making->object->program.traffic = object_traffic(making->object);
     }
     give_back(making);
     free(making->steps);

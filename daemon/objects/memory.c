@@ -150,35 +150,53 @@ void block_give_back(struct account *account, const struct block *block)
     refund(account, block);
 }
 
-static lk_status may_copy(struct memory *memory, const struct block *block, size_t offset, size_t bytes,
-                          struct cause *cause)
+/*
+ * Sizes the next piece of a copy. Beside a guard a bulk copy waits while that pauses, and goes in pieces that
+ * hold the bus for about 2 us. Otherwise they are only small enough to let others' driver calls in between.
+ */
+static lk_status next_piece(struct memory *memory, const struct block *block, size_t bytes, size_t done,
+                            size_t *piece, struct cause *cause)
 {
-    assert(offset <= block->bytes && bytes <= block->bytes - offset);
+    enum { GUARDED_PIECE = 128 << 10, PIECE = 8 << 20 };
+    bool heeds_guard = block->place == LK_DEVICE && bytes > GUARDED_PIECE;
+    while (heeds_guard && memory->backend->guard == GUARD_PAUSING && !memory->closing)
+        sched_yield();
+    size_t most = heeds_guard && memory->backend->guard != GUARD_NONE ? GUARDED_PIECE : PIECE;
+    *piece = bytes - done < most ? bytes - done : most;
     return memory->closing ? fail(cause, LK_CANCELLED, "lkd is stopping") : LK_OK;
 }
 
 lk_status block_write(struct memory *memory, const struct block *block, size_t offset, const void *from,
                       size_t bytes, struct cause *cause)
 {
-    lk_status status = may_copy(memory, block, offset, bytes, cause);
-    if (status != LK_OK || bytes == 0)
-        return status;
-    if (!block->host)
-        return memory->backend->ops->upload(memory->backend, (char *)block->address + offset, from, bytes,
-                                            cause);
-    memcpy((char *)block->host + offset, from, bytes);
+    assert(offset <= block->bytes && bytes <= block->bytes - offset);
+    struct backend *backend = memory->backend;
+    for (size_t done = 0, piece = 0; done < bytes; done += piece) {
+        const char *source = (const char *)from + done;
+        if (next_piece(memory, block, bytes, done, &piece, cause) != LK_OK)
+            return cause->status;
+        if (block->host)
+            memcpy((char *)block->host + offset + done, source, piece);
+        else if (backend->ops->upload(backend, (char *)block->address + offset + done, source, piece, cause))
+            return cause->status;
+    }
     return LK_OK;
 }
 
 lk_status block_read(struct memory *memory, const struct block *block, size_t offset, void *to, size_t bytes,
                      struct cause *cause)
 {
-    lk_status status = may_copy(memory, block, offset, bytes, cause);
-    if (status != LK_OK || bytes == 0)
-        return status;
-    if (!block->host)
-        return memory->backend->ops->download(memory->backend, to, (char *)block->address + offset, bytes,
-                                              cause);
-    memcpy(to, (char *)block->host + offset, bytes);
+    assert(offset <= block->bytes && bytes <= block->bytes - offset);
+    struct backend *backend = memory->backend;
+    for (size_t done = 0, piece = 0; done < bytes; done += piece) {
+        char *target = (char *)to + done;
+        if (next_piece(memory, block, bytes, done, &piece, cause) != LK_OK)
+            return cause->status;
+        if (block->host)
+            memcpy(target, (char *)block->host + offset + done, piece);
+        else if (backend->ops->download(backend, target, (char *)block->address + offset + done, piece,
+                                        cause))
+            return cause->status;
+    }
     return LK_OK;
 }

@@ -44,6 +44,21 @@ const struct block *object_allocate(struct object *object, lk_place place, size_
     return &owned->block;
 }
 
+enum traffic object_traffic(const struct object *object)
+{
+    size_t near = 0, far = 0;
+    for (size_t i = 0; i <= object->use_count; i++) {
+        const struct object *part = i < object->use_count ? object->uses[i] : object;
+        /* Each step lists what it uses, but an object counts once. */
+        size_t first = 0;
+        while (first < i && object->uses[first] != part)
+            first++;
+        for (const struct owned_block *owned = first == i ? part->blocks : NULL; owned; owned = owned->next)
+            *(owned->block.remote ? &far : &near) += owned->block.bytes;
+    }
+    return traffic_of(near, far);
+}
+
 struct object *object_ref(struct object *object)
 {
     object->references++;

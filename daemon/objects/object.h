@@ -33,6 +33,9 @@ struct object *object_new(struct account *account, const struct object_type *typ
 
 const struct block *object_allocate(struct object *object, lk_place place, size_t bytes, struct cause *cause);
 
+/* Judges a program's traffic by the memory of its object, and of those that this uses. */
+enum traffic object_traffic(const struct object *object);
+
 struct object *object_ref(struct object *object);
 
 /* Makes `object` hold a reference to `used`. False for lack of memory. */

@@ -4,14 +4,21 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 #include <utlist.h>
 
-#include "daemon/scheduler/session.h"
+#include "daemon/scheduler/job.h"
+#include "daemon/scheduler/rings.h"
+#include "daemon/scheduler/sink.h"
 
-enum { EVENTS_AT_ONCE = 64 };
+enum {
+    EVENTS_AT_ONCE = 64,
+    /* Workers on the CPU compete with the dispatcher for cores, and can wake it, so there it soon sleeps. */
+    SPIN_NS = 100000,
+};
 
-void dispatcher_send(struct dispatcher *dispatcher, struct errand *errand, void (*act)(struct errand *errand))
+void dispatcher_send(struct dispatcher *dispatcher, struct errand *errand, bool (*act)(struct errand *errand))
 {
     errand->act = act;
     errand_push(&dispatcher->inbound, errand);
@@ -31,120 +38,142 @@ void dispatcher_collect(struct dispatcher *dispatcher)
         errand->returned(errand);
 }
 
-/* ---- The scheduler's sink ---- */
-
-static void post_job(void *context, struct ticket *ticket, unsigned slot, uint64_t number, bool idle)
+static bool arrange(struct errand *errand)
 {
-    struct dispatcher *dispatcher = context;
-    struct job *job = container_of(ticket, struct job, ticket);
-    workers_post_job(dispatcher->backend, (struct seat){slot, number}, idle, job->plan->program,
-                     job->submission.inputs);
-    job->posted_ns = dispatcher->now;
+    struct arrangement *arrangement = container_of(errand, struct arrangement, errand);
+    struct dispatcher *dispatcher = arrangement->dispatcher;
+    dispatcher->arrangement = arrangement;
+    dispatcher->arranged = clock_ns();
+    scheduler_arrange(&dispatcher->scheduler, &arrangement->layout, dispatcher->now);
+    return true;
 }
 
-static void post_cancel(void *context, unsigned slot, uint64_t through)
+void dispatcher_arrange(struct dispatcher *dispatcher, struct arrangement *arrangement,
+                        void (*returned)(struct errand *errand))
 {
-    workers_post_cancel(((struct dispatcher *)context)->backend, (struct seat){slot, through});
-}
-
-static void post_orders(void *context, unsigned first_worker, unsigned workers, uint64_t orders)
-{
-    workers_post_orders(((struct dispatcher *)context)->backend, first_worker, workers, orders);
+    arrangement->dispatcher = dispatcher;
+    arrangement->errand.returned = returned;
+    dispatcher_send(dispatcher, &arrangement->errand, arrange);
 }
 
 /* ---- The loop. Each part says whether it found anything to do. ---- */
 
-static bool run_errands(struct dispatcher *dispatcher)
+static bool run_errand(struct dispatcher *dispatcher)
 {
-    struct errand *errands = errand_take_all(&dispatcher->inbound), *errand, *later;
-    LL_FOREACH_SAFE (errands, errand, later)
-        errand->act(errand);
-    return errands != NULL;
+    if (!dispatcher->errands && !(dispatcher->errands = errand_take_all(&dispatcher->inbound)))
+        return false;
+    /* An errand that is done may be the server's again at once. */
+    struct errand *errand = dispatcher->errands, *later = errand->next;
+    if (errand->act(errand))
+        dispatcher->errands = later;
+    return true;
 }
 
-static bool take_submissions(struct dispatcher *dispatcher)
+static bool take_answers(struct dispatcher *dispatcher)
 {
-    bool found = false;
-    struct session *session, *later;
-    DL_FOREACH_SAFE (dispatcher->polled, session, later)
-        found |= session_poll(session);
-    return found;
+    struct scheduler *scheduler = &dispatcher->scheduler;
+    if (!scheduler->roll_open)
+        return false;
+    dispatcher->answered =
+        workers_first_silent(dispatcher->backend, scheduler->roll, dispatcher->answered, scheduler->workers);
+    if (dispatcher->answered < scheduler->workers)
+        return false;
+    if (dispatcher->arrangement) {
+        dispatcher->arrangement->settle_ns = clock_ns() - dispatcher->arranged;
+        dispatcher_return(dispatcher, &dispatcher->arrangement->errand);
+        dispatcher->arrangement = NULL;
+    }
+    scheduler_answered(scheduler);
+    return true;
 }
 
-static struct seat oldest_in(const struct held_slot *slot)
-{
-    return (struct seat){slot->index, slot->finished + 1};
-}
-
+/* Looks at the slots that are in some orders. One more has its turn, since it may just have dropped out. */
 static bool take_reports(struct dispatcher *dispatcher)
 {
-    bool found = false;
-    struct held_slot *slot, *later;
-    DL_FOREACH_SAFE (dispatcher->scheduler.held, slot, later) {
-        struct report report;
-        if (!workers_take_report(dispatcher->backend, oldest_in(slot), &report))
-            continue;
-        struct ticket *ticket = scheduler_finish(&dispatcher->scheduler, slot, dispatcher->now);
-        job_end(container_of(ticket, struct job, ticket), &report);
-        found = true;
+    struct scheduler *scheduler = &dispatcher->scheduler;
+    struct slots *slots = &scheduler->slots;
+    if (!slots->busy)
+        return false;
+    struct held_slot *other = slots->cursor ? slots->cursor : slots->busy;
+    slots->cursor = other->next;
+    bool found = job_watch(dispatcher, other->queue, &(uint64_t){NEVER});
+    for (unsigned index = 0; index < scheduler->partitions_end; index++) {
+        const struct partition_state *state = &scheduler->partitions[index];
+        for (unsigned rank = 0; rank < ORDER_SLOTS && state->rota.turns; rank++) {
+            struct held_slot *slot = &slots->all[state->slots[rank]];
+            if (slot->queue && slot != other)
+                found |= job_watch(dispatcher, slot->queue, &(uint64_t){NEVER});
+        }
     }
     return found;
 }
 
-/* Sets every flag that has others wake the dispatcher, and then looks once more. */
-static bool may_sleep(struct dispatcher *dispatcher)
+/* Sets every flag that has others wake the dispatcher, and then looks once more. Lowers `wake` for time
+ * limits. */
+static bool may_sleep(struct dispatcher *dispatcher, uint64_t *wake)
 {
     ring_doze(&dispatcher->doorbell.sleeps);
-    bool quiet = !dispatcher->inbound && !dispatcher->stopping;
-    struct session *session;
-    DL_FOREACH (dispatcher->polled, session)
-        quiet &= session_doze(session);
-    struct held_slot *slot;
-    DL_FOREACH (dispatcher->scheduler.held, slot)
-        quiet &= !workers_have_report(dispatcher->backend, oldest_in(slot));
+    bool quiet =
+        !dispatcher->inbound && !dispatcher->stopping && rings_doze(dispatcher) && !take_answers(dispatcher);
+    for (struct held_slot *slot = dispatcher->scheduler.slots.busy; quiet && slot; slot = slot->next)
+        if (job_watch(dispatcher, slot->queue, wake))
+            return false;
     return quiet;
 }
 
-static void doze(struct dispatcher *dispatcher)
+static void doze(struct dispatcher *dispatcher, uint64_t wake)
 {
-    if (may_sleep(dispatcher)) {
+    if (may_sleep(dispatcher, &wake)) {
         /* epoll_wait() counts in milliseconds, which is too coarse for a turn. */
         struct timespec left;
-        ppoll(&(struct pollfd){.fd = dispatcher->epoll, .events = POLLIN}, 1,
-              time_until(dispatcher->scheduler.next_turn, &left), NULL);
+        ppoll(&(struct pollfd){.fd = dispatcher->epoll, .events = POLLIN}, 1, time_until(wake, &left), NULL);
+        dispatcher->now = clock_ns();
         struct epoll_event events[EVENTS_AT_ONCE];
         int count = epoll_wait(dispatcher->epoll, events, EVENTS_AT_ONCE, 0);
         for (int i = 0; i < count; i++) {
             if (events[i].data.ptr)
-                session_hush(events[i].data.ptr);
+                rings_hush(events[i].data.ptr);
             else
                 eventfd_read(dispatcher->doorbell.fd, &(eventfd_t){0});
         }
     }
     atomic_store_explicit(&dispatcher->doorbell.sleeps, 0, memory_order_relaxed);
-    struct session *session;
-    DL_FOREACH (dispatcher->polled, session)
-        atomic_store_explicit(&session->ring->daemon_sleeps, 0, memory_order_relaxed);
+}
+
+/* Returns when to call it next. */
+static uint64_t tend_workers(struct dispatcher *dispatcher)
+{
+    const struct scheduler *scheduler = &dispatcher->scheduler;
+    uint64_t next = presence_tend(&dispatcher->presence, scheduler->slots.busy || scheduler->roll_open,
+                                  scheduler->may_idle, dispatcher->now);
+    if (dispatcher->presence.failure.status != LK_OK && !dispatcher->failed) {
+        dispatcher->failed = true;
+        dispatcher_return(dispatcher, &dispatcher->failing);
+    }
+    return next;
 }
 
 static void *dispatch(void *argument)
 {
     struct dispatcher *dispatcher = argument;
-    const struct backend *backend = dispatcher->backend;
-    uint64_t patience_ns = spin_patience_ns(), last_work = 0;
+    /* Turns and time limits are finer than the 50 us by which a sleep may otherwise overrun. */
+    prctl(PR_SET_TIMERSLACK, 1000);
+    uint64_t last_work = 0;
     while (!atomic_load_explicit(&dispatcher->stopping, memory_order_relaxed)) {
         uint64_t now = dispatcher->now = clock_ns();
-        if (now >= dispatcher->scheduler.next_turn)
-            scheduler_tick(&dispatcher->scheduler, now);
-        bool worked = take_submissions(dispatcher);
+        bool worked = rings_poll(dispatcher);
         worked |= take_reports(dispatcher);
-        worked |= run_errands(dispatcher);
+        if (now >= dispatcher->scheduler.next_tick)
+            scheduler_tick(&dispatcher->scheduler, now);
+        worked |= take_answers(dispatcher);
+        worked |= run_errand(dispatcher);
+        uint64_t wake = ns_least(tend_workers(dispatcher), dispatcher->scheduler.next_tick);
         if (worked)
             last_work = now;
-        else if (now - last_work < backend->spin_ns || (backend->remote && dispatcher->scheduler.held))
-            spin_turn(now - last_work, patience_ns);
+        else if (now - last_work < SPIN_NS || (dispatcher->backend->remote && dispatcher->presence.resident))
+            spin_turn(now - last_work, dispatcher->patience_ns);
         else
-            doze(dispatcher);
+            doze(dispatcher, wake);
     }
     return NULL;
 }
@@ -158,39 +187,46 @@ static void destroy(struct dispatcher *dispatcher)
     free(dispatcher);
 }
 
-static lk_status launch(struct dispatcher *dispatcher, const struct partitions *partitions,
-                        struct cause *cause)
+static lk_status launch(struct dispatcher *dispatcher, const struct layout *layout, struct cause *cause)
 {
     struct epoll_event event = {.events = EPOLLIN};
     if (epoll_ctl(dispatcher->epoll, EPOLL_CTL_ADD, dispatcher->doorbell.fd, &event) != 0)
         return fail(cause, LK_ERR_SYSTEM, "cannot make the dispatcher's doorbell: %s", strerror(errno));
-    if (dispatcher->backend->ops->start(dispatcher->backend, cause) != LK_OK)
-        return cause->status;
-    /* Only now: the first orders may be more than a relay's inbox holds. */
-    scheduler_init(&dispatcher->scheduler, partitions,
-                   (struct scheduler_sink){dispatcher, post_job, post_cancel, post_orders});
+    dispatcher->now = clock_ns();
+    if (!presence_need(&dispatcher->presence, dispatcher->now))
+        return fail(cause, dispatcher->presence.failure.status, "%s", dispatcher->presence.failure.text);
+    scheduler_init(&dispatcher->scheduler, dispatcher->backend->guard_tuning, sink_of(dispatcher));
+    scheduler_arrange(&dispatcher->scheduler, layout, dispatcher->now);
     int error = pthread_create(&dispatcher->thread, NULL, dispatch, dispatcher);
     if (error)
         return fail(cause, LK_ERR_SYSTEM, "cannot start the dispatcher: %s", strerror(error));
     pthread_setname_np(dispatcher->thread, "lkd-dispatcher");
+    realtime_grant(&dispatcher->realtime, dispatcher->thread, dispatcher->backend->remote);
+    /* With a core to itself it has nobody to yield to. */
+    if (dispatcher->realtime.core != NO_CORE && dispatcher->backend->remote)
+        dispatcher->patience_ns = NEVER;
     return LK_OK;
 }
 
-lk_status dispatcher_start(struct backend *backend, const struct partitions *partitions,
-                           void (*wake_server)(void *context), void *context, struct dispatcher **dispatcher,
-                           struct cause *cause)
+lk_status dispatcher_start(struct backend *backend, const struct dispatcher_options *options,
+                           const struct layout *layout, void (*wake_server)(void *context), void *context,
+                           struct dispatcher **dispatcher, struct cause *cause)
 {
     struct dispatcher *made = aligned_alloc(alignof(struct dispatcher), sizeof *made);
     if (!made)
         return out_of_memory(cause);
     memset(made, 0, sizeof *made);
     made->backend = backend;
+    made->realtime = options->realtime;
+    made->patience_ns = spin_patience_ns();
+    made->presence = (struct presence){backend, options->idle_ns,
+                                       .lease_ns = ns_least(options->lease_ns, backend->lease_ns)};
     made->wake_server = wake_server;
     made->context = context;
     made->epoll = epoll_create1(EPOLL_CLOEXEC);
     made->doorbell.fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     backend->doorbell = &made->doorbell;
-    if (launch(made, partitions, cause) != LK_OK) {
+    if (launch(made, layout, cause) != LK_OK) {
         destroy(made);
         return cause->status;
     }

@@ -1,52 +1,78 @@
 /*
  * The dispatcher: the one thread that talks to workers. It takes jobs from rings and from the server, acts on
- * the scheduler's decisions, and hands out completions. Nothing slow runs on it.
+ * the scheduler's decisions, and hands out completions. No turn of its loop grows with the number of idle
+ * connections, waiting jobs or errands.
  */
 #ifndef DAEMON_DISPATCHER_H
 #define DAEMON_DISPATCHER_H
 
-#include <pthread.h>
-
 #include "daemon/backend/workers.h"
 #include "daemon/scheduler/errand.h"
+#include "daemon/scheduler/presence.h"
+#include "daemon/scheduler/realtime.h"
 #include "daemon/scheduler/scheduler.h"
 
-/* Only the dispatcher writes these. */
-struct job_counts {
-    _Atomic uint64_t submitted, ended;
+struct dispatcher_options {
+    uint64_t idle_ns, lease_ns; /* either may be NEVER */
+    struct realtime realtime;
+};
+
+/* A new layout. It comes back when every worker has taken it up. One at a time. */
+struct arrangement {
+    struct errand errand;
+    struct layout layout;
+    uint64_t settle_ns;
+    struct dispatcher *dispatcher;
+};
+
+/* The connections that have a ring. */
+struct rings {
+    struct session *hot;  /* looked at in every turn */
+    struct session *cold; /* one in a turn. These have been told to ring the bell */
 };
 
 struct dispatcher {
     struct backend *backend;
     pthread_t thread;
     int epoll;
+    struct realtime realtime;
     void (*wake_server)(void *context);
     void *context;
 
     /* Shared with the server. */
     alignas(128) errand_list inbound;
     _Atomic bool stopping;
+    _Atomic uint64_t patience_ns; /* for spin_turn() */
     struct doorbell doorbell;
     alignas(128) errand_list outbound;
-    alignas(128) struct job_counts counts[MAX_PARTITIONS];
+    struct errand failing; /* comes back unasked if the workers cannot be started: see `presence` */
+    alignas(128) _Atomic uint64_t last_job_id;
 
-    /* The thread's own. */
-    struct session *polled; /* those with a ring */
+    /* The thread's own, but for what they say otherwise. */
     uint64_t now;
+    struct errand *errands;
+    struct rings rings;
+    struct arrangement *arrangement;
+    uint64_t arranged;
+    unsigned answered; /* workers, to the open roll call */
+    bool failed;
+    struct presence presence;
     struct scheduler scheduler;
 };
 
 /* Starts the dispatcher and the back end's workers. `wake_server` says that errands have come back. */
-lk_status dispatcher_start(struct backend *backend, const struct partitions *partitions,
-                           void (*wake_server)(void *context), void *context, struct dispatcher **dispatcher,
-                           struct cause *cause);
+lk_status dispatcher_start(struct backend *backend, const struct dispatcher_options *options,
+                           const struct layout *layout, void (*wake_server)(void *context), void *context,
+                           struct dispatcher **dispatcher, struct cause *cause);
 
 /* Stops both, and frees the dispatcher. All jobs must have ended. */
 void dispatcher_stop(struct dispatcher *dispatcher);
 
-/* For the server's thread. */
+/* For the server's thread. Errands are acted on in order. */
 void dispatcher_send(struct dispatcher *dispatcher, struct errand *errand,
-                     void (*act)(struct errand *errand));
+                     bool (*act)(struct errand *errand));
+void dispatcher_arrange(struct dispatcher *dispatcher, struct arrangement *arrangement,
+                        void (*returned)(struct errand *errand));
 void dispatcher_collect(struct dispatcher *dispatcher);
 
 /* For the dispatcher's thread. */

@@ -3,15 +3,16 @@
 #define DAEMON_ERRAND_H
 
 #include <stdatomic.h>
-#include <stddef.h>
+#include <stdbool.h>
 
-/* The struct around a member. */
-#define container_of(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#include "daemon/container.h"
 
 /* Lives inside the thing that it is about, so sending one cannot fail. */
 struct errand {
     struct errand *next;
-    void (*act)(struct errand *errand);      /* on the dispatcher's thread */
+    /* On the dispatcher's thread. It does a few microseconds of work, and with false is called again for
+     * more. */
+    bool (*act)(struct errand *errand);
     void (*returned)(struct errand *errand); /* on the server's, if and when it comes back */
 };
 

@@ -1,137 +1,311 @@
 #include "daemon/scheduler/scheduler.h"
 
+#include <stdatomic.h>
 #include <utlist.h>
 
-static void give_orders(struct scheduler *scheduler, unsigned index)
-{
-    const struct partition *partition = &scheduler->partitions->list[index];
-    uint64_t orders = 0;
-    for (unsigned rank = ORDER_SLOTS; rank--;)
-        orders = orders << 16 | scheduler->rotas[index].ranked[rank]->index;
-    scheduler->sink.orders(scheduler->sink.context, partition->first_worker, partition->workers, orders);
-}
+#include "daemon/container.h"
+#include "daemon/scheduler/orders.h"
 
-void scheduler_init(struct scheduler *scheduler, const struct partitions *partitions,
-                    struct scheduler_sink sink)
+void scheduler_init(struct scheduler *scheduler, struct guard_tuning tuning, struct scheduler_sink sink)
 {
     memset(scheduler, 0, sizeof *scheduler);
     scheduler->sink = sink;
-    scheduler->partitions = partitions;
-    scheduler->next_turn = NEVER;
-    for (unsigned index = 0, slot = 1; index < partitions->count; index++) {
-        for (unsigned rank = 0; rank < ORDER_SLOTS; rank++, slot++) {
-            scheduler->slots[slot].index = slot;
-            scheduler->rotas[index].ranked[rank] = &scheduler->slots[slot];
-        }
-        give_orders(scheduler, index);
+    scheduler->tuning = tuning;
+    scheduler->next_tick = NEVER;
+    /* No place, so that each worker is told its first. */
+    memset(scheduler->places, 0xff, sizeof scheduler->places);
+    slots_init(&scheduler->slots);
+}
+
+/* There is one writer, so this needs no locked instruction. */
+static void count(_Atomic uint64_t *counter, int64_t more)
+{
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + more,
+                          memory_order_release);
+}
+
+static void count_jobs(struct scheduler *scheduler, struct partition_state *state, int active, int done)
+{
+    struct job_counts *both[] = {&scheduler->counts, &state->counts};
+    for (unsigned i = 0; i < 2; i++) {
+        count(&both[i]->done, done);
+        count(&both[i]->active, active);
     }
 }
 
-static void feed(struct scheduler *scheduler, struct held_slot *slot)
+/* ---- What follows every event ---- */
+
+static void call_roll(struct scheduler *scheduler)
 {
-    struct queue *queue = slot->queue;
-    while (queue->waiting && slot->posted - slot->finished < SLOT_DEPTH) {
-        struct ticket *ticket = queue->waiting;
-        DL_DELETE(queue->waiting, ticket);
-        bool idle = slot->posted++ == slot->finished;
-        slot->tickets[slot->posted % SLOT_DEPTH] = ticket;
-        scheduler->sink.post(scheduler->sink.context, ticket, slot->index, slot->posted, idle);
+    slots_roll_called(&scheduler->slots);
+    scheduler->roll_open = true;
+    scheduler->sink.roll(scheduler->sink.context, ++scheduler->roll);
+}
+
+/* True if the guard's state has changed. */
+static bool update_guard(struct scheduler *scheduler, uint64_t now)
+{
+    bool wanted = false;
+    for (unsigned index = 0; scheduler->guarded && index < scheduler->partitions_end; index++) {
+        const struct partition_state *state = &scheduler->partitions[index];
+        if (state->terms.guard)
+            wanted |= state->rota.turns ||
+                      cadence_is_near(&state->cadence, scheduler->tuning.lead_ns, now, &scheduler->next_tick);
     }
+    scheduler->next_tick = ns_least(scheduler->next_tick, duty_update(&scheduler->duty, wanted, now));
+    enum guard_state guard = !scheduler->guarded       ? GUARD_NONE
+                             : scheduler->duty.pausing ? GUARD_PAUSING
+                                                       : GUARD_PACING;
+    if (guard == scheduler->guard)
+        return false;
+    scheduler->guard = guard;
+    scheduler->sink.guard(scheduler->sink.context, guard);
+    atomic_store_explicit(&scheduler->paused_ns, scheduler->duty.paused_ns, memory_order_relaxed);
+    return true;
 }
 
-/* Gives a free slot, the best ranked, to the queue that has waited longest. */
-static void seat_next(struct scheduler *scheduler, struct rota *rota, uint64_t now)
+/* Brings the others' orders in line with a change in one partition, which has had its own. */
+static void follow_up(struct scheduler *scheduler, unsigned partition, uint64_t now)
 {
-    struct queue *queue = rota->waiting;
-    if (!queue || rota->held == ORDER_SLOTS)
-        return;
-    DL_DELETE(rota->waiting, queue);
-    struct held_slot **rank = rota->ranked;
-    while ((*rank)->queue)
-        rank++;
-    queue->slot = *rank;
-    queue->slot->queue = queue;
-    feed(scheduler, queue->slot);
-
-    DL_APPEND(scheduler->held, queue->slot);
-    if (++rota->held == 2 && !rota->turn_ends) {
-        rota->turn_ends = now + TURN_NS;
-        if (rota->turn_ends < scheduler->next_turn)
-            scheduler->next_turn = rota->turn_ends;
+    scheduler->next_tick =
+        ns_least(scheduler->next_tick, rota_next_change(&scheduler->partitions[partition].rota));
+    bool guard_changed = update_guard(scheduler, now);
+    bool borrower_changed = partition == SHARED_PARTITION && scheduler->lent_workers;
+    for (unsigned index = 0; (guard_changed || borrower_changed) && index < scheduler->partitions_end;
+         index++) {
+        const struct partition_state *state = &scheduler->partitions[index];
+        if (state->terms.lend || (guard_changed && state->rota.turns))
+            orders_refresh(scheduler, index);
     }
-}
-
-void scheduler_submit(struct scheduler *scheduler, struct queue *queue, struct ticket *ticket, uint64_t now)
-{
-    struct rota *rota = &scheduler->rotas[queue->partition];
-    bool had_work = queue->slot || queue->waiting;
-    DL_APPEND(queue->waiting, ticket);
-    if (!had_work) {
-        DL_APPEND(rota->waiting, queue);
-        seat_next(scheduler, rota, now);
-    } else if (queue->slot && !rota->waiting) {
-        feed(scheduler, queue->slot);
-    }
-}
-
-struct ticket *scheduler_finish(struct scheduler *scheduler, struct held_slot *slot, uint64_t now)
-{
-    struct queue *queue = slot->queue;
-    struct rota *rota = &scheduler->rotas[queue->partition];
-    struct ticket *ticket = slot->tickets[++slot->finished % SLOT_DEPTH];
-    if (!rota->waiting)
-        feed(scheduler, slot);
-    if (slot->finished < slot->posted)
-        return ticket;
-
-    DL_DELETE(scheduler->held, slot);
-    rota->held--;
-    slot->queue = NULL;
-    queue->slot = NULL;
-    if (queue->waiting)
-        DL_APPEND(rota->waiting, queue);
-    seat_next(scheduler, rota, now);
-    return ticket;
-}
-
-struct ticket *scheduler_cancel(struct scheduler *scheduler, struct queue *queue)
-{
-    struct ticket *unposted = queue->waiting;
-    queue->waiting = NULL;
-    if (queue->slot)
-        scheduler->sink.cancel(scheduler->sink.context, queue->slot->index, queue->slot->posted);
-    else if (unposted)
-        DL_DELETE(scheduler->rotas[queue->partition].waiting, queue);
-    return unposted;
-}
-
-/* Sends the first slot that is held to the back. */
-static void rotate(struct rota *rota)
-{
-    unsigned rank = 0;
-    while (!rota->ranked[rank]->queue)
-        rank++;
-    struct held_slot *front = rota->ranked[rank];
-    for (; rank + 1 < ORDER_SLOTS; rank++)
-        rota->ranked[rank] = rota->ranked[rank + 1];
-    rota->ranked[rank] = front;
+    if (slots_want_roll(&scheduler->slots) && !scheduler->roll_open)
+        call_roll(scheduler);
 }
 
 void scheduler_tick(struct scheduler *scheduler, uint64_t now)
 {
-    scheduler->next_turn = NEVER;
-    for (unsigned index = 0; index < scheduler->partitions->count; index++) {
-        struct rota *rota = &scheduler->rotas[index];
-        if (rota->held < 2) {
-            rota->turn_ends = 0;
-            continue;
-        }
-        if (now >= rota->turn_ends) {
-            rotate(rota);
-            give_orders(scheduler, index);
-            rota->turn_ends = now + TURN_NS;
-        }
-        if (rota->turn_ends < scheduler->next_turn)
-            scheduler->next_turn = rota->turn_ends;
+    scheduler->next_tick = NEVER;
+    update_guard(scheduler, now);
+    /* `shared` comes first, so lenders list what it has just ranked. */
+    for (unsigned index = 0; index < scheduler->partitions_end; index++) {
+        struct partition_state *state = &scheduler->partitions[index];
+        rota_charge(&state->rota, now);
+        orders_refresh(scheduler, index);
+        scheduler->next_tick = ns_least(scheduler->next_tick, rota_next_change(&state->rota));
     }
+}
+
+void scheduler_answered(struct scheduler *scheduler)
+{
+    slots_roll_answered(&scheduler->slots);
+    scheduler->roll_open = false;
+    if (slots_want_roll(&scheduler->slots))
+        call_roll(scheduler);
+}
+
+/* ---- Layouts ---- */
+
+static void dissolve(struct scheduler *scheduler, unsigned partition, uint64_t now)
+{
+    struct partition_state *state = &scheduler->partitions[partition];
+    struct partition_state *shared = &scheduler->partitions[SHARED_PARTITION];
+    rota_charge(&shared->rota, now);
+    while (state->rota.turns) {
+        struct entrant *entrant = state->rota.turns;
+        struct queue *queue = container_of(entrant, struct queue, entrant);
+        rota_leave(&state->rota, entrant);
+        rota_enter(&shared->rota, entrant, entrant->priority, entrant->due);
+        slots_move(queue->slot, &shared->stock);
+        queue->partition = SHARED_PARTITION;
+    }
+    count(&shared->counts.active, (int64_t)state->counts.active);
+    state->counts.active = state->counts.done = 0;
+    slots_retire_spare(&scheduler->slots, &state->stock);
+    state->terms = (struct terms){0};
+    state->cadence = (struct cadence){0};
+    orders_refresh(scheduler, partition);
+}
+
+/* Tells each run of workers that have consecutive places, if any of them has moved. */
+static void give_places(struct scheduler *scheduler, const struct layout *layout)
+{
+    unsigned numbers[NO_PARTITION + 1] = {0};
+    for (unsigned first = 0, end = 0; first < layout->workers; first = end) {
+        unsigned partition = layout->partition_of[first];
+        bool moved = false;
+        for (; end < layout->workers && layout->partition_of[end] == partition; end++) {
+            uint32_t place = place_of(partition, numbers[partition]++);
+            moved |= place != scheduler->places[end];
+            scheduler->places[end] = place;
+        }
+        if (moved)
+            scheduler->sink.places(scheduler->sink.context, first, end - first, scheduler->places[first]);
+    }
+}
+
+void scheduler_arrange(struct scheduler *scheduler, const struct layout *layout, uint64_t now)
+{
+    scheduler->workers = layout->workers;
+    scheduler->lent_workers = scheduler->partitions_end = 0;
+    scheduler->guarded = false;
+    scheduler->may_idle = true;
+    for (unsigned index = 0; index < MAX_PARTITIONS; index++) {
+        struct partition_state *state = &scheduler->partitions[index];
+        const struct terms *terms = &layout->terms[index];
+        if (state->terms.serial && state->terms.serial != terms->serial)
+            dissolve(scheduler, index, now);
+        if (!terms->serial)
+            continue;
+        state->terms = *terms;
+        scheduler->partitions_end = index + 1;
+        scheduler->lent_workers += terms->lend ? terms->workers : 0;
+        scheduler->guarded |= terms->guard;
+        scheduler->may_idle &= terms->may_idle;
+    }
+    give_places(scheduler, layout);
+    scheduler_tick(scheduler, now);
+    call_roll(scheduler);
+}
+
+/* ---- Jobs ---- */
+
+static bool may_post_ahead(const struct scheduler *scheduler, const struct queue *queue)
+{
+    /* A job that starts behind the dispatcher's back runs under the orders of the one before. */
+    const struct ticket *head = queue->tickets, *next = queue->unposted;
+    if (queue->slot->posted - queue->slot->finished == SLOT_DEPTH || next->priority != head->priority ||
+        next->traffic != head->traffic ||
+        scheduler->partitions[queue->partition].rota.turns->priority > head->priority)
+        return false;
+    uint64_t ahead_ns = 0;
+    for (const struct ticket *ticket = head; ticket != next; ticket = ticket->next)
+        ahead_ns = ns_after(ahead_ns, ticket->forecast.most_ns);
+    return ahead_ns <= POST_AHEAD_NS;
+}
+
+static void feed(struct scheduler *scheduler, struct queue *queue)
+{
+    struct held_slot *slot = queue->slot;
+    while (queue->unposted && (queue->unposted == queue->tickets || may_post_ahead(scheduler, queue))) {
+        struct ticket *ticket = queue->unposted;
+        queue->unposted = ticket->next;
+        ticket->number = ++slot->posted;
+        scheduler->sink.post(scheduler->sink.context, ticket, slot->index, ticket == queue->tickets);
+    }
+}
+
+/* The least that the queue's oldest job still needs. One that has overrun is taken to need as much again. */
+static uint64_t head_left_ns(const struct queue *queue, uint64_t now)
+{
+    return ns_apart(queue->tickets->forecast.least_ns, now - queue->head_since);
+}
+
+static uint64_t backlog_left_ns(const struct queue *queue, uint64_t now)
+{
+    return queue->tickets ? queue->backlog_ns - queue->tickets->forecast.least_ns + head_left_ns(queue, now)
+                          : 0;
+}
+
+/* Counts its own queue, all that has a higher priority, and the jobs at its own that are due before it. */
+static bool can_make_it(const struct rota *rota, const struct queue *queue, const struct ticket *ticket,
+                        uint64_t now)
+{
+    uint64_t end = now + backlog_left_ns(queue, now) + ticket->forecast.least_ns;
+    for (const struct entrant *other = rota->turns;
+         other && other->priority >= ticket->priority && end <= ticket->due; other = other->next) {
+        const struct queue *ahead = container_of(other, struct queue, entrant);
+        if (ahead == queue || other->priority > LK_MAX_PRIORITY)
+            continue;
+        if (other->priority > ticket->priority)
+            end += backlog_left_ns(ahead, now);
+        else if (other->due <= ticket->due)
+            end += head_left_ns(ahead, now);
+    }
+    return end <= ticket->due;
+}
+
+lk_status scheduler_submit(struct scheduler *scheduler, struct queue *queue, struct ticket *ticket,
+                           uint64_t now)
+{
+    struct partition_state *state = &scheduler->partitions[queue->partition];
+    if (state->terms.serial != queue->serial)
+        return LK_ERR_NOT_FOUND;
+    if (ticket->refusable && !can_make_it(&state->rota, queue, ticket, now))
+        return LK_REFUSED;
+    bool first = !queue->tickets;
+    if (first && !(queue->slot = slots_take(&scheduler->slots, &state->stock, queue, queue->slot)))
+        return LK_ERR_FULL;
+
+    ticket->queue = queue;
+    ticket->number = 0;
+    ticket->cancelled = false;
+    DL_APPEND(queue->tickets, ticket);
+    queue->unposted = queue->unposted ? queue->unposted : ticket;
+    queue->backlog_ns += ticket->forecast.least_ns;
+    if (first) {
+        if (!state->rota.turns)
+            cadence_note(&state->cadence, now);
+        queue->head_since = now;
+        rota_charge(&state->rota, now);
+        rota_enter(&state->rota, &queue->entrant, ticket->priority, ticket->due);
+        orders_refresh(scheduler, queue->partition);
+    }
+    feed(scheduler, queue);
+    if (first)
+        follow_up(scheduler, queue->partition, now);
+    count_jobs(scheduler, state, 1, 0);
+    return LK_OK;
+}
+
+static void remove_ticket(struct scheduler *scheduler, struct queue *queue, struct ticket *ticket)
+{
+    if (queue->unposted == ticket)
+        queue->unposted = ticket->next;
+    DL_DELETE(queue->tickets, ticket);
+    queue->backlog_ns -= ticket->forecast.least_ns;
+    count_jobs(scheduler, &scheduler->partitions[queue->partition], -1, 1);
+}
+
+/* Ranks the queue by the job that is now its oldest, if it has one. */
+static void head_changed(struct scheduler *scheduler, struct queue *queue, uint64_t now)
+{
+    struct rota *rota = &scheduler->partitions[queue->partition].rota;
+    const struct ticket *head = queue->tickets;
+    rota_charge(rota, now);
+    if (head) {
+        rota_update(rota, &queue->entrant, head->cancelled ? CANCELLED_PRIORITY : head->priority, head->due);
+    } else {
+        rota_leave(rota, &queue->entrant);
+        slots_put_back(&scheduler->slots, queue->slot);
+    }
+    orders_refresh(scheduler, queue->partition);
+    feed(scheduler, queue);
+    follow_up(scheduler, queue->partition, now);
+}
+
+void scheduler_finish(struct scheduler *scheduler, struct queue *queue, uint64_t now)
+{
+    queue->slot->finished++;
+    queue->head_since = now;
+    remove_ticket(scheduler, queue, queue->tickets);
+    head_changed(scheduler, queue, now);
+}
+
+bool scheduler_cancel(struct scheduler *scheduler, struct ticket *ticket, uint64_t now)
+{
+    struct queue *queue = ticket->queue;
+    if (!ticket->number) {
+        remove_ticket(scheduler, queue, ticket);
+        return true;
+    }
+    if (ticket->cancelled)
+        return false;
+    ticket->cancelled = true;
+    uint64_t first = queue->tickets->number;
+    unsigned jobs = 0;
+    for (const struct ticket *posted = queue->tickets; posted != queue->unposted; posted = posted->next)
+        jobs |= (unsigned)posted->cancelled << (posted->number - first);
+    scheduler->sink.cancel(scheduler->sink.context, queue->slot->index, first, (uint8_t)jobs);
+    if (ticket == queue->tickets)
+        head_changed(scheduler, queue, now);
+    return false;
 }

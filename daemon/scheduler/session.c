@@ -1,3 +1,4 @@
+/* Each pair here is the dispatcher's half of an errand, then the server's. */
 #include "daemon/scheduler/session.h"
 
 #include <errno.h>
@@ -5,170 +6,18 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <utlist.h>
 
 #include "daemon/objects/memory.h"
-#include "daemon/via_client.h"
+#include "daemon/scheduler/job.h"
+#include "daemon/scheduler/rings.h"
 
-/* Submissions taken from one ring before the others have their turn. */
-enum { POLL_BATCH = 4 };
+/* Jobs that a sweep sees to before the rings have their turn. */
+enum { SWEEP_BATCH = 8 };
 
-static void count(_Atomic uint64_t *counter)
+static bool attach(struct errand *errand)
 {
-    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
-                          memory_order_release);
-}
-
-static void job_begin(struct session *session, struct job *job)
-{
-    struct dispatcher *dispatcher = session->dispatcher;
-    job->session = session;
-    unsigned queue = job->plan->sets_up ? session->queue_count - 1 : job->plan->partition;
-    scheduler_submit(&dispatcher->scheduler, &session->queues[queue], &job->ticket, dispatcher->now);
-    job->plan->jobs++;
-    session->jobs++;
-    count(&dispatcher->counts[job->plan->partition].submitted);
-}
-
-static void complete_in_ring(struct session *session, const struct completion *completion)
-{
-    via_client_release(RING_TO_SOCKET);
-    ring_put(session->ring->completions, &session->completed, completion);
-    ring_wake(&session->ring->client_sleeps, session->bell);
-}
-
-static uint64_t since(uint64_t then, uint64_t now)
-{
-    return now > then ? now - then : 0;
-}
-
-static void fill_completion(struct job *job, const struct report *report, uint64_t now)
-{
-    struct completion *completion = &job->completion;
-    uint64_t submitted = job->submission.submitted_ns;
-    *completion = (struct completion){.tag = job->submission.tag, .total_ns = since(submitted, now)};
-    if (!report || report->cancelled) {
-        completion->status = LK_CANCELLED;
-        return;
-    }
-    uint64_t deadline = job->submission.deadline_ns ? job->submission.deadline_ns : job->plan->deadline_ns;
-    completion->status = deadline && completion->total_ns > deadline ? LK_LATE : LK_OK;
-    completion->queue_ns = since(submitted, job->posted_ns) + report->waited_ns;
-    completion->run_ns = report->run_ns;
-    memcpy(completion->results, report->results, sizeof completion->results);
-}
-
-void job_end(struct job *job, const struct report *report)
-{
-    struct session *session = job->session;
-    struct session_plan *plan = job->plan;
-    struct dispatcher *dispatcher = session->dispatcher;
-    fill_completion(job, report, clock_ns());
-    count(&dispatcher->counts[plan->partition].ended);
-    /* A set-up job's plan goes back to the server with the job, so it is not touched after that. */
-    bool plan_done = --plan->jobs == 0 && plan->dropped;
-    bool session_done = --session->jobs == 0 && session->closed;
-    if (job->errand.returned) {
-        dispatcher_return(dispatcher, &job->errand);
-    } else {
-        complete_in_ring(session, &job->completion);
-        LL_PREPEND(session->spare, &job->ticket);
-    }
-    if (plan_done)
-        dispatcher_return(dispatcher, &plan->dropping);
-    if (session_done)
-        dispatcher_return(dispatcher, &session->closing);
-}
-
-/* ---- The ring ---- */
-
-static void update_polled(struct session *session)
-{
-    bool wanted = session->ring && !session->broken && !session->cancelled;
-    if (wanted == session->polled)
-        return;
-    session->polled = wanted;
-    if (wanted) {
-        DL_APPEND(session->dispatcher->polled, session);
-    } else {
-        DL_DELETE(session->dispatcher->polled, session);
-        epoll_ctl(session->dispatcher->epoll, EPOLL_CTL_DEL, session->bell, NULL);
-    }
-}
-
-/* A client that submits more than the ring holds waits until some of its jobs have ended. */
-static struct job *spare_job(struct session *session)
-{
-    if (!session->spare && session->ring_jobs_used < RING_ENTRIES)
-        session->spare = &session->ring_jobs[session->ring_jobs_used++].ticket;
-    return session->spare ? container_of(session->spare, struct job, ticket) : NULL;
-}
-
-static struct session_plan *find_plan(struct session *session, uint64_t id)
-{
-    struct session_plan *plan = NULL;
-    HASH_FIND(hh, session->plans, &id, sizeof id, plan);
-    return plan;
-}
-
-static bool take_submission(struct session *session)
-{
-    struct job *job = session->polled ? spare_job(session) : NULL;
-    lk_status status =
-        job ? ring_take(session->ring->submissions, &session->taken, &job->submission) : LK_PENDING;
-    if (status == LK_ERR_PROTOCOL) {
-        session->broken = true;
-        update_polled(session);
-        dispatcher_return(session->dispatcher, &session->breaking);
-    }
-    if (status != LK_OK)
-        return false;
-
-    via_client_acquire(SOCKET_TO_RING);
-    job->plan = find_plan(session, job->submission.plan);
-    if (job->plan && !job->submission.flags) {
-        session->spare = job->ticket.next;
-        job_begin(session, job);
-    } else {
-        complete_in_ring(session,
-                         &(struct completion){.tag = job->submission.tag,
-                                              .status = job->plan ? LK_ERR_ARGUMENT : LK_ERR_HANDLE});
-    }
+    rings_watch(container_of(errand, struct session, attaching));
     return true;
-}
-
-static bool take_submissions(struct session *session, unsigned most)
-{
-    unsigned taken = 0;
-    while (taken < most && take_submission(session))
-        taken++;
-    return taken > 0;
-}
-
-bool session_poll(struct session *session)
-{
-    return take_submissions(session, POLL_BATCH);
-}
-
-bool session_doze(struct session *session)
-{
-    ring_doze(&session->ring->daemon_sleeps);
-    return !spare_job(session) || ring_peek(session->ring->submissions, session->taken) == LK_PENDING;
-}
-
-void session_hush(struct session *session)
-{
-    if (!ring_hush(session->bell))
-        epoll_ctl(session->dispatcher->epoll, EPOLL_CTL_DEL, session->bell, NULL);
-}
-
-/* ---- Errands: each pair is the dispatcher's half, then the server's ---- */
-
-static void attach(struct errand *errand)
-{
-    struct session *session = container_of(errand, struct session, attaching);
-    session->ring = session->offered;
-    update_polled(session);
 }
 
 static lk_status make_bell(struct session *session, int *client_end, struct cause *cause)
@@ -212,12 +61,13 @@ lk_status session_open_ring(struct session *session, int *memory, int *bell, str
     return LK_OK;
 }
 
-static void add_plan(struct errand *errand)
+static bool add_plan(struct errand *errand)
 {
     struct session_plan *plan = container_of(errand, struct session_plan, adding);
     HASH_ADD(hh, plan->session->plans, id, sizeof plan->id, plan);
     plan->added = HASH_ADDED(plan);
     dispatcher_return(plan->session->dispatcher, errand);
+    return true;
 }
 
 void session_add_plan(struct session *session, struct session_plan *plan,
@@ -229,15 +79,17 @@ void session_add_plan(struct session *session, struct session_plan *plan,
     dispatcher_send(session->dispatcher, &plan->adding, add_plan);
 }
 
-static void drop_plan(struct errand *errand)
+static bool drop_plan(struct errand *errand)
 {
     struct session_plan *plan = container_of(errand, struct session_plan, dropping);
-    take_submissions(plan->session, RING_ENTRIES);
+    if (!rings_drain(plan->session))
+        return false;
     if (plan->added)
         HASH_DEL(plan->session->plans, plan);
     plan->dropped = true;
     if (!plan->jobs)
         dispatcher_return(plan->session->dispatcher, errand);
+    return true;
 }
 
 void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand *dropping))
@@ -246,11 +98,13 @@ void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand
     dispatcher_send(plan->session->dispatcher, &plan->dropping, drop_plan);
 }
 
-static void run(struct errand *errand)
+static bool run(struct errand *errand)
 {
     struct job *job = container_of(errand, struct job, errand);
-    take_submissions(job->session, RING_ENTRIES);
+    if (!rings_drain(job->session))
+        return false;
     job_begin(job->session, job);
+    return true;
 }
 
 void session_run(struct session *session, struct job *job, void (*returned)(struct errand *errand))
@@ -260,31 +114,73 @@ void session_run(struct session *session, struct job *job, void (*returned)(stru
     dispatcher_send(session->dispatcher, &job->errand, run);
 }
 
-static void cancel(struct errand *errand)
+static void see_to(struct search *search, struct job *job)
 {
-    struct session *session = container_of(errand, struct session, cancelling);
-    struct scheduler *scheduler = &session->dispatcher->scheduler;
-    for (unsigned i = 0; i < session->queue_count; i++) {
-        struct ticket *unposted = scheduler_cancel(scheduler, &session->queues[i]), *ticket, *later;
-        DL_FOREACH_SAFE (unposted, ticket, later)
-            job_end(container_of(ticket, struct job, ticket), NULL);
+    if (search->aim == LIST_ALL) {
+        if (search->found < search->room && job->plan->kind)
+            search->views[search->found++] = job_view(job);
+        return;
     }
-    session->cancelled = true;
-    update_polled(session);
+    uint64_t key = search->aim == CANCEL_TAG ? job->submission.tag : job->id;
+    if (search->aim == CANCEL_ALL || (key == search->key && job->plan->kind)) {
+        search->found++;
+        job_cancel(job);
+    }
+}
+
+/* The newest come first, so that cancelling one job does not let the next begin. */
+static bool sweep_some(struct errand *errand)
+{
+    struct sweep *sweep = container_of(errand, struct sweep, errand);
+    struct session *session = sweep->session;
+    if (!sweep->begun) {
+        if (!rings_drain(session))
+            return false;
+        sweep->begun = true;
+        session->cursor = session->jobs ? session->jobs->prev : NULL;
+    }
+    for (unsigned i = 0; i < SWEEP_BATCH && session->cursor; i++) {
+        struct job *job = session->cursor;
+        session->cursor = job == session->jobs ? NULL : job->prev;
+        see_to(sweep->search, job);
+    }
+    if (session->cursor)
+        return false;
+    if (errand->returned)
+        dispatcher_return(session->dispatcher, errand);
+    return true;
+}
+
+void session_sweep(struct session *session, struct sweep *sweep, struct search *search,
+                   void (*returned)(struct errand *errand))
+{
+    *sweep = (struct sweep){.errand.returned = returned, .session = session, .search = search};
+    dispatcher_send(session->dispatcher, &sweep->errand, sweep_some);
+}
+
+static bool unwatch(struct errand *errand)
+{
+    rings_unwatch(container_of(errand, struct session, unwatching));
+    return true;
 }
 
 void session_cancel(struct session *session)
 {
-    dispatcher_send(session->dispatcher, &session->cancelling, cancel);
+    /* Here, to spare the dispatcher the call. An event that it already has comes before these errands. */
+    if (session->offered)
+        epoll_ctl(session->dispatcher->epoll, EPOLL_CTL_DEL, session->bell, NULL);
+    dispatcher_send(session->dispatcher, &session->unwatching, unwatch);
+    session->all.aim = CANCEL_ALL;
+    session_sweep(session, &session->cancelling, &session->all, NULL);
 }
 
-static void close_session(struct errand *errand)
+static bool close_session(struct errand *errand)
 {
     struct session *session = container_of(errand, struct session, closing);
-    HASH_CLEAR(hh, session->plans);
     session->closed = true;
     if (!session->jobs)
         dispatcher_return(session->dispatcher, errand);
+    return true;
 }
 
 void session_close(struct session *session, void (*returned)(struct errand *closing))
@@ -293,23 +189,12 @@ void session_close(struct session *session, void (*returned)(struct errand *clos
     dispatcher_send(session->dispatcher, &session->closing, close_session);
 }
 
-bool session_init(struct session *session, struct dispatcher *dispatcher)
-{
-    unsigned partitions = dispatcher->scheduler.partitions->count;
-    *session = (struct session){.dispatcher = dispatcher,
-                                .queues = calloc(partitions + 1, sizeof(struct queue)),
-                                .queue_count = partitions + 1};
-    for (unsigned i = 0; session->queues && i <= partitions; i++)
-        session->queues[i].partition = i < partitions ? i : SHARED_PARTITION;
-    return session->queues != NULL;
-}
-
 void session_destroy(struct session *session)
 {
+    HASH_CLEAR(hh, session->plans);
     if (session->offered) {
         munmap(session->offered, sizeof(struct ring));
         close(session->bell);
     }
     free(session->ring_jobs);
-    free(session->queues);
 }

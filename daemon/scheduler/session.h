@@ -1,8 +1,9 @@
 /*
- * A connection as the dispatcher sees it: its ring, its plans, its queues and its jobs.
+ * A connection, or a detached job, as the dispatcher sees it: its ring, its plans, its queues and its jobs.
  *
- * The server's calls here only send errands, which the dispatcher acts on in order, each after what the
- * client had put in its ring. The server keeps what an errand is about until that has come back.
+ * The calls here are for the server's thread. They only send errands, which the dispatcher acts on in order,
+ * each after what the client had put in its ring. The server keeps what an errand is about until that has
+ * come back.
  */
 #ifndef DAEMON_SESSION_H
 #define DAEMON_SESSION_H
@@ -11,12 +12,22 @@
 #include "daemon/scheduler/dispatcher.h"
 #include "protocol/ring.h"
 
-struct session_plan {
-    const struct program *program;
+struct policy {
     unsigned partition;
-    uint64_t deadline_ns; /* 0 for none */
-    bool sets_up;         /* an object, so its job does not wait behind the client's own */
+    uint64_t serial; /* of the partition */
+    int priority;
+    uint64_t deadline_ns, time_limit_ns; /* 0 for none */
+    bool refuse_late;
+};
 
+struct session_plan {
+    /* Set these. A plan that the ring never names needs no more, and no adding. */
+    const struct program *program;
+    const char *kind; /* of its last step; NULL if it sets an object up, which clients do not see as a job */
+    struct policy policy;
+    struct queue *queue;
+
+    struct history history;
     struct errand adding, dropping;
     struct session *session;
     uint64_t id;
@@ -29,40 +40,76 @@ struct job {
     struct session_plan *plan;
     struct submission submission;
     struct completion completion;
+    uint64_t id; /* if 0, the dispatcher gives it one */
 
     struct errand errand; /* of a job that came from the server; else its `returned` is NULL */
     struct ticket ticket;
     struct session *session;
-    uint64_t posted_ns;
+    uint64_t posted_ns, expires;
+    bool timed_out;
+    struct job *prev, *next; /* among the session's outstanding jobs, or its spare ones */
+};
+
+/* A job as a listing shows it. */
+struct job_view {
+    uint64_t id, submitted_ns, deadline_ns;
+    const char *kind, *state;
+    unsigned partition;
+    uint64_t serial; /* of the partition */
+    int priority;
+    pid_t pid;
+    bool detached;
+};
+
+/* All of a view but the state. The server may call it for a job that has come back. */
+struct job_view job_outline(const struct job *job);
+
+/* What a walk through the jobs of one session or several does, and what it finds. */
+struct search {
+    enum { LIST_ALL, CANCEL_ALL, CANCEL_TAG, CANCEL_ID } aim;
+    uint64_t key;
+    size_t found, room;
+    struct job_view *views; /* `room` of them, for a listing */
+};
+
+struct sweep {
+    struct errand errand;
+    struct session *session;
+    struct search *search;
+    bool begun;
 };
 
 struct session {
     struct dispatcher *dispatcher;
-    struct queue *queues; /* one for each partition, and then one for jobs that set objects up */
-    unsigned queue_count;
-    struct session_plan *plans;
-    unsigned jobs;
-    bool cancelled, closed;
+    pid_t pid;
+    bool detached;
 
+    struct session_plan *plans;
+    struct job *jobs;
+    struct job *cursor; /* of a sweep, which goes from the newest to the oldest */
+    bool closed;
+
+    /* rings.c */
     struct ring *ring; /* NULL until the dispatcher takes up `offered` */
     struct ring *offered;
     int bell;
-    bool broken, polled;
+    enum { RING_UNWATCHED, RING_HOT, RING_COLD } heat;
+    uint64_t last_taken;
     uint32_t taken, completed; /* the daemon's positions in the ring */
-    struct job *ring_jobs;     /* RING_ENTRIES of them, of which `ring_jobs_used` were ever needed */
+    unsigned drained;
+    struct job *ring_jobs; /* RING_ENTRIES of them, of which `ring_jobs_used` were ever needed */
     unsigned ring_jobs_used;
-    struct ticket *spare;
-
-    struct errand attaching, cancelling, closing;
-    struct errand breaking; /* comes back unasked if the ring is out of sequence */
+    struct job *spare;
     struct session *prev, *next;
+
+    struct errand attaching, unwatching, closing;
+    struct errand breaking; /* comes back unasked if the ring is out of sequence */
+    struct sweep cancelling;
+    struct search all;
 };
 
-/* ---- For the server's thread ---- */
-
-bool session_init(struct session *session, struct dispatcher *dispatcher);
-
-/* Frees what the session has, its ring too, once it has no jobs and the dispatcher has let go. */
+/* A session starts as zeros, but for its first three. This frees what it has once it is closed, but no plan.
+ */
 void session_destroy(struct session *session);
 
 /* Makes the ring. The client's descriptors are the caller's to pass on and close. */
@@ -78,22 +125,14 @@ void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand
 /* Comes back with the job's completion. Set the job's plan and submission first. */
 void session_run(struct session *session, struct job *job, void (*returned)(struct errand *errand));
 
+/* Comes back, unless `returned` is NULL, when it has been through the jobs. Cancelled ones may end later. */
+void session_sweep(struct session *session, struct sweep *sweep, struct search *search,
+                   void (*returned)(struct errand *errand));
+
 /* Cancels all jobs, and takes no more from the ring. Call it once, and run nothing afterwards. */
 void session_cancel(struct session *session);
 
 /* For a cancelled session. Comes back after its last job, and after every other errand. */
 void session_close(struct session *session, void (*returned)(struct errand *closing));
-
-/* ---- For the dispatcher's thread ---- */
-
-/* Takes some submissions from the ring. False if there were none. */
-bool session_poll(struct session *session);
-
-/* Asks the client to ring the bell. False if there is already something to take. */
-bool session_doze(struct session *session);
-void session_hush(struct session *session);
-
-/* Completes a job. `report` is NULL for one that was cancelled before it reached a slot. */
-void job_end(struct job *job, const struct report *report);
 
 #endif

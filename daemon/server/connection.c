@@ -17,8 +17,8 @@ static void release(uv_handle_t *poll)
 {
     struct connection *connection = container_of(poll, struct connection, poll);
     struct server *server = connection->server;
-    handles_release(connection);
     session_destroy(&connection->session);
+    handles_release(connection);
     msgpack_unpacked_destroy(&connection->message);
     stream_close(&connection->stream);
     DL_DELETE(server->connections, connection);
@@ -42,10 +42,12 @@ void connection_close(struct connection *connection, const struct cause *why)
     stream_send(&connection->stream, &ignored);
     uv_poll_stop(&connection->poll);
     shutdown(connection->stream.fd, SHUT_RDWR);
-    /* At once: the request in hand may be waiting for a slot that one of these jobs holds. */
     session_cancel(&connection->session);
+    release_partitions_of(connection);
     if (!connection->busy)
         session_close(&connection->session, session_closed);
+    else if (connection->request.hang_up)
+        connection->request.hang_up(&connection->request);
 }
 
 static void ring_broke(struct errand *breaking)
@@ -192,16 +194,13 @@ void connection_open(struct server *server, int fd)
     struct connection *connection = calloc(1, sizeof *connection);
     if (!connection || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
         !(connection->account = memory_account(&server->memory, peer.uid)) ||
-        !session_init(&connection->session, server->dispatcher) ||
         uv_poll_init(server->loop, &connection->poll, fd) != 0) {
-        if (connection)
-            session_destroy(&connection->session);
         free(connection);
         close(fd);
         return;
     }
     connection->server = server;
-    connection->session.breaking.returned = ring_broke;
+    connection->session = (struct session){server->dispatcher, peer.pid, .breaking.returned = ring_broke};
     stream_open(&connection->stream, fd, (struct frame_limits){MAX_REQUEST_BYTES, MAX_REQUEST_ITEMS});
     msgpack_unpacked_init(&connection->message);
     DL_APPEND(server->connections, connection);

@@ -25,13 +25,15 @@ struct request {
     /* For methods that go on later. When the request ends, the first is unreferenced and the second freed. */
     struct object *object;
     void *state;
+    void (*hang_up)(
+        struct request *request); /* ends one that could wait for good, if its connection closes */
 
     uv_work_t work;
     request_fn *slow_part, *then;
     lk_status slow_status;
     bool bulky;
     uint64_t after_batches;      /* of destruction */
-    struct request *prev, *next; /* while it waits for the pool */
+    struct request *prev, *next; /* while it waits for the pool, or for an arrangement */
 };
 
 struct connection {
@@ -49,6 +51,7 @@ struct connection {
     bool closed;
 
     struct handle *handles;
+    struct counted_queue *queues;
     unsigned socket_jobs;
     struct session session;
     struct connection *prev, *next;

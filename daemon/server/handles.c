@@ -1,6 +1,7 @@
 #include "daemon/server/handles.h"
 
 #include <inttypes.h>
+#include <utlist.h>
 
 const char ANYTHING[] = "handle", ANY_OBJECT[] = "buffer or other object", A_PLAN[] = "plan";
 
@@ -26,6 +27,50 @@ struct handle *handle_add(struct request *request, struct object *object)
     return handle;
 }
 
+/* A connection's queue on a partition. It lasts while plans use it. */
+struct counted_queue {
+    struct queue queue;
+    unsigned plans;
+    struct counted_queue *next;
+};
+
+static struct counted_queue *queue_ref(struct connection *connection, const struct policy *policy)
+{
+    struct counted_queue *counted = NULL;
+    LL_SEARCH_SCALAR(connection->queues, counted, queue.serial, policy->serial);
+    if (!counted && (counted = malloc(sizeof *counted))) {
+        *counted = (struct counted_queue){.queue = {policy->partition, .serial = policy->serial}};
+        LL_PREPEND(connection->queues, counted);
+    }
+    if (counted)
+        counted->plans++;
+    return counted;
+}
+
+static void queue_unref(struct connection *connection, struct counted_queue *counted)
+{
+    if (--counted->plans)
+        return;
+    LL_DELETE(connection->queues, counted);
+    free(counted);
+}
+
+struct handle *handle_add_plan(struct request *request, struct object *plan, const struct policy *policy)
+{
+    struct counted_queue *counted = queue_ref(request->connection, policy);
+    if (!counted) {
+        out_of_memory(&request->cause);
+        return NULL;
+    }
+    struct handle *handle = handle_add(request, plan);
+    if (handle)
+        handle->plan =
+            (struct session_plan){&plan->program, plan->last_kind->name, *policy, .queue = &counted->queue};
+    else
+        queue_unref(request->connection, counted);
+    return handle;
+}
+
 struct handle *handle_find(struct request *request, const msgpack_object *value, const char *what,
                            const char *wanted)
 {
@@ -48,25 +93,27 @@ struct handle *handle_find(struct request *request, const msgpack_object *value,
     return NULL;
 }
 
-static void release(struct server *server, struct handle *handle)
+static void release(struct connection *connection, struct handle *handle)
 {
-    object_unref(handle->object, &server->dead);
+    if (handle->plan.queue)
+        queue_unref(connection, container_of(handle->plan.queue, struct counted_queue, queue));
+    object_unref(handle->object, &connection->server->dead);
     free(handle);
 }
 
 static void plan_dropped(struct errand *dropping)
 {
     struct handle *handle = container_of(dropping, struct handle, plan.dropping);
-    struct server *server = container_of(handle->plan.session, struct connection, session)->server;
-    release(server, handle);
-    server_tidy(server);
+    struct connection *connection = container_of(handle->plan.session, struct connection, session);
+    release(connection, handle);
+    server_tidy(connection->server);
 }
 
 void handle_remove(struct connection *connection, struct handle *handle)
 {
     HASH_DEL(connection->handles, handle);
     if (handle->object->type)
-        release(connection->server, handle);
+        release(connection, handle);
     else
         session_drop_plan(&handle->plan, plan_dropped);
 }
@@ -77,7 +124,7 @@ void handles_release(struct connection *connection)
     HASH_CLEAR(hh, connection->handles);
     while (handle) {
         struct handle *later = handle->hh.next;
-        release(connection->server, handle);
+        release(connection, handle);
         handle = later;
     }
 }

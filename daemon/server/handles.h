@@ -16,8 +16,10 @@ struct handle {
 /* What the object behind a handle has to be, beside the name of a type. */
 extern const char ANYTHING[], ANY_OBJECT[], A_PLAN[];
 
-/* A plan's handle is its id. */
 struct handle *handle_add(struct request *request, struct object *object);
+
+/* A plan's handle is its id. It comes with the connection's queue on its partition. */
+struct handle *handle_add_plan(struct request *request, struct object *plan, const struct policy *policy);
 
 /* `what` names the argument for the message. */
 struct handle *handle_find(struct request *request, const msgpack_object *value, const char *what,

@@ -18,7 +18,15 @@ void pack_object(msgpack_packer *packer, const struct object *object, const char
 /* buffer_methods.c */
 request_fn method_write, method_read, method_map;
 
-/* job_methods.c */
-request_fn method_plan, method_run, method_ring;
+/* plan_methods.c, job_methods.c, search_methods.c and detached.c */
+request_fn method_plan;
+request_fn method_run, method_ring;
+request_fn method_cancel, method_jobs;
+request_fn method_detach, method_wait, method_forget;
+
+/* partition_methods.c */
+request_fn method_reserve, method_resize, method_release;
+lk_status find_partition(struct request *request, const msgpack_object *name, unsigned *index);
+void release_partitions_of(struct connection *connection);
 
 #endif

@@ -2,6 +2,7 @@
 #include "daemon/name.h"
 #include "daemon/objects/maker.h"
 #include "daemon/server/arguments.h"
+#include "daemon/server/detached.h"
 #include "daemon/server/handles.h"
 #include "daemon/server/methods.h"
 
@@ -30,6 +31,7 @@ static lk_status hand_out(struct request *request, struct object *object)
 struct creation {
     struct request *request;
     union value arguments[MAX_ARGUMENTS];
+    struct queue queue;
     struct session_plan plan;
     struct job job;
 };
@@ -50,8 +52,10 @@ static void set_up_ended(struct errand *errand)
 {
     struct creation *creation = container_of(errand, struct creation, job.errand);
     struct request *request = creation->request;
-    bool done = creation->job.completion.status == LK_OK;
-    request_continue(request, done ? finish_creation(request) : request_abandon(request));
+    lk_status status = creation->job.completion.status;
+    request_continue(request, status == LK_OK ? finish_creation(request)
+                                              : fail(&request->cause, status, "cannot set the object up: %s",
+                                                     status_name(status)));
 }
 
 static lk_status set_up(struct request *request)
@@ -61,8 +65,10 @@ static lk_status set_up(struct request *request)
         return finish_creation(request);
     if (request->connection->closed)
         return request_abandon(request);
-    creation->plan = (struct session_plan){
-        .program = &request->object->program, .partition = SHARED_PARTITION, .sets_up = true};
+    creation->queue = (struct queue){
+        SHARED_PARTITION, .serial = request->server->partitions.layout.terms[SHARED_PARTITION].serial};
+    creation->plan = (struct session_plan){&request->object->program, .policy.priority = SET_UP_PRIORITY,
+                                           .queue = &creation->queue};
     creation->job.plan = &creation->plan;
     session_run(&request->connection->session, &creation->job, set_up_ended);
     return LK_PENDING;
@@ -126,6 +132,11 @@ static struct named *find_named(struct request *request)
 
 lk_status method_open(struct request *request)
 {
+    if (request_param(request, 1)) {
+        struct object *output =
+            detached_output(request, request_param(request, 1), request_param(request, 0));
+        return output ? hand_out(request, output) : request->cause.status;
+    }
     struct named *named = find_named(request);
     return named ? hand_out(request, named->object) : request->cause.status;
 }

@@ -21,41 +21,72 @@ lk_status method_version(struct request *request)
     return LK_OK;
 }
 
-struct jobs {
-    int64_t active, done;
-};
-
-/* Adds a partition's jobs to `jobs`. */
-static void count_jobs(const struct server *server, unsigned partition, struct jobs *jobs)
+static void pack_jobs(msgpack_packer *packer, const struct job_counts *counts)
 {
-    /* In this order, a job that begins and ends between the two loads cannot make `active` negative. */
-    int64_t ended = (int64_t)server->dispatcher->counts[partition].ended;
-    int64_t submitted = (int64_t)server->dispatcher->counts[partition].submitted;
-    jobs->active += submitted - ended;
-    jobs->done += ended;
+    pack_integer_field(packer, "jobs_active", (int64_t)counts->active);
+    pack_integer_field(packer, "jobs_done", (int64_t)counts->done);
 }
 
-static void pack_jobs(msgpack_packer *packer, struct jobs jobs)
+static void pack_partition(msgpack_packer *packer, const struct server *server, unsigned index)
 {
-    pack_integer_field(packer, "jobs_active", jobs.active);
-    pack_integer_field(packer, "jobs_done", jobs.done);
+    const struct layout *layout = &server->partitions.layout;
+    const struct partition *partition = &server->partitions.list[index];
+    const struct terms *terms = &layout->terms[index];
+    msgpack_pack_map(packer, 10);
+    pack_text_field(packer, "name", partition->name);
+    pack_integer_field(packer, "sms", terms->workers);
+    pack_array_field(packer, "workers", terms->workers);
+    for (unsigned worker = 0; worker < layout->workers; worker++)
+        if (layout->partition_of[worker] == index)
+            msgpack_pack_unsigned_int(packer, worker);
+    pack_boolean_field(packer, "guard", terms->guard);
+    pack_boolean_field(packer, "lend", terms->lend);
+    pack_boolean_field(packer, "may_idle", terms->may_idle);
+    pack_boolean_field(packer, "stay", !partition->owner);
+    pack_real_field(packer, "settle_us", (double)partition->settle_ns / 1000);
+    pack_jobs(packer, &server->dispatcher->scheduler.partitions[index].counts);
 }
 
 static void pack_partitions(msgpack_packer *packer, const struct server *server)
 {
-    msgpack_pack_array(packer, server->partitions->count);
-    for (unsigned i = 0; i < server->partitions->count; i++) {
-        const struct partition *partition = &server->partitions->list[i];
-        msgpack_pack_map(packer, 5);
-        pack_text_field(packer, "name", partition->name);
-        pack_integer_field(packer, "sms", partition->workers);
-        pack_array_field(packer, "workers", partition->workers);
-        for (unsigned w = 0; w < partition->workers; w++)
-            msgpack_pack_unsigned_int(packer, partition->first_worker + w);
-        struct jobs jobs = {0};
-        count_jobs(server, i, &jobs);
-        pack_jobs(packer, jobs);
-    }
+    const struct terms *terms = server->partitions.layout.terms;
+    size_t count = 0;
+    for (unsigned index = 0; index < MAX_PARTITIONS; index++)
+        count += terms[index].serial != 0;
+    msgpack_pack_array(packer, count);
+    for (unsigned index = 0; index < MAX_PARTITIONS; index++)
+        if (terms[index].serial)
+            pack_partition(packer, server, index);
+}
+
+static void pack_warnings(msgpack_packer *packer, const struct server *server)
+{
+    const struct realtime *realtime = &server->dispatcher->realtime;
+    unsigned sliced = slicing_percent(&server->slicing, clock_ns());
+    pack_array_field(packer, "warnings", realtime->warning_count + (sliced > 0));
+    for (unsigned i = 0; i < realtime->warning_count; i++)
+        pack_text(packer, realtime->warnings[i].text);
+    if (!sliced)
+        return;
+    char text[160];
+    snprintf(text, sizeof text,
+             "another process time-slices with lkd, and had the GPU for %u%% of the time: run both under MPS",
+             sliced);
+    pack_text(packer, text);
+}
+
+enum { DISPATCHER_KEYS = 5 };
+
+static void pack_dispatcher(msgpack_packer *packer, const struct dispatcher *dispatcher)
+{
+    pack_boolean_field(packer, "resident", dispatcher->presence.resident);
+    pack_integer_field(packer, "launches", (int64_t)dispatcher->presence.launches);
+    pack_real_field(packer, "guard_us", (double)dispatcher->scheduler.paused_ns / 1000);
+    if (dispatcher->realtime.core == NO_CORE)
+        pack_text_field(packer, "dispatcher_core", NULL);
+    else
+        pack_integer_field(packer, "dispatcher_core", dispatcher->realtime.core);
+    pack_integer_field(packer, "dispatcher_priority", dispatcher->realtime.priority);
 }
 
 lk_status method_partitions(struct request *request)
@@ -70,22 +101,25 @@ lk_status method_status(struct request *request)
     int64_t connections = 0;
     const struct connection *connection;
     DL_COUNT(server->connections, connection, connections);
-    struct jobs jobs = {0};
-    for (unsigned i = 0; i < server->partitions->count; i++)
-        count_jobs(server, i, &jobs);
+    int64_t sms = 0;
+    for (unsigned index = 0; index < MAX_PARTITIONS; index++)
+        sms += server->partitions.layout.terms[index].workers;
 
     msgpack_packer *packer = request_reply(request);
-    msgpack_pack_map(packer, 15);
+    msgpack_pack_map(packer, 17 + DISPATCHER_KEYS);
     pack_versions(packer);
     pack_text_field(packer, "backend", server->backend->name);
     pack_text_field(packer, "device", server->backend->device);
     pack_integer_field(packer, "pid", getpid());
     pack_real_field(packer, "uptime_s", (double)(clock_ns() - server->started_ns) / 1e9);
-    pack_integer_field(packer, "sms", server->backend->workers);
+    pack_integer_field(packer, "sms", sms);
+    pack_integer_field(packer, "free_sms", partitions_free(&server->partitions));
+    pack_dispatcher(packer, server->dispatcher);
+    pack_warnings(packer, server);
     pack_integer_field(packer, "connections", connections);
     pack_integer_field(packer, "objects", server->memory.objects);
     pack_integer_field(packer, "plans", server->memory.plans);
-    pack_jobs(packer, jobs);
+    pack_jobs(packer, &server->dispatcher->scheduler.counts);
     pack_integer_field(packer, "device_bytes", (int64_t)server->memory.used[LK_DEVICE]);
     pack_integer_field(packer, "shared_bytes", (int64_t)server->memory.used[LK_SHARED]);
     pack_text(packer, "partitions");
@@ -142,18 +176,16 @@ lk_status method_objects(struct request *request)
 }
 
 struct log {
+    unsigned workers;
     size_t count;
     struct log_entry entries[];
 };
 
 static lk_status read_log(struct request *request)
 {
-    struct backend *backend = request->server->backend;
-    struct log *log = request->state =
-        malloc(sizeof *log + sizeof *log->entries * backend->workers * LOG_ENTRIES);
-    if (!log)
-        return out_of_memory(&request->cause);
-    return workers_read_log(backend, log->entries, &log->count, &request->cause);
+    struct log *log = request->state;
+    return workers_read_log(request->server->backend, log->workers, log->entries, &log->count,
+                            &request->cause);
 }
 
 static lk_status reply_log(struct request *request)
@@ -176,5 +208,10 @@ static lk_status reply_log(struct request *request)
 
 lk_status method_log(struct request *request)
 {
+    unsigned workers = request->server->partitions.layout.workers;
+    struct log *log = request->state = malloc(sizeof *log + sizeof *log->entries * workers * LOG_ENTRIES);
+    if (!log)
+        return out_of_memory(&request->cause);
+    log->workers = workers;
     return request_defer(request, read_log, reply_log);
 }

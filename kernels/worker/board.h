@@ -6,19 +6,55 @@
 
 enum {
     MAX_WORKERS = 256,
-    MAX_SLOTS = 1024, /* slot 0 never has work, and stands for "none" in orders */
+    MAX_PARTITIONS = 128,
+    NO_PARTITION = MAX_PARTITIONS, /* its orders stay empty */
+    MAX_SLOTS = 4096,              /* slot 0 never has work, and stands for "none" in orders */
     /* Jobs in a slot. Deeper hides more of the way from the host; shallower frees the slot sooner. */
     SLOT_DEPTH = 8,
-    ORDER_SLOTS = 4, /* in a worker's orders, 16 bits each, the first in the lowest */
+    ORDER_SLOTS = 4,
     LOG_ENTRIES = 64,
     /* Small, so that the relay never reads a page whose translation has gone cold: that takes microseconds.
      */
     INBOX_LINES = 128,
 };
 
-PORTABLE unsigned orders_slot(uint64_t orders, unsigned rank)
+/*
+ * A partition's orders are two words: a ranked list of slots, and a pace for each. Both have 16 bits for a
+ * rank, the first in the lowest. A pace is how many of the partition's workers may take the slot's tiles.
+ */
+enum { ORDERS_SLOTS, ORDERS_PACES, ORDERS_WORDS };
+
+PORTABLE unsigned at_rank(uint64_t word, unsigned rank)
 {
-    return orders >> 16 * rank & 0xffff;
+    return word >> 16 * rank & 0xffff;
+}
+
+/* A worker's place: its partition, and its number there, counted from 0. */
+PORTABLE uint32_t place_of(unsigned partition, unsigned number)
+{
+    return number << 16 | partition;
+}
+
+PORTABLE unsigned place_partition(uint32_t place)
+{
+    return place & 0xffff;
+}
+
+PORTABLE bool place_keeps_pace(uint32_t place, uint64_t paces, unsigned rank)
+{
+    return place >> 16 < at_rank(paces, rank);
+}
+
+/* A slot's cancelled jobs: bit i of `jobs` stands for job `first` + i. */
+PORTABLE uint64_t cancelled_of(uint64_t first, uint8_t jobs)
+{
+    return first << SLOT_DEPTH | jobs;
+}
+
+PORTABLE bool cancelled_has(uint64_t cancelled, uint64_t job)
+{
+    uint64_t bit = job - (cancelled >> SLOT_DEPTH);
+    return bit < SLOT_DEPTH && (uint32_t)cancelled >> (uint32_t)bit & 1;
 }
 
 /* ---- Host to workers: notes ---- */
@@ -26,14 +62,19 @@ PORTABLE unsigned orders_slot(uint64_t orders, unsigned rank)
 enum note_type {
     NOTE_START,  /* a job for a slot that the host knows to be idle */
     NOTE_APPEND, /* a job to follow others */
-    NOTE_CANCEL, /* end a slot's jobs up to and including NOTE_JOB */
-    NOTE_ORDERS, /* new orders, in the first scalar, for a range of workers */
+    /* These say the rest in their scalars. */
+    NOTE_CANCEL, /* which of a slot's jobs are to end */
+    NOTE_ORDERS, /* a partition's new orders */
+    NOTE_PLACES, /* the first of consecutive places for a range of workers */
+    NOTE_ROLL, /* a roll call: each worker answers with its number, and from then on follows all earlier notes
+                */
 };
 
 /* The words of a note. Jobs are numbered from 1 within their slot. */
 enum { NOTE_HEAD, NOTE_STEP, NOTE_PLAN, NOTE_JOB, NOTE_SCALARS };
 
-/* `where` is a slot or the first worker; `count` is the tiles of the first phase, or the workers. */
+/* `where` is a slot, a partition or the first worker; `count` is the tiles of the first phase, or the
+ * workers. */
 PORTABLE uint64_t note_head(enum note_type type, unsigned where, uint32_t count)
 {
     return (uint64_t)type << 44 | (uint64_t)where << 32 | count;
@@ -72,10 +113,13 @@ enum { LOG_PLAN, LOG_SLOT, LOG_JOB, LOG_TILES, LOG_BEGAN, LOG_ENDED, LOG_WORDS }
 
 /* ---- Layout. Words that different parties poll or update have cache lines of their own. ---- */
 
+/* To all workers: the generation that is to leave, and the last roll call. */
+enum { SIGNAL_STOP, SIGNAL_ROLL, SIGNALS };
+
 struct slot {
     alignas(128) uint64_t claim;
     alignas(128) struct line phase; /* the open phase, tagged with the claim's epoch */
-    uint64_t cancelled;             /* jobs up to this number are to end */
+    uint64_t cancelled;
     alignas(128) uint64_t finished;
     uint64_t gate[SLOT_DEPTH];
     alignas(128) struct line jobs[SLOT_DEPTH]; /* their notes, tagged with their numbers */
@@ -83,8 +127,9 @@ struct slot {
 
 struct board {
     struct slot slots[MAX_SLOTS];
-    uint64_t orders[MAX_WORKERS];
-    alignas(128) uint64_t stop; /* workers of this generation are to leave */
+    uint64_t places[MAX_WORKERS];
+    alignas(128) uint64_t orders[NO_PARTITION + 1][ORDERS_WORDS];
+    alignas(128) uint64_t signals[SIGNALS];
     /* Where the next generation goes on. */
     alignas(128) uint64_t notes_delivered;
     uint64_t log_count[MAX_WORKERS];
@@ -94,10 +139,12 @@ struct board {
 /* Each word has one writer at a time, since atomic updates do not cross PCIe. */
 struct mailbox {
     struct line reports[MAX_SLOTS][SLOT_DEPTH];
+    uint64_t answers[MAX_WORKERS]; /* to roll calls */
     /* The rest is for the relay. */
     struct line inbox[INBOX_LINES];
     alignas(128) uint64_t stop;
     alignas(128) uint64_t notes_delivered;
+    uint64_t stalled_ns;               /* how long the card has run something else in the kernel's place */
     uint64_t arrived[MAX_WORKERS + 1]; /* each block's SM, tagged with its generation */
 };
 

@@ -24,8 +24,14 @@ struct crew {
     struct member members[MAX_WORKERS];
     struct board *board;
     struct mailbox *mailbox;
-    unsigned workers, running;
-    uint64_t generation, patience_ns;
+    _Atomic unsigned workers;
+    cpu_set_t cores; /* a thread would otherwise get those of whoever starts it */
+    uint64_t patience_ns;
+
+    pthread_mutex_t lock; /* over starting, growing and stopping */
+    unsigned running;
+    uint64_t generation;
+
     void (*reported)(void *context);
     void *context;
 };
@@ -49,9 +55,12 @@ static void rouse_all(struct crew *crew)
 
 static bool serves(const struct crew *crew, unsigned worker, unsigned slot)
 {
-    uint64_t orders = word_load(&crew->board->orders[worker]);
+    uint32_t place = (uint32_t)word_load(&crew->board->places[worker]);
+    uint64_t orders[ORDERS_WORDS];
+    pair_load(crew->board->orders[place_partition(place)], orders);
     for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
-        if (orders_slot(orders, rank) == slot)
+        if (at_rank(orders[ORDERS_SLOTS], rank) == slot &&
+            place_keeps_pace(place, orders[ORDERS_PACES], rank))
             return true;
     return false;
 }
@@ -69,32 +78,68 @@ static void rouse_for(struct crew *crew, unsigned slot, uint32_t tiles)
         tiles -= serves(crew, i, slot) && rouse(&crew->members[i]);
 }
 
+/* Does so for each slot in a word of orders but `taken`. */
+static void rouse_for_orders(struct crew *crew, uint64_t slots, unsigned taken)
+{
+    for (unsigned rank = 0; rank < ORDER_SLOTS; rank++) {
+        unsigned slot = at_rank(slots, rank);
+        if (slot != taken)
+            rouse_for(crew, slot, claim_left(word_load(&crew->board->slots[slot].claim)));
+    }
+}
+
+static unsigned look(struct crew *crew, struct worker *worker)
+{
+    uint64_t roll = worker->roll;
+    unsigned slot = sequencer_look(worker, crew->board, crew->mailbox, crew->generation);
+    if (worker->roll != roll)
+        crew->reported(crew->context);
+    return slot;
+}
+
 static unsigned await_slot(struct member *member, struct worker *worker)
 {
     struct crew *crew = member->crew;
-    unsigned slot = sequencer_look(worker, crew->board, crew->generation);
-    if (slot)
-        return slot;
-
+    unsigned slot = 0;
     atomic_store(&member->state, LOOKING);
     for (uint64_t since = clock_ns(); !slot;) {
         uint64_t waited = clock_ns() - since;
         if (waited < LOOK_NS) {
             spin_turn(waited, crew->patience_ns);
-            slot = sequencer_look(worker, crew->board, crew->generation);
+            slot = look(crew, worker);
             continue;
         }
         atomic_store(&member->state, ASLEEP);
         /* Orders the state before the last look. Pairs with the fences in rouse_for() and rouse_all(). */
         atomic_thread_fence(memory_order_seq_cst);
-        if (sequencer_look(worker, crew->board, crew->generation))
+        if (look(crew, worker))
             rouse(member);
         while (sem_wait(&member->bell) != 0)
             ;
         since = clock_ns();
     }
     atomic_store(&member->state, BUSY);
+    /* It may have been counted on for another slot. Orders the state before the looks at those. */
+    atomic_thread_fence(memory_order_seq_cst);
+    uint32_t place = (uint32_t)word_load(&crew->board->places[worker->index]);
+    rouse_for_orders(crew, word_load(&crew->board->orders[place_partition(place)][ORDERS_SLOTS]), slot);
     return slot;
+}
+
+/* Runs a tile of the slot, if one is left. Returns the number of tiles that this opened. */
+static uint32_t run_tile(struct crew *crew, struct worker *worker, unsigned slot)
+{
+    if (!sequencer_claim(worker, crew->board, slot))
+        return 0;
+    if (worker->task.kind != TASK_SKIP)
+        kinds[worker->task.kind]->tile(worker->step.params, worker->task.phase, worker->task.tile);
+    struct stir stir = sequencer_finish(worker, crew->board, crew->mailbox);
+    if (stir.reported)
+        crew->reported(crew->context);
+    /* Orders the opened phase before the next look at the orders. Pairs with the fence in crew_deliver(). */
+    if (stir.tiles)
+        atomic_thread_fence(memory_order_seq_cst);
+    return stir.tiles;
 }
 
 static void *work(void *argument)
@@ -103,16 +148,16 @@ static void *work(void *argument)
     struct crew *crew = member->crew;
     struct worker worker;
     sequencer_join(&worker, crew->board, (uint32_t)(member - crew->members));
-    for (unsigned slot; (slot = await_slot(member, &worker)) != LOOK_STOP;) {
-        if (!sequencer_claim(&worker, crew->board, slot))
+    for (unsigned slot = look(crew, &worker); slot != LOOK_STOP;) {
+        if (!slot) {
+            slot = await_slot(member, &worker);
             continue;
-        if (worker.task.kind != TASK_SKIP)
-            kinds[worker.task.kind]->tile(worker.step.params, worker.task.phase, worker.task.tile);
-        struct stir stir = sequencer_finish(&worker, crew->board, crew->mailbox);
-        if (stir.reported)
-            crew->reported(crew->context);
-        /* This worker is good for one of them. */
-        rouse_for(crew, slot, stir.tiles ? stir.tiles - 1 : 0);
+        }
+        uint32_t opened = run_tile(crew, &worker, slot);
+        unsigned next = look(crew, &worker);
+        /* This worker is good for one of them, unless its orders send it elsewhere. */
+        rouse_for(crew, slot, opened - (opened && next == slot));
+        slot = next;
     }
     sequencer_leave(&worker, crew->board);
     return NULL;
@@ -128,9 +173,11 @@ struct crew *crew_create(struct board *board, struct mailbox *mailbox, unsigned 
                           .mailbox = mailbox,
                           .workers = workers,
                           .patience_ns = spin_patience_ns(),
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
                           .reported = reported,
                           .context = context};
-    for (unsigned i = 0; i < workers; i++) {
+    sched_getaffinity(0, sizeof crew->cores, &crew->cores);
+    for (unsigned i = 0; i < MAX_WORKERS; i++) {
         crew->members[i].crew = crew;
         sem_init(&crew->members[i].bell, 0, 0);
     }
@@ -142,49 +189,75 @@ void crew_destroy(struct crew *crew)
     if (!crew)
         return;
     crew_stop(crew);
-    for (unsigned i = 0; i < crew->workers; i++)
+    for (unsigned i = 0; i < MAX_WORKERS; i++)
         sem_destroy(&crew->members[i].bell);
+    pthread_mutex_destroy(&crew->lock);
     free(crew);
 }
 
-lk_status crew_start(struct crew *crew, struct cause *cause)
+static lk_status start_threads(struct crew *crew, struct cause *cause)
 {
-    crew->generation++;
     for (; crew->running < crew->workers; crew->running++) {
         struct member *member = &crew->members[crew->running];
         int error = pthread_create(&member->thread, NULL, work, member);
-        if (error) {
-            crew_stop(crew);
+        if (error)
             return fail(cause, LK_ERR_SYSTEM, "cannot start a worker thread: %s", strerror(error));
-        }
+        pthread_setaffinity_np(member->thread, sizeof crew->cores, &crew->cores);
         pthread_setname_np(member->thread, "lkd-worker");
     }
     return LK_OK;
 }
 
+lk_status crew_start(struct crew *crew, struct cause *cause)
+{
+    pthread_mutex_lock(&crew->lock);
+    crew->generation++;
+    lk_status status = start_threads(crew, cause);
+    pthread_mutex_unlock(&crew->lock);
+    if (status != LK_OK)
+        crew_stop(crew);
+    return status;
+}
+
+lk_status crew_grow(struct crew *crew, unsigned workers, struct cause *cause)
+{
+    pthread_mutex_lock(&crew->lock);
+    while (crew->workers < workers) {
+        word_store(&crew->board->places[crew->workers], place_of(NO_PARTITION, 0));
+        crew->workers++;
+    }
+    lk_status status = crew->running ? start_threads(crew, cause) : LK_OK;
+    if (status != LK_OK)
+        crew->workers = crew->running;
+    pthread_mutex_unlock(&crew->lock);
+    return status;
+}
+
 void crew_stop(struct crew *crew)
 {
-    word_store(&crew->board->stop, crew->generation);
+    pthread_mutex_lock(&crew->lock);
+    word_store(&crew->board->signals[SIGNAL_STOP], crew->generation);
     rouse_all(crew);
     while (crew->running)
         pthread_join(crew->members[--crew->running].thread, NULL);
+    pthread_mutex_unlock(&crew->lock);
 }
 
 void crew_deliver(struct crew *crew, uint64_t *note)
 {
     uint32_t opened = sequencer_deliver(crew->board, note);
-    if (note_type(note) != NOTE_ORDERS) {
+    if (note_type(note) == NOTE_ROLL) {
+        rouse_all(crew);
+    } else if (note_type(note) == NOTE_ORDERS || note_type(note) == NOTE_PLACES) {
+        /* Orders the note before the looks below. Pairs with the fences in await_slot() and run_tile(). */
+        atomic_thread_fence(memory_order_seq_cst);
+        /* Also a worker whose orders stay may have to stand in for one that was sent elsewhere. */
+        for (unsigned i = 0, last = NO_PARTITION; i < crew->workers; i++) {
+            unsigned partition = place_partition((uint32_t)word_load(&crew->board->places[i]));
+            if (partition != last)
+                rouse_for_orders(crew, word_load(&crew->board->orders[last = partition][ORDERS_SLOTS]), 0);
+        }
+    } else {
         rouse_for(crew, note_where(note), opened);
-        return;
-    }
-    /* Orders the new orders before the looks below. Pairs with the fences in await_slot() and rouse_for(). */
-    atomic_thread_fence(memory_order_seq_cst);
-    /* Also a worker whose orders stay may have to stand in for one that was sent elsewhere. */
-    for (unsigned i = 0; i < crew->workers; i++) {
-        uint64_t orders = word_load(&crew->board->orders[i]), claimable = 0;
-        for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
-            claimable += claim_left(word_load(&crew->board->slots[orders_slot(orders, rank)].claim));
-        if (claimable)
-            rouse(&crew->members[i]);
     }
 }

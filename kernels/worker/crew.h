@@ -7,12 +7,15 @@
 
 struct crew;
 
-/* Workers call `reported` after they have written to a report. */
+/* Workers call `reported` after they have written to a report, or answered a roll call. */
 struct crew *crew_create(struct board *board, struct mailbox *mailbox, unsigned workers,
                          void (*reported)(void *context), void *context);
 void crew_destroy(struct crew *crew);
 
 lk_status crew_start(struct crew *crew, struct cause *cause);
+
+/* Adds workers, in no partition, until there are so many. */
+lk_status crew_grow(struct crew *crew, unsigned workers, struct cause *cause);
 
 /* Returns when each worker has finished its tile and left. */
 void crew_stop(struct crew *crew);

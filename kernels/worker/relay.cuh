@@ -17,6 +17,7 @@ enum {
     POLLED_LINES = 2,                /* in one read. More take a burst in sooner, and slow a lone note down */
     RELAY_RECEIPT = INBOX_LINES / 4, /* notes between two words to the host on how far the relay is */
     STOP_POLL_NS = 20000,
+    STALL_NS = 300000, /* far more than such a poll takes, and less than another process's time slice */
 };
 
 struct relay {
@@ -65,11 +66,18 @@ PORTABLE void relay_poll(const launch &launch, relay *relay)
     }
 }
 
+/* Waits for the order to stop, and adds up the gaps in which the kernel cannot have had the card. */
 PORTABLE void relay_watch_stop(const launch &launch, relay *relay)
 {
-    while (word_load_acquire(&launch.mailbox->stop) != launch.generation)
+    uint64_t stalled_ns = word_load_acquire(&launch.mailbox->stalled_ns), before = worker_clock_ns();
+    while (word_load_acquire(&launch.mailbox->stop) != launch.generation) {
         __nanosleep(STOP_POLL_NS);
-    word_store(&launch.board->stop, launch.generation);
+        uint64_t now = worker_clock_ns();
+        if (now > before + STALL_NS)
+            word_store(&launch.mailbox->stalled_ns, stalled_ns += now - before);
+        before = now;
+    }
+    word_store(&launch.board->signals[SIGNAL_STOP], launch.generation);
     atomicExch(&relay->stopping, 1);
 }
 

@@ -6,7 +6,7 @@
 PORTABLE bool await_tile(const launch &launch, worker *worker)
 {
     for (;;) {
-        unsigned slot = sequencer_look(worker, launch.board, launch.generation);
+        unsigned slot = sequencer_look(worker, launch.board, launch.mailbox, launch.generation);
         if (slot == LOOK_STOP)
             return false;
         if (slot && sequencer_claim(worker, launch.board, slot))

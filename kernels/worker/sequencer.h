@@ -37,9 +37,9 @@ struct worker {
     struct step step; /* a copy of the step at `staged_step` of plan `staged_plan` */
     uint64_t staged_step, staged_plan;
     alignas(16) uint64_t open[OPEN_WORDS];
-    uint64_t orders, began;
+    uint64_t slots, roll, began; /* `slots` as in the last orders that it saw */
     uint64_t log[LOG_WORDS], log_count;
-    uint32_t index, slot, epoch;
+    uint32_t index, place, slot, epoch;
     struct task task;
 };
 
@@ -96,14 +96,20 @@ PORTABLE uint32_t sequencer_deliver(struct board *board, uint64_t *note)
     unsigned where = note_where(note);
     if (note_type(note) <= NOTE_APPEND)
         return deliver_job(&board->slots[where], note);
-    if (note_type(note) == NOTE_CANCEL) {
-        word_store(&board->slots[where].cancelled, note[NOTE_JOB]);
-        return 0;
-    }
     uint64_t scalars[SCALARS];
     scalars_gather(&note[NOTE_SCALARS], scalars);
-    for (uint32_t i = 0; i < note_count(note); i++)
-        word_store(&board->orders[where + i], scalars[0]);
+    if (note_type(note) == NOTE_ORDERS) {
+        pair_store(board->orders[where], scalars[ORDERS_SLOTS], scalars[ORDERS_PACES]);
+    } else if (note_type(note) == NOTE_CANCEL) {
+        word_store(&board->slots[where].cancelled, scalars[0]);
+    } else if (note_type(note) == NOTE_PLACES) {
+        for (uint32_t i = 0; i < note_count(note); i++)
+            word_store(&board->places[where + i], scalars[0] + place_of(0, i));
+    } else {
+        /* Release: earlier notes come before the roll call. Pairs with the acquire in answer_roll(). */
+        fence_writes(REACH_DEVICE);
+        word_store(&board->signals[SIGNAL_ROLL], scalars[0]);
+    }
     return 0;
 }
 
@@ -123,26 +129,44 @@ PORTABLE void sequencer_leave(const struct worker *worker, struct board *board)
 
 enum { LOOK_STOP = MAX_SLOTS };
 
-/* The first slot in the worker's orders that has tiles left, or 0, or LOOK_STOP. */
-PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *board, uint64_t generation)
+PORTABLE void answer_roll(struct worker *worker, const struct board *board, struct mailbox *mailbox,
+                          uint64_t roll)
+{
+    worker->roll = roll;
+    word_store(&mailbox->answers[worker->index], roll);
+    /* Acquire: the next look must see the notes before the roll call. Pairs with the fence in delivering it.
+     */
+    (void)word_load_acquire(&board->signals[SIGNAL_ROLL]);
+}
+
+/* The first slot in the worker's orders that has tiles left for it, or 0, or LOOK_STOP. */
+PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *board, struct mailbox *mailbox,
+                                 uint64_t generation)
 {
     for (;;) {
-        /* The slots are those of the last orders, which have seldom changed. */
-        uint64_t known = worker->orders, claims[ORDER_SLOTS];
+        /* The place and the slots are those of the last look, which have seldom changed. */
+        uint32_t place = worker->place;
+        uint64_t slots = worker->slots, roll = worker->roll;
+        uint64_t claims[ORDER_SLOTS], orders[ORDERS_WORDS], signals[SIGNALS];
         UNROLL
         for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
-            claims[rank] = word_load(&board->slots[orders_slot(known, rank)].claim);
-        uint64_t orders = word_load(&board->orders[worker->index]);
-        if (word_load(&board->stop) == generation)
+            claims[rank] = word_load(&board->slots[at_rank(slots, rank)].claim);
+        pair_load(board->orders[place_partition(place)], orders);
+        pair_load(board->signals, signals);
+        uint32_t new_place = (uint32_t)word_load(&board->places[worker->index]);
+        if (signals[SIGNAL_STOP] == generation)
             return LOOK_STOP;
-        if (orders != known) {
-            worker->orders = orders;
+        if (signals[SIGNAL_ROLL] != roll || new_place != place || orders[ORDERS_SLOTS] != slots) {
+            if (signals[SIGNAL_ROLL] != roll)
+                answer_roll(worker, board, mailbox, signals[SIGNAL_ROLL]);
+            worker->place = new_place;
+            worker->slots = orders[ORDERS_SLOTS];
             continue;
         }
         UNROLL
         for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
-            if (claim_left(claims[rank]))
-                return orders_slot(known, rank);
+            if (claim_left(claims[rank]) && place_keeps_pace(place, orders[ORDERS_PACES], rank))
+                return at_rank(slots, rank);
         return 0;
     }
 }
@@ -211,7 +235,7 @@ PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsign
     struct task task = {TASK_SKIP, (uint32_t)open[OPEN_PHASE], (uint32_t)(claim & CLAIM_MASK),
                         (uint32_t)(claim >> CLAIM_BITS & CLAIM_MASK)};
     worker->task = task;
-    bool wanted = cancelled < open[OPEN_JOB];
+    bool wanted = !cancelled_has(cancelled, open[OPEN_JOB]);
     if (staged_step != open[OPEN_STEP] || staged_plan != open[OPEN_PLAN]) {
         stage_step(worker, open[OPEN_STEP], open[OPEN_PLAN]);
         head = worker->step.head;

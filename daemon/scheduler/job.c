@@ -1,0 +1,140 @@
+#include "daemon/scheduler/job.h"
+
+#include <utlist.h>
+
+#include "daemon/scheduler/rings.h"
+
+static uint64_t since(uint64_t then, uint64_t now)
+{
+    return now > then ? now - then : 0;
+}
+
+static uint64_t deadline_of(const struct job *job)
+{
+    return job->submission.deadline_ns ? job->submission.deadline_ns : job->plan->policy.deadline_ns;
+}
+
+/* The job may be the server's, or the ring's next, from here on. */
+static void complete(struct job *job, lk_status status, const struct report *report)
+{
+    struct completion *completion = &job->completion;
+    uint64_t submitted = job->submission.submitted_ns, deadline = deadline_of(job);
+    *completion = (struct completion){.tag = job->submission.tag, .total_ns = since(submitted, clock_ns())};
+    completion->status = status == LK_OK && deadline && completion->total_ns > deadline ? LK_LATE : status;
+    completion->queue_ns =
+        report ? since(submitted, job->posted_ns) + report->waited_ns : completion->total_ns;
+    if (report) {
+        completion->run_ns = report->run_ns;
+        memcpy(completion->results, report->results, sizeof completion->results);
+    }
+    if (job->errand.returned)
+        dispatcher_return(job->session->dispatcher, &job->errand);
+    else
+        rings_complete(job);
+}
+
+void job_begin(struct session *session, struct job *job)
+{
+    struct dispatcher *dispatcher = session->dispatcher;
+    struct session_plan *plan = job->plan;
+    uint64_t deadline = deadline_of(job);
+    job->session = session;
+    job->ticket = (struct ticket){.priority = plan->policy.priority,
+                                  .traffic = plan->program->traffic,
+                                  .due = deadline ? ns_after(job->submission.submitted_ns, deadline) : NEVER,
+                                  .forecast = history_forecast(&plan->history),
+                                  .refusable = plan->policy.refuse_late && deadline};
+    lk_status status = scheduler_submit(&dispatcher->scheduler, plan->queue, &job->ticket, dispatcher->now);
+    if (status != LK_OK) {
+        if (status == LK_REFUSED)
+            history_refused(&plan->history, dispatcher->now);
+        complete(job, status, NULL);
+        return;
+    }
+    if (!job->id)
+        job->id = ++dispatcher->last_job_id;
+    job->expires = NEVER;
+    job->timed_out = false;
+    plan->jobs++;
+    DL_APPEND(session->jobs, job);
+}
+
+/* `report` is NULL for a job that was cancelled before it reached a slot. */
+static void end(struct job *job, const struct report *report)
+{
+    struct session *session = job->session;
+    struct session_plan *plan = job->plan;
+    bool whole = report && !report->cancelled;
+    if (whole)
+        history_ran(&plan->history, report->run_ns);
+    if (session->cursor == job)
+        session->cursor = job == session->jobs ? NULL : job->prev;
+    DL_DELETE(session->jobs, job);
+
+    /* A plan that was never added goes back to the server with its job, so it is not touched after that. */
+    bool plan_done = --plan->jobs == 0 && plan->dropped;
+    bool session_done = !session->jobs && session->closed;
+    complete(job, whole ? LK_OK : job->timed_out ? LK_TIMED_OUT : LK_CANCELLED, report);
+    if (plan_done)
+        dispatcher_return(session->dispatcher, &plan->dropping);
+    if (session_done)
+        dispatcher_return(session->dispatcher, &session->closing);
+}
+
+void job_cancel(struct job *job)
+{
+    struct dispatcher *dispatcher = job->session->dispatcher;
+    if (scheduler_cancel(&dispatcher->scheduler, &job->ticket, dispatcher->now))
+        end(job, NULL);
+}
+
+static struct seat seat_of(const struct job *job)
+{
+    return (struct seat){job->ticket.queue->slot->index, job->ticket.number};
+}
+
+static bool has_started(const struct job *job)
+{
+    return job->ticket.number && workers_have_started(job->session->dispatcher->backend, seat_of(job));
+}
+
+bool job_watch(struct dispatcher *dispatcher, struct queue *queue, uint64_t *wake)
+{
+    struct job *job = container_of(queue->tickets, struct job, ticket);
+    struct report report;
+    if (workers_take_report(dispatcher->backend, seat_of(job), &report)) {
+        scheduler_finish(&dispatcher->scheduler, queue, dispatcher->now);
+        end(job, &report);
+        return true;
+    }
+    if (!job->plan->policy.time_limit_ns || job->ticket.cancelled)
+        return false;
+    if (job->expires == NEVER && has_started(job))
+        job->expires = ns_after(dispatcher->now, job->plan->policy.time_limit_ns);
+    *wake = ns_least(*wake, job->expires);
+    job->timed_out = dispatcher->now >= job->expires;
+    if (job->timed_out)
+        job_cancel(job);
+    return job->timed_out;
+}
+
+struct job_view job_outline(const struct job *job)
+{
+    const struct policy *policy = &job->plan->policy;
+    return (struct job_view){.id = job->id,
+                             .submitted_ns = job->submission.submitted_ns,
+                             .deadline_ns = deadline_of(job),
+                             .kind = job->plan->kind,
+                             .partition = policy->partition,
+                             .serial = policy->serial,
+                             .priority = policy->priority,
+                             .pid = job->session->pid,
+                             .detached = job->session->detached};
+}
+
+struct job_view job_view(const struct job *job)
+{
+    struct job_view view = job_outline(job);
+    view.state = has_started(job) ? "running" : "queued";
+    return view;
+}

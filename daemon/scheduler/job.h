@@ -1,0 +1,20 @@
+/* A job on the dispatcher's thread, from its submission to its completion. */
+#ifndef DAEMON_JOB_H
+#define DAEMON_JOB_H
+
+#include "daemon/scheduler/session.h"
+
+/* Takes the job on, or completes it with the reason why not. */
+void job_begin(struct session *session, struct job *job);
+
+void job_cancel(struct job *job);
+
+/*
+ * Ends the queue's oldest job if its report has come, or stops it at its time limit. True if it did either.
+ * Lowers `wake` to that limit.
+ */
+bool job_watch(struct dispatcher *dispatcher, struct queue *queue, uint64_t *wake);
+
+struct job_view job_view(const struct job *job);
+
+#endif

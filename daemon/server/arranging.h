@@ -1,0 +1,21 @@
+/* Bringing changes of the partitions to the dispatcher. Those that come while one is under way go together.
+ */
+#ifndef DAEMON_ARRANGING_H
+#define DAEMON_ARRANGING_H
+
+#include "daemon/scheduler/dispatcher.h"
+
+struct server;
+struct request;
+
+struct arranging {
+    struct arrangement sent; /* the last */
+    uint64_t count;          /* of those sent */
+    bool under_way, wanted;
+    struct request *in_sent, *in_next; /* wait for one or the other */
+};
+
+/* Sends the server's layout soon. `request`, which may be NULL, is answered once the workers follow it. */
+void arranging_ask(struct server *server, unsigned changed, struct request *request);
+
+#endif

@@ -1,0 +1,130 @@
+/* The method that prepares plans. */
+#include "daemon/objects/maker.h"
+#include "daemon/server/arguments.h"
+#include "daemon/server/handles.h"
+#include "daemon/server/methods.h"
+#include "daemon/server/running.h"
+
+/* The maps here are matched against declarations too. Fields without a type are read by hand. */
+enum { STEP_KIND, STEP_ARGS, STEP_REPEAT, STEP_SPAN };
+static const struct field step_fields[] = {
+    [STEP_KIND] = {.name = "kind"},
+    [STEP_ARGS] = {"args", .optional = true},
+    [STEP_REPEAT] = {"repeat", .type = FIELD_INTEGER, .optional = true, .min = 1, .max = UINT32_MAX},
+    [STEP_SPAN] = {"span", .type = FIELD_INTEGER, .optional = true, .min = 1, .max = MAX_STEPS},
+};
+
+enum { PARTITION, PRIORITY, DEADLINE, IF_LATE, TIME_LIMIT, POLICY_FIELDS };
+enum { LATE_RUN, LATE_REFUSE };
+static const char *const if_late_choices[] = {[LATE_RUN] = "run", [LATE_REFUSE] = "refuse", NULL};
+static const struct field policy_fields[] = {
+    [PARTITION] = {"partition", .optional = true},
+    [PRIORITY] = {"priority", .type = FIELD_INTEGER, .optional = true, .min = -LK_MAX_PRIORITY,
+                  .max = LK_MAX_PRIORITY},
+    [DEADLINE] = {"deadline_us", .type = FIELD_REAL, .optional = true},
+    [IF_LATE] = {"if_late", .type = FIELD_CHOICE, .optional = true, .choices = if_late_choices},
+    [TIME_LIMIT] = {"time_limit_us", .type = FIELD_REAL, .optional = true},
+};
+
+struct planning {
+    struct policy policy;
+    size_t count;
+    struct recipe recipes[];
+};
+
+static lk_status decode_policy(struct request *request, struct policy *policy)
+{
+    const msgpack_object *given[POLICY_FIELDS];
+    struct cause *cause = &request->cause;
+    union value priority, if_late;
+    if (declaration_match(&(struct declaration){DECLARE_ARGUMENTS(policy_fields)}, request_param(request, 1),
+                          given, cause) ||
+        field_decode(&policy_fields[PRIORITY], given[PRIORITY], &priority, cause) ||
+        field_decode(&policy_fields[IF_LATE], given[IF_LATE], &if_late, cause) ||
+        decode_span(&policy_fields[DEADLINE], given[DEADLINE], &policy->deadline_ns, cause) ||
+        decode_span(&policy_fields[TIME_LIMIT], given[TIME_LIMIT], &policy->time_limit_ns, cause))
+        return fail(cause, cause->status, "policy: %s", cause->text);
+    policy->priority = (int)priority.integer;
+    policy->refuse_late = if_late.integer == LATE_REFUSE;
+    policy->partition = SHARED_PARTITION;
+    if (given[PARTITION] && find_partition(request, given[PARTITION], &policy->partition) != LK_OK)
+        return cause->status;
+    policy->serial = request->server->partitions.layout.terms[policy->partition].serial;
+    return LK_OK;
+}
+
+static lk_status decode_step(struct request *request, const msgpack_object *map, struct recipe *recipe)
+{
+    const msgpack_object *given[STEP_SPAN + 1];
+    struct cause *cause = &request->cause;
+    union value repeat, span;
+    if (declaration_match(&(struct declaration){DECLARE_ARGUMENTS(step_fields)}, map, given, cause) !=
+            LK_OK ||
+        field_decode(&step_fields[STEP_REPEAT], given[STEP_REPEAT], &repeat, cause) != LK_OK ||
+        field_decode(&step_fields[STEP_SPAN], given[STEP_SPAN], &span, cause) != LK_OK)
+        return cause->status;
+    recipe->repeat = (uint32_t)repeat.integer;
+    recipe->span = (uint32_t)span.integer;
+
+    const struct kind *const *kind = kinds;
+    while (*kind && !value_equals(given[STEP_KIND], (*kind)->declaration.name))
+        kind++;
+    if (!*kind)
+        return fail(cause, LK_ERR_NOT_FOUND, "there is no kind %s (see `lkctl kinds`)",
+                    quoted(given[STEP_KIND]).text);
+    recipe->kind = *kind;
+    return arguments_decode(request, &(*kind)->declaration, given[STEP_ARGS], recipe->arguments,
+                            recipe->input);
+}
+
+static lk_status make(struct request *request)
+{
+    const struct planning *planning = request->state;
+    return make_plan(request->object, planning->recipes, planning->count, &request->cause);
+}
+
+static void plan_added(struct errand *adding)
+{
+    struct handle *handle = container_of(adding, struct handle, plan.adding);
+    struct request *request = &container_of(handle->plan.session, struct connection, session)->request;
+    if (!handle->plan.added) {
+        handle_remove(request->connection, handle);
+        request_continue(request, out_of_memory(&request->cause));
+        return;
+    }
+    msgpack_packer *packer = request_reply(request);
+    msgpack_pack_map(packer, 1);
+    pack_integer_field(packer, "handle", (int64_t)handle->id);
+    request_continue(request, LK_OK);
+}
+
+static lk_status add_plan(struct request *request)
+{
+    const struct planning *planning = request->state;
+    struct handle *handle = handle_add_plan(request, request->object, &planning->policy);
+    if (!handle)
+        return request->cause.status;
+    session_add_plan(&request->connection->session, &handle->plan, plan_added);
+    return LK_PENDING;
+}
+
+lk_status method_plan(struct request *request)
+{
+    const msgpack_object *steps = request_param(request, 0);
+    size_t count = steps->type == MSGPACK_OBJECT_ARRAY ? steps->via.array.size : 0;
+    if (count == 0 || count > MAX_STEPS)
+        return fail(&request->cause, count ? LK_ERR_LIMIT : LK_ERR_ARGUMENT,
+                    "a plan is an array of 1 to %d steps", MAX_STEPS);
+    struct planning *planning = request->state =
+        calloc(1, sizeof *planning + count * sizeof *planning->recipes);
+    request->object = object_new(request->connection->account, NULL, ++request->server->last_id);
+    if (!planning || !request->object)
+        return out_of_memory(&request->cause);
+    planning->count = count;
+    if (decode_policy(request, &planning->policy) != LK_OK)
+        return request->cause.status;
+    for (size_t i = 0; i < count; i++)
+        if (decode_step(request, &steps->via.array.ptr[i], &planning->recipes[i]) != LK_OK)
+            return blame_step(planning->recipes, i, count, &request->cause);
+    return request_defer(request, make, add_plan);
+}
