@@ -13,6 +13,7 @@ lktest_LDADD = liblk.la $(DAEMON_LIBS) $(CHECK_LIBS) -ldl -lm
 include tests/protocol/Makefile.inc
 include tests/kernels/Makefile.inc
 include tests/daemon/Makefile.inc
+include tests/daemon/scheduler/Makefile.inc
 include tests/bench/Makefile.inc
 include tests/client/Makefile.inc
 include tests/client/formats/Makefile.inc

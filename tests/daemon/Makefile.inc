@@ -5,7 +5,6 @@ lktest_SOURCES += \
 	tests/daemon/ring.c \
 	tests/daemon/scene.c \
 	tests/daemon/scene.h \
-	tests/daemon/scheduler.c \
 	tests/daemon/sharing.c \
 	tests/daemon/starting.c \
 	tests/daemon/stopping.c \

@@ -68,7 +68,8 @@ static struct object *new_buffer(lk_element element, int64_t length, const void 
 
 static void order_all(void)
 {
-    workers_post_orders(rig.backend, 0, rig.backend->workers, SLOT);
+    workers_post_orders(rig.backend, 0, (uint64_t[ORDERS_WORDS]){SLOT, MAX_WORKERS});
+    workers_post_places(rig.backend, 0, rig.backend->workers, place_of(0, 0));
 }
 
 static void rig_open(void)
@@ -133,13 +134,16 @@ static unsigned run_twice(const struct object *plan, void (*disturb)(void), doub
     return disturbances;
 }
 
-/* Leaves the job to a random range of workers, which have it at a random rank among empty slots. */
+/* Leaves the job to a random range of workers, which have it at a random rank and pace among empty slots. */
 static void change_orders(void)
 {
     unsigned all = rig.backend->workers, first = nrand48(rig.random) % all;
-    workers_post_orders(rig.backend, 0, all, SLOT + 1);
-    workers_post_orders(rig.backend, first, nrand48(rig.random) % (all - first + 1),
-                        (uint64_t)SLOT << 16 * (nrand48(rig.random) % ORDER_SLOTS));
+    unsigned shift = 16 * (nrand48(rig.random) % ORDER_SLOTS), partition = nrand48(rig.random) % 3;
+    uint64_t orders[ORDERS_WORDS] = {(uint64_t)SLOT << shift, (uint64_t)(nrand48(rig.random) % (all + 1))
+                                                                  << shift};
+    workers_post_places(rig.backend, 0, all, place_of(NO_PARTITION, 0));
+    workers_post_orders(rig.backend, partition, orders);
+    workers_post_places(rig.backend, first, nrand48(rig.random) % (all - first + 1), place_of(partition, 0));
 }
 
 static void restart_workers(void)
@@ -182,14 +186,58 @@ START_TEST(cancelled_jobs_end_once_and_leave_the_slot_sound)
     struct object *brief = new_leapfrog(2), *endless = new_leapfrog(UINT32_MAX);
     run_twice(brief, NULL, before);
     for (int round = 0; round < 100; round++) {
-        struct seat running = post(endless, true), queued = post(endless, false), spared = post(brief, false);
+        struct seat running = post(endless, true), spared = post(brief, false), queued = post(endless, false),
+                    last = post(brief, false);
         for (uint64_t until = clock_ns() + nrand48(rig.random) % 300000; clock_ns() < until;)
             sched_yield();
-        workers_post_cancel(rig.backend, queued);
-        ck_assert(await(running).cancelled && await(queued).cancelled && !await(spared).cancelled);
+        workers_post_cancel(rig.backend, running, 0x5);
+        ck_assert(await(running).cancelled && !await(spared).cancelled && await(queued).cancelled &&
+                  !await(last).cancelled);
     }
     run_twice(brief, NULL, after);
     ck_assert_mem_eq(before, after, sizeof before);
+    rig_close();
+}
+END_TEST
+
+static void call_roll(void)
+{
+    static uint64_t roll;
+    workers_post_roll(rig.backend, ++roll);
+    while (workers_first_silent(rig.backend, roll, 0, rig.backend->workers) < rig.backend->workers)
+        sched_yield();
+}
+
+/* How many tiles the workers from `first` on remember. */
+static uint64_t logged_tiles(unsigned first)
+{
+    static struct log_entry entries[MAX_WORKERS * LOG_ENTRIES];
+    size_t count = 0;
+    uint64_t tiles = 0;
+    must(workers_read_log(rig.backend, rig.backend->workers, entries, &count, &cause));
+    for (size_t i = 0; i < count; i++)
+        tiles += entries[i].worker >= first ? entries[i].tiles : 0;
+    return tiles;
+}
+
+START_TEST(after_a_roll_call_only_workers_within_the_pace_take_tiles)
+{
+    rig_open();
+    struct seat endless = post(new_leapfrog(UINT32_MAX), true);
+    for (int round = 0; round < 30; round++) {
+        unsigned pace = 1 + nrand48(rig.random) % (rig.backend->workers - 1);
+        workers_post_orders(rig.backend, 0, (uint64_t[ORDERS_WORDS]){SLOT, pace});
+        call_roll();
+        uint64_t others = logged_tiles(pace);
+        for (uint64_t all = logged_tiles(0); logged_tiles(0) < all + 200;)
+            sched_yield();
+        ck_assert_uint_eq(logged_tiles(pace), others);
+        order_all();
+        while (logged_tiles(pace) == others)
+            sched_yield();
+    }
+    workers_post_cancel(rig.backend, endless, 1);
+    ck_assert(await(endless).cancelled);
     rig_close();
 }
 END_TEST
@@ -220,5 +268,6 @@ SUITE(sequencer)
     suite_add(same_bits_when_orders_change_in_the_middle, EACH_BACKEND);
     suite_add(same_bits_when_workers_restart_in_the_middle, EACH_BACKEND);
     suite_add(cancelled_jobs_end_once_and_leave_the_slot_sound, EACH_BACKEND);
+    suite_add(after_a_roll_call_only_workers_within_the_pace_take_tiles, EACH_BACKEND);
     suite_add(every_job_of_a_long_stream_is_reported, EACH_BACKEND);
 }
