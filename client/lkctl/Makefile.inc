@@ -1,21 +1,34 @@
 bin_PROGRAMS += lkctl
 lkctl_SOURCES = \
+	client/lkctl/cancel.c \
 	client/lkctl/commands.h \
+	client/lkctl/detached.c client/lkctl/detached.h \
 	client/lkctl/drop.c \
+	client/lkctl/ending.c client/lkctl/ending.h \
+	client/lkctl/fit.c client/lkctl/fit.h \
 	client/lkctl/histogram.c client/lkctl/histogram.h \
+	client/lkctl/interrupt.c client/lkctl/interrupt.h \
 	client/lkctl/job.c client/lkctl/job.h \
+	client/lkctl/jobs.c \
 	client/lkctl/kinds.c \
 	client/lkctl/latency.c \
 	client/lkctl/load.c \
 	client/lkctl/main.c \
+	client/lkctl/measure.c client/lkctl/measure.h \
+	client/lkctl/neighbours.c client/lkctl/neighbours.h \
 	client/lkctl/noop.c \
 	client/lkctl/objects.c \
 	client/lkctl/options.c client/lkctl/options.h \
 	client/lkctl/partition.c \
 	client/lkctl/report.c client/lkctl/report.h \
+	client/lkctl/search.h \
 	client/lkctl/session.c client/lkctl/session.h \
 	client/lkctl/spmv.c \
 	client/lkctl/status.c \
 	client/lkctl/submit.c \
-	client/lkctl/upload.c client/lkctl/upload.h
+	client/lkctl/summary.c client/lkctl/summary.h \
+	client/lkctl/tally.c client/lkctl/tally.h \
+	client/lkctl/upload.c client/lkctl/upload.h \
+	client/lkctl/values.c client/lkctl/values.h \
+	client/lkctl/wait.c
 lkctl_LDADD = liblk.la libformats.a libprotocol.la $(ZLIB_LIBS) $(JANSSON_LIBS) -lm

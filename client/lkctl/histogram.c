@@ -1,5 +1,7 @@
 #include "client/lkctl/histogram.h"
 
+#include <math.h>
+
 enum { STEPS = 1 << HISTOGRAM_BITS };
 
 /* As in a floating-point number: an exponent, and the bits after the leading one. */
@@ -29,6 +31,8 @@ void histogram_add(struct histogram *histogram, int64_t ns)
 
 double histogram_us(const struct histogram *histogram, int per_mille)
 {
+    if (histogram->count == 0)
+        return NAN;
     int64_t rank = (histogram->count * per_mille + 999) / 1000;
     int bucket = 0;
     for (int64_t seen = histogram->buckets[0]; seen < rank; seen += histogram->buckets[bucket])
@@ -37,4 +41,14 @@ double histogram_us(const struct histogram *histogram, int per_mille)
     if (ns > histogram->max_ns || rank == histogram->count)
         ns = histogram->max_ns;
     return (double)(ns < histogram->min_ns ? histogram->min_ns : ns) / 1e3;
+}
+
+int64_t histogram_below(const struct histogram *histogram, int64_t ns)
+{
+    if (ns > histogram->max_ns)
+        return histogram->count;
+    int64_t count = 0;
+    for (int bucket = bucket_of(ns); bucket-- > 0;)
+        count += histogram->buckets[bucket];
+    return count;
 }

@@ -15,7 +15,11 @@ struct histogram {
 
 void histogram_add(struct histogram *histogram, int64_t ns);
 
-/* The least time that `per_mille` thousandths of the times do not exceed. 1000 is the exact maximum. */
+/* The least time that `per_mille` thousandths of the times do not exceed. 1000 is the exact maximum. NaN if
+ * there are none. */
 double histogram_us(const struct histogram *histogram, int per_mille);
+
+/* How many of the times are less than `ns`. */
+int64_t histogram_below(const struct histogram *histogram, int64_t ns);
 
 #endif

@@ -14,9 +14,10 @@ struct job {
 
 struct job_kind {
     struct syntax syntax;
-    /* Uploads the inputs and makes the plan. */
+    /* Uploads the inputs and calls job_plan(). */
     enum exit_status (*prepare)(struct session *session, struct job *job);
-    /* NULL for a kind without an output. */
+    /* NULL for a kind without an output. After --detach another lkctl calls it, with only `result` and
+     * `output`. */
     void (*finish)(struct job *job, const struct array *output);
 };
 
@@ -25,6 +26,9 @@ extern const struct job_kind job_noop, job_spmv;
 /* NULL ends it. */
 extern const struct job_kind *const job_kinds[];
 
+/* NULL if there is none. */
+const struct job_kind *job_kind_named(const char *name);
+
 /* Prepares the session's kind, hands the job to `use`, and frees it. */
 enum exit_status job_with(struct session *session, bool shared,
                           enum exit_status (*use)(struct session *session, struct job *job));
@@ -32,14 +36,10 @@ enum exit_status job_with(struct session *session, bool shared,
 /* Puts the output back as it was at first, so that each run gives the result of the first. */
 enum exit_status job_rewind(const struct session *session, const struct job *job);
 
-/* A job that ends late is no failure here: it sets *late. */
-enum exit_status job_run(const struct session *session, const struct job *job, lk_completion *completion,
-                         bool *late);
+/* Ends a kind's `prepare`. A detached job runs the step as often as --repeat says. */
+enum exit_status job_plan(const struct session *session, struct job *job, lk_step step);
 
 /* Starts a report: {"kind", "backend", "partition", "sms"}. */
 enum exit_status job_describe(const struct session *session, json_t **description);
-
-/* EXIT_LATE if --deadline was given and missed. */
-enum exit_status job_check_deadline(const struct session *session, int64_t missed, int64_t jobs);
 
 #endif

@@ -1,115 +1,88 @@
-/* Times jobs as a control loop sees them: on the client's clock, until the result is there. */
-#include <math.h>
-#include <sys/prctl.h>
-#include <time.h>
+#include <errno.h>
+#include <string.h>
 
 #include "client/lkctl/commands.h"
-#include "client/lkctl/histogram.h"
-#include "client/lkctl/job.h"
-#include "protocol/clock.h"
+#include "client/lkctl/ending.h"
+#include "client/lkctl/fit.h"
+#include "client/lkctl/summary.h"
 
-#define SECOND_NS INT64_C(1000000000)
-
-/* The last stretch before a release is spun: longer hides more of the kernel's wake-up, and burns more. */
-#define SPIN_NS 200000
-
-/* How long past the duration overdue jobs may still start. A period too short to keep must not run on. */
-#define GRACE_NS SECOND_NS
-
-struct measurement {
-    struct histogram times;
-    int64_t missed, skipped;
-};
-
-static int64_t now_ns(void)
+enum exit_status check_latency(struct session *session)
 {
-    return (int64_t)clock_ns();
+    option_set given = session->options.given;
+    if (given & (OPTION(GUARD) | OPTION(LEND)) && !(given & OPTION(FIT)))
+        return FAIL_WITH(
+            EXIT_USAGE,
+            "--%s is for the partition that --fit makes: otherwise give it to `lkctl partition create`",
+            given & OPTION(GUARD) ? "guard" : "lend");
+    return EXIT_DONE;
 }
 
-static void wait_until(int64_t release)
+/* Applies --core to this thread, and says which cores that leaves to others. */
+static enum exit_status pin(const struct options *options, cpu_set_t *others)
 {
-    int64_t wake = release - SPIN_NS;
-    for (int64_t now = now_ns(); now < release; now = now_ns())
-        if (now < wake)
-            clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
-                            &(struct timespec){wake / SECOND_NS, wake % SECOND_NS}, NULL);
+    CPU_ZERO(others);
+    sched_getaffinity(0, sizeof *others, others);
+    if (!(options->given & OPTION(CORE)))
+        return EXIT_DONE;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(options->core, &one);
+    if (sched_setaffinity(0, sizeof one, &one) != 0)
+        return FAIL_WITH(EXIT_USAGE, "cannot run on core %lld: %s", (long long)options->core,
+                         errno == EINVAL ? "it is absent, offline or outside this process's cpuset"
+                                         : strerror(errno));
+    if (CPU_COUNT(others) > 1)
+        CPU_CLR(options->core, others);
+    return EXIT_DONE;
 }
 
-/*
- * A job counts from when it was due, not from when it could be sent, so a stall shows in every job that it
- * delayed. A `release` of 0 means at once.
- */
-static enum exit_status time_job(const struct session *session, const struct job *job, int64_t release,
-                                 struct measurement *measurement)
+static enum exit_status exit_status_of(const struct options *options, const struct tally *tally)
 {
-    const struct options *options = &session->options;
-    enum exit_status status = job_rewind(session, job);
-    if (status)
-        return status;
-    if (release)
-        wait_until(release);
-    else
-        release = now_ns();
-    bool late = false;
-    status = job_run(session, job, NULL, &late);
-    int64_t taken = now_ns() - release;
-    double limit_us = options->deadline_us > 0 ? options->deadline_us : options->period_us;
-    histogram_add(&measurement->times, taken);
-    measurement->missed += late || (limit_us > 0 && (double)taken > limit_us * 1e3);
-    return status;
+    struct ending ending = {
+        .jobs = tally->jobs, .missed = tally->missed, .deadline_us = options->deadline_us};
+    if (tally->timed_out)
+        ending.status = LK_TIMED_OUT;
+    else if (tally->missed && options->given & OPTION(DEADLINE))
+        ending.status = LK_LATE;
+    return ending_exit_status(&ending);
 }
 
-static enum exit_status run_back_to_back(const struct session *session, const struct job *job,
-                                         int64_t duration, struct measurement *measurement)
-{
-    int64_t end = now_ns() + duration;
-    enum exit_status status = EXIT_DONE;
-    do
-        status = time_job(session, job, 0, measurement);
-    while (!status && now_ns() < end);
-    return status;
-}
-
-static enum exit_status run_periodically(const struct session *session, const struct job *job,
-                                         int64_t duration, struct measurement *measurement)
-{
-    /* By default Linux may wake a sleeper 50 us late. */
-    prctl(PR_SET_TIMERSLACK, 1UL);
-    int64_t period = llround(session->options.period_us * 1e3), due = (duration + period - 1) / period;
-    int64_t start = now_ns() + SPIN_NS;
-    enum exit_status status = EXIT_DONE;
-    for (int64_t i = 0; !status && i < due && now_ns() < start + duration + GRACE_NS; i++)
-        status = time_job(session, job, start + i * period, measurement);
-    measurement->skipped = due - measurement->times.count;
-    return status;
-}
-
-static enum exit_status measure(struct session *session, struct job *job)
+static enum exit_status measure_once(const struct session *session, const struct job *job,
+                                     const struct neighbours *neighbours)
 {
     static struct measurement measurement;
     const struct options *options = &session->options;
-    const struct histogram *times = &measurement.times;
     json_t *summary = NULL;
-    bool late = false;
-    /* The first job pays for cold caches and page faults, and is not counted. */
-    enum exit_status status = job_run(session, job, NULL, &late);
+    enum exit_status status = job_describe(session, &summary);
     if (!status)
-        status = (options->period_us > 0 ? run_periodically : run_back_to_back)(
-            session, job, llround(options->duration_us * 1e3), &measurement);
-    if (!status)
-        status = job_describe(session, &summary);
-    if (status)
+        status = measure(session, job, neighbours, &measurement);
+    if (status && measurement.tally.jobs == 0) {
+        json_decref(summary);
         return status;
-    json_object_update_new(
-        summary, json_pack("{sI sI sI sf sf sf sf}", "jobs", (json_int_t)times->count, "missed",
-                           (json_int_t)measurement.missed, "skipped", (json_int_t)measurement.skipped,
-                           "p50_us", histogram_us(times, 500), "p99_us", histogram_us(times, 990), "p999_us",
-                           histogram_us(times, 999), "max_us", histogram_us(times, 1000)));
-    status = report(summary, options->json, report_fields);
-    return status ? status : job_check_deadline(session, measurement.missed, times->count);
+    }
+    /* Hours of measuring are worth their report even if the daemon has just gone. */
+    summary_add(summary, options, &measurement);
+    enum exit_status reported = report(summary, options->json, summary_print);
+    if (status || reported)
+        return status ? status : reported;
+    return exit_status_of(options, &measurement.tally);
+}
+
+static enum exit_status set_scene_and_measure(struct session *session, struct job *job)
+{
+    const struct options *options = &session->options;
+    struct neighbours *neighbours = NULL;
+    cpu_set_t other_cores;
+    enum exit_status status = pin(options, &other_cores);
+    if (!status && options->given & OPTION(LOAD))
+        status = neighbours_start(session, &other_cores, &neighbours);
+    if (!status)
+        status = (options->given & OPTION(FIT) ? fit_search : measure_once)(session, job, neighbours);
+    return neighbours_stop(neighbours, status);
 }
 
 enum exit_status command_latency(struct session *session)
 {
-    return job_with(session, true, measure);
+    enum exit_status status = session->options.given & OPTION(FIT) ? fit_reserve(session) : EXIT_DONE;
+    return status ? status : job_with(session, true, set_scene_and_measure);
 }

@@ -8,28 +8,47 @@
 #include "config.h"
 
 #define EVERYWHERE (OPTION(JSON) | OPTION(SOCKET))
-#define POLICY (OPTION(PARTITION) | OPTION(DEADLINE))
+#define POLICY \
+    (OPTION(PARTITION) | OPTION(PRIORITY) | OPTION(DEADLINE) | OPTION(REFUSE_LATE) | OPTION(TIME_LIMIT))
+#define SIZE (OPTION(SMS) | OPTION(WORKERS))
+#define ISOLATION (OPTION(GUARD) | OPTION(LEND))
+#define MEASURING (OPTION(PERIOD) | OPTION(DURATION) | OPTION(CORE) | OPTION(LOAD) | OPTION(FIT))
 
 static const struct command {
     struct syntax syntax;
     enum exit_status (*run)(struct session *session);
+    enum exit_status (*check)(struct session *session); /* before connecting; may be NULL */
     option_set kind_options; /* which of a job kind's options it accepts; none if it takes no kind */
     const struct job_kind *default_kind;
 } commands[] = {
     {{"status", "", 0, 0, "The daemon, its device and its partitions"}, .run = command_status},
     {{"kinds", "", 0, 0, "The daemon's job kinds and their arguments"}, .run = command_kinds},
     {{"partition list", "", 0, 0, "The partitions and their workers"}, .run = command_partition_list},
+    {{"partition create", "NAME", 1, SIZE | ISOLATION | OPTION(MAY_IDLE),
+      "Reserve --sms N or --workers LIST"},
+     .run = command_partition_create,
+     .check = check_partition_size},
+    {{"partition resize", "NAME", 1, SIZE, "Change it to --sms N or --workers LIST"},
+     .run = command_partition_resize,
+     .check = check_partition_size},
+    {{"partition delete", "NAME", 1, 0, "Return its SMs to shared"}, .run = command_partition_delete},
     {{"load", "NAME FILE", 2, OPTION(AS) | OPTION(PRECISION),
       "Keep a matrix or an array in the daemon, as @NAME"},
      .run = command_load},
     {{"objects", "", 0, 0, "What is loaded"}, .run = command_objects},
     {{"drop", "NAME", 1, 0, "Free a loaded object"}, .run = command_drop},
-    {{"submit", "KIND ARG...", 0, POLICY | OPTION(REPEAT), "Run a job"},
+    {{"submit", "KIND ARG...", 0, POLICY | OPTION(REPEAT) | OPTION(DETACH), "Run a job"},
      .run = command_submit,
+     .check = check_submit,
      .kind_options = ~(option_set)0},
-    {{"latency", "[KIND ARG...]", 0, POLICY | OPTION(PERIOD) | OPTION(DURATION),
-      "Time many jobs, noop by default"},
+    {{"jobs", "", 0, 0, "Your outstanding and detached jobs"}, .run = command_jobs},
+    {{"wait", "ID", 1, OPTION(OUTPUT), "Collect a detached job"},
+     .run = command_wait,
+     .check = session_take_id},
+    {{"cancel", "ID", 1, 0, "Stop a job"}, .run = command_cancel, .check = session_take_id},
+    {{"latency", "[KIND ARG...]", 0, POLICY | MEASURING | ISOLATION, "Time many jobs, noop by default"},
      .run = command_latency,
+     .check = check_latency,
      .kind_options = ~OPTION(OUTPUT),
      .default_kind = &job_noop},
 };
@@ -94,9 +113,9 @@ static const struct command *take_command(struct words *words)
 
 static const struct job_kind *take_kind(struct words *words, const struct command *command)
 {
-    for (size_t i = 0; job_kinds[i]; i++)
-        if (take_name(words, job_kinds[i]->syntax.name))
-            return job_kinds[i];
+    const struct job_kind *kind = words->count > 0 ? job_kind_named(*words->next) : NULL;
+    if (kind && take_name(words, kind->syntax.name))
+        return kind;
     if (words->count > 0)
         report_error("unknown kind \"%s\" (see `lkctl --help`)", *words->next);
     else if (!command->default_kind)
@@ -124,7 +143,8 @@ static enum exit_status take_arguments(struct session *session, const struct com
                          words.count < syntax->operand_count ? "few" : "many", name,
                          *syntax->operands ? " " : "", syntax->operands);
     session->operands = words.next;
-    return options_check(&session->options, allowed, name);
+    enum exit_status status = options_check(&session->options, allowed, name);
+    return status || !command->check ? status : command->check(session);
 }
 
 static enum exit_status run(struct session *session)

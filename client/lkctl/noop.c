@@ -2,7 +2,7 @@
 
 static enum exit_status prepare(struct session *session, struct job *job)
 {
-    return session_check(session, lk_plan_noop(session->client, session_policy(session), &job->plan), NULL);
+    return job_plan(session, job, (lk_step){.kind = "noop"});
 }
 
 const struct job_kind job_noop = {

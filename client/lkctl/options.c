@@ -2,73 +2,13 @@
 
 #include <argp.h>
 #include <errno.h>
-#include <math.h>
 #include <stddef.h>
-#include <stdlib.h>
 #include <string.h>
-
-#include "protocol/duration.h"
 
 #define DEFAULT_DURATION_US 1e6
 
 /* argp takes a key that is no character as an option without a short form. */
 enum { FIRST_LONG_KEY = 256 };
-
-struct value_type {
-    const char *expected;
-    bool (*parse)(const char *text, void *field);
-};
-
-static bool parse_text(const char *text, void *field)
-{
-    *(const char **)field = text;
-    return *text != '\0';
-}
-
-static bool parse_real(const char *text, void *field)
-{
-    char *end = NULL;
-    double value = *(double *)field = strtod(text, &end);
-    return end > text && *end == '\0' && isfinite(value);
-}
-
-static bool parse_count(const char *text, void *field)
-{
-    char *end = NULL;
-    errno = 0;
-    int64_t value = *(int64_t *)field = strtoll(text, &end, 10);
-    return *end == '\0' && errno == 0 && value >= 1;
-}
-
-static bool parse_time(const char *text, void *field)
-{
-    return duration_parse(text, field);
-}
-
-const char *precision_name(lk_element precision)
-{
-    return precision == LK_F32 ? "single" : "double";
-}
-
-static bool parse_precision(const char *text, void *field)
-{
-    lk_element precision = *(lk_element *)field = strcmp(text, precision_name(LK_F32)) == 0 ? LK_F32 : LK_F64;
-    return strcmp(text, precision_name(precision)) == 0;
-}
-
-static bool parse_object_type(const char *text, void *field)
-{
-    bool array = strcmp(text, "array") == 0;
-    *(enum object_type *)field = array ? OBJECT_ARRAY : OBJECT_MATRIX;
-    return array || strcmp(text, "matrix") == 0;
-}
-
-static const struct value_type text_type = {"a name", parse_text};
-static const struct value_type real_type = {"a finite number, such as -0.5", parse_real};
-static const struct value_type count_type = {"a whole number from 1 up", parse_count};
-static const struct value_type time_type = {DURATION_EXPECTED, parse_time};
-static const struct value_type precision_type = {"single or double", parse_precision};
-static const struct value_type object_type = {"matrix or array", parse_object_type};
 
 #define VALUE(placeholder, type, field) placeholder, &(type), offsetof(struct options, field)
 #define NO_VALUE NULL, NULL, 0
@@ -85,26 +25,55 @@ static const struct option_row {
     [OPTION_SOCKET] = {"socket", 0, VALUE("PATH", text_type, socket), "The daemon's socket ($LK_SOCKET)"},
     [OPTION_PARTITION] = {"partition", 0, VALUE("NAME", text_type, partition),
                           "Where jobs run ($LK_PARTITION, else shared)"},
+    [OPTION_PRIORITY] = {"priority", 0, VALUE("N", priority_type, priority),
+                         "A higher one runs first, and preempts (0)"},
     [OPTION_DEADLINE] = {"deadline", 0, VALUE("T", time_type, deadline_us),
                          "Exit with 4 if a job takes longer, as in 200us"},
+    [OPTION_REFUSE_LATE] = {"refuse-late", 0, NO_VALUE, "Do not run a job that cannot meet its deadline"},
+    [OPTION_TIME_LIMIT] = {"time-limit", 0, VALUE("T", time_type, time_limit_us),
+                           "Stop a job that has run for so long"},
     [OPTION_PRECISION] = {"precision", 0, VALUE("single|double", precision_type, precision),
                           "Of matrices and vectors (double)"},
     [OPTION_REPEAT] = {"repeat", 0, VALUE("N", count_type, repeat),
                        "submit: run N times, report median times"},
     [OPTION_OUTPUT] = {"output", 'o', VALUE("FILE", text_type, output),
-                       "submit: write .npy, .mtx, .csv or .txt"},
+                       "submit, wait: write .npy, .mtx, .csv or .txt"},
+    [OPTION_DETACH] = {"detach", 0, NO_VALUE, "submit: print an id for `wait`, and return"},
     [OPTION_X] = {"x", 0, VALUE("VECTOR", text_type, x), "spmv: x (all ones)"},
     [OPTION_Y] = {"y", 0, VALUE("VECTOR", text_type, y), "spmv: the y that beta multiplies"},
     [OPTION_ALPHA] = {"alpha", 0, VALUE("A", real_type, alpha), "spmv: the factor of A x (1)"},
     [OPTION_BETA] = {"beta", 0, VALUE("B", real_type, beta), "spmv: the factor of y (0)"},
     [OPTION_AS] = {"as", 0, VALUE("matrix|array", object_type, as),
                    "load: what the file is (by its extension)"},
+    [OPTION_SMS] = {"sms", 0, VALUE("N", sms_type, sms), "partition: how many SMs"},
+    [OPTION_WORKERS] = {"workers", 0, VALUE("LIST", workers_type, workers),
+                        "partition: which SMs, as in 0-3,8"},
+    [OPTION_GUARD] = {"guard", 0, NO_VALUE, "partition, --fit: hold back neighbours' traffic"},
+    [OPTION_LEND] = {"lend", 0, NO_VALUE, "partition, --fit: lend idle SMs to shared"},
+    [OPTION_MAY_IDLE] = {"may-idle", 0, NO_VALUE, "partition: let idle workers leave the GPU"},
     [OPTION_PERIOD] = {"period", 0, VALUE("T", time_type, period_us),
                        "latency: a job every T (back to back)"},
     [OPTION_DURATION] = {"duration", 0, VALUE("T", time_type, duration_us),
                          "latency: how long to measure (1s)"},
+    [OPTION_CORE] = {"core", 0, VALUE("N", core_type, core), "latency: pin the measuring thread"},
+    [OPTION_LOAD] = {"load", 0, NO_VALUE, "latency: add hostile neighbours on shared"},
+    [OPTION_FIT] = {"fit", 0, VALUE("T", time_type, deadline_us),
+                    "latency: find the fewest SMs for T at p99.9"},
     [OPTION_HELP] = {"help", 'h', NO_VALUE, "Print this help"},
     [OPTION_VERSION] = {"version", 'V', NO_VALUE, "Print the version"},
+};
+
+/* Where all of `given` are there and none of `unless`, the line is wrong. */
+static const struct rule {
+    option_set given, unless;
+    const char *message;
+} rules[] = {
+    {OPTION(DETACH) | OPTION(OUTPUT), 0, "--detach writes no output: give -o to `lkctl wait ID` instead"},
+    {OPTION(REFUSE_LATE), OPTION(DEADLINE) | OPTION(FIT),
+     "--refuse-late has nothing to judge by: give --deadline T too"},
+    {OPTION(SMS) | OPTION(WORKERS), 0, "--workers gives the size already: leave out --sms"},
+    {OPTION(FIT) | OPTION(DEADLINE), 0, "--fit gives the deadline already: leave out --deadline"},
+    {OPTION(FIT) | OPTION(PARTITION), 0, "--fit makes a partition of its own: leave out --partition"},
 };
 
 static int key_of(int id)
@@ -167,10 +136,14 @@ static enum exit_status refuse_argument(const char *argument)
     return FAIL_WITH(EXIT_USAGE, "unknown option %s (see `lkctl --help`)", argument);
 }
 
+struct options options_default(void)
+{
+    return (struct options){.duration_us = DEFAULT_DURATION_US, .alpha = 1, .repeat = 1, .precision = LK_F64};
+}
+
 enum exit_status options_parse(int argc, char **argv, struct options *options)
 {
-    *options =
-        (struct options){.duration_us = DEFAULT_DURATION_US, .alpha = 1, .repeat = 1, .precision = LK_F64};
+    *options = options_default();
     struct parser parser = {.options = options, .next = 1};
     struct argp argp = describe();
     /* argp's own messages take two lines, and would print an argument's control characters. */
@@ -185,6 +158,9 @@ enum exit_status options_check(const struct options *options, option_set allowed
     for (int id = 0; id < OPTION_COUNT; id++)
         if ((options->given & ~allowed) >> id & 1)
             return FAIL_WITH(EXIT_USAGE, "--%s does not apply to `%s`: leave it out", rows[id].name, what);
+    for (const struct rule *rule = rules; rule < rules + sizeof rules / sizeof *rules; rule++)
+        if ((options->given & (rule->given | rule->unless)) == rule->given)
+            return FAIL_WITH(EXIT_USAGE, "%s", rule->message);
     return EXIT_DONE;
 }
 

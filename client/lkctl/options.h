@@ -5,23 +5,35 @@
 #include <stdint.h>
 
 #include "client/lkctl/report.h"
-#include "lk_codes.h"
+#include "client/lkctl/values.h"
 
 enum option_id {
     OPTION_JSON,
     OPTION_SOCKET,
     OPTION_PARTITION,
+    OPTION_PRIORITY,
     OPTION_DEADLINE,
+    OPTION_REFUSE_LATE,
+    OPTION_TIME_LIMIT,
     OPTION_PRECISION,
     OPTION_REPEAT,
     OPTION_OUTPUT,
+    OPTION_DETACH,
     OPTION_X,
     OPTION_Y,
     OPTION_ALPHA,
     OPTION_BETA,
     OPTION_AS,
+    OPTION_SMS,
+    OPTION_WORKERS,
+    OPTION_GUARD,
+    OPTION_LEND,
+    OPTION_MAY_IDLE,
     OPTION_PERIOD,
     OPTION_DURATION,
+    OPTION_CORE,
+    OPTION_LOAD,
+    OPTION_FIT,
     OPTION_HELP,
     OPTION_VERSION,
     OPTION_COUNT
@@ -40,7 +52,6 @@ struct syntax {
 };
 
 enum { MAX_WORDS = 16 };
-enum object_type { OBJECT_MATRIX, OBJECT_ARRAY };
 
 struct options {
     option_set given;
@@ -48,21 +59,23 @@ struct options {
     int word_count;
     bool json;
     const char *socket, *partition, *output, *x, *y;
-    double deadline_us, period_us, duration_us; /* the first two are 0 unless given */
+    double deadline_us, time_limit_us, period_us; /* 0 unless given; --fit gives the deadline too */
+    double duration_us;
     double alpha, beta;
-    int64_t repeat;
+    int64_t repeat, priority, sms, core;
+    struct worker_list workers;
     lk_element precision;
     enum object_type as;
 };
 
+struct options options_default(void);
+
 enum exit_status options_parse(int argc, char **argv, struct options *options);
 
-/* Refuses an option outside `allowed`, as one that `what` does not take. */
+/* Refuses an option outside `allowed`, as one that `what` does not take, and options that do not go together.
+ */
 enum exit_status options_check(const struct options *options, option_set allowed, const char *what);
 
 void options_print_help(void);
-
-/* "single" or "double", as --precision spells it. */
-const char *precision_name(lk_element precision);
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COLUMNS = 8, COLUMN_GAP = 2, FIELD_WIDTH = 14, MAX_ERROR_BYTES = 1024 };
+enum { MAX_COLUMNS = 12, COLUMN_GAP = 2, FIELD_WIDTH = 14, MAX_ERROR_BYTES = 1024 };
 
 /* Valid UTF-8 passes but for its control characters. In anything else, each byte outside ASCII is suspect. */
 static void put_text(FILE *file, const char *text)
@@ -42,6 +42,11 @@ json_t *report_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *report_us(int64_t ns)
+{
+    return json_real((double)ns / 1e3);
+}
+
 static void put_scalar(FILE *file, json_t *value)
 {
     if (json_is_string(value))
@@ -64,6 +69,8 @@ static bool follows_on(json_t *list, size_t index)
 /* Runs of integers shrink to ranges, as in "0-7,12". */
 static void put_list(FILE *file, json_t *list)
 {
+    if (json_array_size(list) == 0)
+        putc('-', file);
     for (size_t i = 0; i < json_array_size(list); i++) {
         if (follows_on(list, i) && follows_on(list, i + 1))
             continue;

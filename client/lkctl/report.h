@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Functions that return one of these have printed the cause of any but EXIT_DONE. */
 enum exit_status { EXIT_DONE, EXIT_REFUSED, EXIT_USAGE, EXIT_NO_DAEMON, EXIT_LATE };
@@ -16,6 +17,9 @@ void report_error(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 /* A JSON number, or null for NaN and the infinities, which JSON lacks. */
 json_t *report_number(double value);
+
+/* Nanoseconds as a JSON number of microseconds. */
+json_t *report_us(int64_t ns);
 
 /* Prints an object as JSON or through `for_people`, and frees it. */
 enum exit_status report(json_t *object, bool as_json, void (*for_people)(json_t *object));

@@ -1,5 +1,7 @@
 #include "client/lkctl/session.h"
 
+#include <string.h>
+
 enum exit_status session_check(const struct session *session, lk_status status, const char *subject)
 {
     if (status == LK_OK)
@@ -37,19 +39,50 @@ static json_t *json_of(const lk_info *info)
     }
 }
 
-enum exit_status session_show(const struct session *session, const char *topic, void (*for_people)(json_t *))
+enum exit_status session_query(const struct session *session, const char *topic, json_t **answer)
 {
     const lk_info *info = NULL;
     enum exit_status status = session_check(session, lk_query(session->client, topic, &info), NULL);
     if (status)
         return status;
-    json_t *answer = json_of(info);
-    return report(json_is_array(answer) ? json_pack("{so}", topic, answer) : answer, session->options.json,
-                  for_people);
+    json_t *json = json_of(info);
+    *answer = json_is_array(json) ? json_pack("{so}", topic, json) : json;
+    return EXIT_DONE;
+}
+
+enum exit_status session_show(const struct session *session, const char *topic, void (*for_people)(json_t *))
+{
+    json_t *answer = NULL;
+    enum exit_status status = session_query(session, topic, &answer);
+    return status ? status : report(answer, session->options.json, for_people);
+}
+
+json_t *partition_in(json_t *answer, const char *name)
+{
+    size_t i = 0;
+    json_t *partition = NULL;
+    json_array_foreach (json_object_get(answer, "partitions"), i, partition) {
+        const char *its_name = json_string_value(json_object_get(partition, "name"));
+        if (its_name && strcmp(its_name, name) == 0)
+            return partition;
+    }
+    return NULL;
+}
+
+enum exit_status session_take_id(struct session *session)
+{
+    if (id_type.parse(session->operands[0], &session->id))
+        return EXIT_DONE;
+    return FAIL_WITH(EXIT_USAGE, "ID is %s, not \"%s\"", id_type.expected, session->operands[0]);
 }
 
 lk_policy session_policy(const struct session *session)
 {
-    lk_policy policy = lk_with_deadline_us(lk_policy_default(), session->options.deadline_us);
-    return session->options.partition ? lk_on_partition(policy, session->options.partition) : policy;
+    const struct options *options = &session->options;
+    lk_policy policy = lk_with_priority(lk_policy_default(), (int)options->priority);
+    policy = lk_with_deadline_us(policy, options->deadline_us);
+    policy = lk_with_time_limit_us(policy, options->time_limit_us);
+    if (options->given & OPTION(REFUSE_LATE))
+        policy = lk_refusing_late(policy);
+    return options->partition ? lk_on_partition(policy, options->partition) : policy;
 }

@@ -9,6 +9,7 @@ struct session {
     struct options options;
     const char *const *operands; /* the words after the command, and after the kind if it takes one */
     const struct job_kind *kind;
+    int64_t id;        /* of the job that the operand names */
     lk_client *client; /* owns every buffer, matrix and plan, so commands free none */
     bool read_standard_input;
 };
@@ -16,8 +17,17 @@ struct session {
 /* Turns the outcome of a call to liblk into an exit status. `subject`, unless NULL, starts the message. */
 enum exit_status session_check(const struct session *session, lk_status status, const char *subject);
 
-/* Queries and reports. An answer that is a list becomes an object, with the topic as its key. */
+/* The caller frees the answer. One that is a list becomes an object, with the topic as its key. */
+enum exit_status session_query(const struct session *session, const char *topic, json_t **answer);
+
+/* Queries and reports. */
 enum exit_status session_show(const struct session *session, const char *topic, void (*for_people)(json_t *));
+
+/* Borrows one of an answer's "partitions". NULL if none has that name. */
+json_t *partition_in(json_t *answer, const char *name);
+
+/* Reads the first operand as a job's id. */
+enum exit_status session_take_id(struct session *session);
 
 lk_policy session_policy(const struct session *session);
 

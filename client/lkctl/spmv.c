@@ -33,8 +33,9 @@ static enum exit_status prepare(struct session *session, struct job *job)
     if (status)
         return status;
     json_object_update_new(job->result, matrix_shape(spmv.a));
-    return session_check(session, lk_plan_spmv(session->client, session_policy(session), &spmv, &job->plan),
-                         NULL);
+    lk_arg args[] = {lk_arg_matrix("a", spmv.a), lk_arg_buffer("x", spmv.x), lk_arg_buffer("y", spmv.y),
+                     lk_arg_real("alpha", spmv.alpha), lk_arg_real("beta", spmv.beta)};
+    return job_plan(session, job, (lk_step){"spmv", args, .arg_count = sizeof args / sizeof *args});
 }
 
 static void finish(struct job *job, const struct array *y)

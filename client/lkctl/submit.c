@@ -1,70 +1,83 @@
+#include <inttypes.h>
 #include <math.h>
 
 #include "client/lkctl/commands.h"
+#include "client/lkctl/detached.h"
+#include "client/lkctl/ending.h"
 #include "client/lkctl/histogram.h"
-#include "client/lkctl/job.h"
 
-struct times {
-    struct histogram queue, run, total;
-    int64_t missed;
-};
-
+/* Stops after a job that leaves no valid output. The times are medians. */
 static enum exit_status run_repeatedly(const struct session *session, const struct job *job,
-                                       struct times *times)
+                                       struct ending *ending)
 {
-    for (int64_t i = 0; i < session->options.repeat; i++) {
-        lk_completion completion = {0};
-        bool late = false;
+    static struct histogram queue, run, total;
+    while (ending->jobs < session->options.repeat && status_has_output(ending->status)) {
         enum exit_status status = job_rewind(session, job);
-        if (!status)
-            status = job_run(session, job, &completion, &late);
         if (status)
             return status;
-        histogram_add(&times->queue, llround(completion.queue_us * 1e3));
-        histogram_add(&times->run, llround(completion.run_us * 1e3));
-        histogram_add(&times->total, llround(completion.total_us * 1e3));
-        times->missed += late;
+        lk_completion completion = {0};
+        lk_status outcome = lk_run(job->plan, &completion);
+        if (!status_is_ending(outcome))
+            return session_check(session, outcome, NULL);
+        histogram_add(&queue, llround(completion.queue_us * 1e3));
+        histogram_add(&run, llround(completion.run_us * 1e3));
+        histogram_add(&total, llround(completion.total_us * 1e3));
+        ending->jobs++;
+        ending->missed += status_is_miss(outcome);
+        if (outcome != LK_OK)
+            ending->status = outcome;
     }
+    ending->queue_us = histogram_us(&queue, 500);
+    ending->run_us = histogram_us(&run, 500);
+    ending->total_us = histogram_us(&total, 500);
     return EXIT_DONE;
 }
 
-static enum exit_status collect_output(const struct session *session, struct job *job)
+static enum exit_status run_attached(struct session *session, struct job *job)
 {
-    if (!session->kind->finish)
-        return EXIT_DONE;
-    const char *path = session->options.output;
-    struct array output = {0};
-    struct format_error error;
-    enum exit_status status = vector_download(session, &job->output, &output);
+    struct ending ending = {.deadline_us = session->options.deadline_us};
+    json_t *description = NULL;
+    enum exit_status status = run_repeatedly(session, job, &ending);
     if (!status)
-        session->kind->finish(job, &output);
-    if (!status && path && !array_save(path, &output, job->output.precision, &error))
-        status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
-    array_free(&output);
-    return status;
+        status = job_describe(session, &description);
+    if (!status)
+        status = ending_report(session, job, description, &ending);
+    json_decref(description);
+    return status ? status : ending_exit_status(&ending);
 }
 
-static enum exit_status submit(struct session *session, struct job *job)
+static void print_id(json_t *description)
 {
-    static struct times times;
-    json_t *summary = NULL;
-    enum exit_status status = run_repeatedly(session, job, &times);
+    report_value(json_object_get(description, "id"), 0);
+    putchar('\n');
+}
+
+static enum exit_status run_detached(struct session *session, struct job *job)
+{
+    json_t *description = NULL;
+    uint64_t id = 0;
+    enum exit_status status = job_describe(session, &description);
     if (!status)
-        status = collect_output(session, job);
+        status = job_rewind(session, job);
     if (!status)
-        status = job_describe(session, &summary);
-    if (status)
+        status = detached_start(session, job, &id);
+    if (status) {
+        json_decref(description);
         return status;
-    json_object_update_new(summary,
-                           json_pack("{sI sI sf sf sf sO}", "jobs", (json_int_t)times.total.count, "missed",
-                                     (json_int_t)times.missed, "queue_us", histogram_us(&times.queue, 500),
-                                     "run_us", histogram_us(&times.run, 500), "total_us",
-                                     histogram_us(&times.total, 500), "result", job->result));
-    status = report(summary, session->options.json, report_fields);
-    return status ? status : job_check_deadline(session, times.missed, times.total.count);
+    }
+    json_t *summary = json_pack("{sI}", "id", (json_int_t)id);
+    json_object_update_new(summary, description);
+    return report(summary, session->options.json, print_id);
+}
+
+enum exit_status check_submit(struct session *session)
+{
+    if (session->options.given & OPTION(DETACH) && session->options.repeat > UINT32_MAX)
+        return FAIL_WITH(EXIT_USAGE, "with --detach, --repeat is at most %" PRIu32, UINT32_MAX);
+    return EXIT_DONE;
 }
 
 enum exit_status command_submit(struct session *session)
 {
-    return job_with(session, false, submit);
+    return job_with(session, false, session->options.given & OPTION(DETACH) ? run_detached : run_attached);
 }

@@ -42,6 +42,23 @@ const char *text_in(json_t *object, const char *key)
     return json_string_value(find(object, key));
 }
 
+json_t *named(json_t *answer, const char *list, const char *name)
+{
+    json_t *items = json_object_get(answer, list);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (strcmp(text_in(json_array_get(items, i), "name"), name) == 0)
+            return json_array_get(items, i);
+    return NULL;
+}
+
+json_t *expect_report(int status, const char *message, const char *command)
+{
+    struct outcome outcome = shell("%s", command);
+    ck_assert_msg(outcome.status == status, "%s ended with %d: %.900s", command, outcome.status, outcome.err);
+    assert_contains(outcome.err, message);
+    return parse_report(outcome.out);
+}
+
 void expect_failure(const char *arguments, int status, const char *message)
 {
     struct outcome outcome = shell("lkctl %s", arguments);

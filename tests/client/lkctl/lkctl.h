@@ -16,6 +16,18 @@ json_t *parse_report(const char *text);
 double number_in(json_t *object, const char *key);
 const char *text_in(json_t *object, const char *key);
 
+/* The item of the answer's `list` that has this name, or NULL. */
+json_t *named(json_t *answer, const char *list, const char *name);
+
+/* The shell command must exit with `status`, give `message` on standard error, and print a JSON report. */
+json_t *expect_report(int status, const char *message, const char *command);
+
+/* For the shell: a detached job that runs until it is stopped. */
+#define SUBMIT_ENDLESS "lkctl submit spmv grid:64x64 --detach --repeat 4000000000"
+
+/* For the shell: waits until the output of `lkctl ARGUMENTS` has a line that matches. */
+#define AWAIT(arguments, pattern) "until lkctl " arguments " | grep -Eq '" pattern "'; do sleep 0.01; done; "
+
 /* The command must exit with `status`, print nothing on standard output, and give one line with `message`. */
 void expect_failure(const char *arguments, int status, const char *message);
 

@@ -1,14 +1,7 @@
 /* The commands that show or change what the daemon holds. */
-#include "tests/client/lkctl/lkctl.h"
+#include <sched.h>
 
-static json_t *named(json_t *answer, const char *list, const char *name)
-{
-    json_t *items = json_object_get(answer, list);
-    for (size_t i = 0; i < json_array_size(items); i++)
-        if (strcmp(text_in(json_array_get(items, i), "name"), name) == 0)
-            return json_array_get(items, i);
-    return NULL;
-}
+#include "tests/client/lkctl/lkctl.h"
 
 START_TEST(status_partitions_and_kinds_show_the_daemon)
 {
@@ -25,6 +18,28 @@ START_TEST(status_partitions_and_kinds_show_the_daemon)
     ck_assert(strstr(table, "\ncontrol 3 0-2 ") || strstr(table, "\ncontrol 3 1-3 "));
     assert_contains(shell("lkctl kinds").out, "alpha");
     expect_failure("status > /dev/full", 2, "cannot write to standard output");
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(status_says_where_the_workers_and_the_dispatcher_are)
+{
+    pid_t daemon = daemon_start("--sms 4 --partition control=1 --idle never");
+    const char *text = shell("lkctl submit noop && lkctl status | tr -s ' '").out;
+    assert_contains(text, "\nfree_sms 2\n");
+    assert_contains(text, "\nworkers resident\n");
+    assert_contains(text, "\ndispatcher not pinned");
+    daemon_stop(daemon);
+
+    char options[64], words[64];
+    int core = sched_getcpu();
+    snprintf(options, sizeof options, "--idle 1ms --dispatcher-core %d", core);
+    snprintf(words, sizeof words, "\ndispatcher pinned to core %d", core);
+    daemon = daemon_start(options);
+    text = shell("until lkctl status | tr -s ' ' | tee status.txt | grep -q '^workers idle'; do sleep 0.01; "
+                 "done; cat status.txt")
+               .out;
+    assert_contains(text, words);
     daemon_stop(daemon);
 }
 END_TEST
@@ -61,5 +76,6 @@ END_TEST
 SUITE(lkctl_state)
 {
     suite_add(status_partitions_and_kinds_show_the_daemon, ONCE);
+    suite_add(status_says_where_the_workers_and_the_dispatcher_are, EACH_BACKEND);
     suite_add(loaded_objects_stay_until_dropped, ONCE);
 }

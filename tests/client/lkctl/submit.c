@@ -81,8 +81,25 @@ START_TEST(a_late_job_is_status_4_and_its_output_is_valid)
     ck_assert_int_eq(late.status, 4);
     assert_contains(late.err, "1 of 1 job missed the deadline");
     ck_assert_double_eq(number_in(parse_report(late.out), "missed"), 1);
+    ck_assert_str_eq(text_in(parse_report(late.out), "status"), "late");
     expect_array("y.mtx", (double[]){3, 7}, 2);
     ck_assert_double_eq(number_in(lkctl_json("submit spmv a.mtx --deadline 10min"), "missed"), 0);
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_refused_job_is_status_4_and_writes_nothing)
+{
+    pid_t daemon = daemon_start("");
+    json_t *job =
+        expect_report(4, "a job was refused",
+                      "lkctl --json submit spmv grid:8x8 --deadline 1ns --refuse-late --repeat 100 -o y.npy");
+    ck_assert_str_eq(text_in(job, "status"), "refused");
+    ck_assert_double_eq(number_in(job, "missed"), number_in(job, "jobs"));
+    ck_assert_ptr_null(json_object_get(json_object_get(job, "result"), "norm2"));
+    ck_assert_int_ne(shell("test -e y.npy").status, 0);
+    job = lkctl_json("submit noop --deadline 10min --refuse-late --time-limit 10min --priority -99");
+    ck_assert_str_eq(text_in(job, "status"), "done");
     daemon_stop(daemon);
 }
 END_TEST
@@ -119,5 +136,6 @@ SUITE(lkctl_submit)
     suite_add(large_vectors_make_the_trip_through_the_device, EACH_BACKEND);
     suite_add(norms_do_not_overflow_and_json_stays_valid, ONCE);
     suite_add(a_late_job_is_status_4_and_its_output_is_valid, EACH_BACKEND);
+    suite_add(a_refused_job_is_status_4_and_writes_nothing, EACH_BACKEND);
     suite_add(bad_inputs_name_their_cause_and_write_nothing, ONCE);
 }

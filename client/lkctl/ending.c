@@ -1,0 +1,72 @@
+#include "client/lkctl/ending.h"
+
+#include <stdio.h>
+
+bool status_has_output(lk_status status)
+{
+    return status == LK_OK || status == LK_LATE;
+}
+
+bool status_is_miss(lk_status status)
+{
+    return status == LK_LATE || status == LK_REFUSED;
+}
+
+bool status_is_ending(lk_status status)
+{
+    return status_has_output(status) || status == LK_REFUSED || status == LK_CANCELLED ||
+           status == LK_TIMED_OUT;
+}
+
+static enum exit_status collect_output(const struct session *session, struct job *job)
+{
+    const char *path = session->options.output;
+    struct array output = {0};
+    struct format_error error;
+    enum exit_status status = vector_download(session, &job->output, &output);
+    if (!status)
+        session->kind->finish(job, &output);
+    if (!status && path && !array_save(path, &output, job->output.precision, &error))
+        status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
+    array_free(&output);
+    return status;
+}
+
+enum exit_status ending_report(const struct session *session, struct job *job, json_t *description,
+                               const struct ending *ending)
+{
+    if (job->output.buffer && status_has_output(ending->status)) {
+        enum exit_status status = collect_output(session, job);
+        if (status)
+            return status;
+    }
+    json_t *summary = json_copy(description);
+    json_object_update_new(summary,
+                           json_pack("{ss sI sI sf sf sf sO}", "status", lk_status_name(ending->status),
+                                     "jobs", (json_int_t)ending->jobs, "missed", (json_int_t)ending->missed,
+                                     "queue_us", ending->queue_us, "run_us", ending->run_us, "total_us",
+                                     ending->total_us, "result", job->result));
+    return report(summary, session->options.json, report_fields);
+}
+
+enum exit_status ending_exit_status(const struct ending *ending)
+{
+    char deadline[48] = "the deadline";
+    if (ending->deadline_us > 0)
+        snprintf(deadline, sizeof deadline, "the deadline of %g us", ending->deadline_us);
+    switch (ending->status) {
+    case LK_OK:
+        return EXIT_DONE;
+    case LK_LATE:
+        return FAIL_WITH(EXIT_LATE, "%lld of %lld job%s missed %s", (long long)ending->missed,
+                         (long long)ending->jobs, ending->jobs == 1 ? "" : "s", deadline);
+    case LK_REFUSED:
+        return FAIL_WITH(EXIT_LATE, "a job was refused, since it could not have met %s", deadline);
+    case LK_TIMED_OUT:
+        return FAIL_WITH(EXIT_REFUSED, "a job was stopped at its time limit");
+    case LK_CANCELLED:
+        return FAIL_WITH(EXIT_REFUSED, "a job was cancelled");
+    default:
+        return FAIL_WITH(EXIT_REFUSED, "a job failed: %s", lk_status_name(ending->status));
+    }
+}

@@ -1,0 +1,26 @@
+/* How jobs ended, and what follows from it: the output file, the report and the exit status. */
+#ifndef LKCTL_ENDING_H
+#define LKCTL_ENDING_H
+
+#include "client/lkctl/job.h"
+
+struct ending {
+    lk_status status; /* of the job that fared worst */
+    int64_t jobs, missed;
+    double deadline_us; /* 0 if it is not known */
+    double queue_us, run_us, total_us;
+};
+
+/* Whether the status tells what became of a job, and not why there was none. */
+bool status_is_ending(lk_status status);
+
+bool status_has_output(lk_status status);
+bool status_is_miss(lk_status status);
+
+/* Writes -o if the output is valid, and then prints the report, which starts as `description`. */
+enum exit_status ending_report(const struct session *session, struct job *job, json_t *description,
+                               const struct ending *ending);
+
+enum exit_status ending_exit_status(const struct ending *ending);
+
+#endif

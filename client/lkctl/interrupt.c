@@ -1,0 +1,32 @@
+#include "client/lkctl/interrupt.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "protocol/clock.h"
+
+/* timeout(1) and shells may deliver one request twice, to the process and to its group. */
+enum { SAME_REQUEST_NS = 1000000000 };
+
+static _Atomic uint64_t first_ns;
+
+static void on_signal(int number)
+{
+    uint64_t now = clock_ns(), first = 0;
+    if (atomic_compare_exchange_strong(&first_ns, &first, now) || now < first + SAME_REQUEST_NS)
+        return;
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void interrupt_catch(void)
+{
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool interrupted(void)
+{
+    return atomic_load_explicit(&first_ns, memory_order_relaxed) != 0;
+}

@@ -1,0 +1,15 @@
+/* Ctrl-C and SIGTERM as a request to stop and report. */
+#ifndef LKCTL_INTERRUPT_H
+#define LKCTL_INTERRUPT_H
+
+#include <stdbool.h>
+
+/* The longest that a wait goes without asking interrupted(): shorter stops sooner, and wakes more often. */
+enum { INTERRUPT_CHECK_US = 100000 };
+
+/* From now on the first signal only makes interrupted() true. One that comes a second later ends lkctl. */
+void interrupt_catch(void);
+
+bool interrupted(void);
+
+#endif

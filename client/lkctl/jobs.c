@@ -1,0 +1,13 @@
+#include "client/lkctl/commands.h"
+
+static void print_jobs(json_t *answer)
+{
+    static const char *const keys[] = {"id",          "state",  "kind", "partition", "priority",
+                                       "deadline_us", "age_us", "pid",  "detached",  NULL};
+    report_table(json_object_get(answer, "jobs"), keys, 0);
+}
+
+enum exit_status command_jobs(struct session *session)
+{
+    return session_show(session, "jobs", print_jobs);
+}

@@ -1,0 +1,71 @@
+#include "client/lkctl/commands.h"
+#include "client/lkctl/detached.h"
+#include "client/lkctl/ending.h"
+
+/* Fails only if the job is not there: however it ended, it must be possible to collect it. */
+static enum exit_status look_at_job(const struct session *session, double timeout_us, const lk_info **about,
+                                    struct ending *ending)
+{
+    lk_completion completion = {0};
+    lk_status outcome =
+        lk_detached_wait(session->client, (uint64_t)session->id, timeout_us, &completion, about);
+    *ending = (struct ending){.status = outcome,
+                              .jobs = 1,
+                              .missed = status_is_miss(outcome),
+                              .deadline_us = session->options.deadline_us,
+                              .queue_us = completion.queue_us,
+                              .run_us = completion.run_us,
+                              .total_us = completion.total_us};
+    return *about ? EXIT_DONE : session_check(session, outcome, NULL);
+}
+
+/* Comes before the wait, so that a wrong -o does not take as long as the job. */
+static enum exit_status restore(struct session *session, struct job *job)
+{
+    const lk_info *about = NULL;
+    enum exit_status status = look_at_job(session, 0, &about, &(struct ending){0});
+    if (!status)
+        status = detached_restore(session, lk_info_text(lk_info_get(about, "note")), job);
+    if (!status && session->options.output && !job->output.buffer)
+        return FAIL_WITH(EXIT_USAGE, "job %lld has no output that lkctl can write: leave out -o",
+                         (long long)session->id);
+    return status;
+}
+
+static enum exit_status await_and_report(const struct session *session, struct job *job,
+                                         struct ending *ending)
+{
+    json_t *daemon = NULL;
+    const lk_info *about = NULL;
+    enum exit_status status = session_query(session, "status", &daemon);
+    if (!status)
+        status = look_at_job(session, LK_FOREVER, &about, ending);
+    if (!status) {
+        const char *kind =
+            session->kind ? session->kind->syntax.name : lk_info_text(lk_info_get(about, "kind"));
+        json_t *description =
+            json_pack("{ss sO ss sI}", "kind", kind, "backend", json_object_get(daemon, "backend"),
+                      "partition", lk_info_text(lk_info_get(about, "partition")), "sms",
+                      (json_int_t)lk_info_integer(lk_info_get(about, "sms")));
+        status = ending_report(session, job, description, ending);
+        json_decref(description);
+    }
+    json_decref(daemon);
+    return status;
+}
+
+enum exit_status command_wait(struct session *session)
+{
+    struct job job = {0};
+    struct ending ending = {0};
+    enum exit_status status = restore(session, &job);
+    if (!status)
+        status = await_and_report(session, &job, &ending);
+    json_decref(job.result);
+    if (status)
+        return status;
+    /* Only now is nothing lost with the job. If this fails, another `wait` came first or the daemon is gone.
+     */
+    lk_detached_free(session->client, (uint64_t)session->id);
+    return ending_exit_status(&ending);
+}
