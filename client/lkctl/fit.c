@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "client/lkctl/interrupt.h"
@@ -21,26 +20,28 @@ struct fit {
     json_t *best; /* the summary of the fewest SMs that met the deadline, or else of the lowest p99.9 */
 };
 
-enum exit_status fit_reserve(struct session *session)
-{
-    static char name[LK_MAX_NAME + 1];
-    snprintf(name, sizeof name, "fit-%d", (int)getpid());
-    session->options.partition = name;
-    lk_partition partition = {.sms = 1,
-                              .guard = session->options.given & OPTION(GUARD),
-                              .lend = session->options.given & OPTION(LEND)};
-    return session_check(session, lk_partition_create(session->client, name, &partition), "--fit");
-}
+/* The partition that fit_reserve() made. */
+static struct {
+    char name[LK_MAX_NAME + 1];
+    unsigned most_sms;
+} reserved;
 
-static enum exit_status find_most(const struct session *session, unsigned *most)
+enum exit_status fit_reserve(struct session *session)
 {
     const lk_info *daemon = NULL;
     enum exit_status status = session_check(session, lk_query(session->client, "status", &daemon), NULL);
-    /* The partition holds one already. On the CPU lkd would add threads past `sms`, which have no core. */
-    int64_t within_reach = 1 + lk_info_integer(lk_info_get(daemon, "free_sms"));
+    if (status)
+        return status;
+    /* On the CPU lkd would add threads past `sms`, which have no core. */
     int64_t sms = lk_info_integer(lk_info_get(daemon, "sms"));
-    *most = (unsigned)(within_reach < sms ? within_reach : sms);
-    return status;
+    int64_t free_sms = lk_info_integer(lk_info_get(daemon, "free_sms"));
+    reserved.most_sms = (unsigned)(free_sms < 1 ? 1 : free_sms < sms ? free_sms : sms);
+    snprintf(reserved.name, sizeof reserved.name, "fit-%d", (int)getpid());
+    session->options.partition = reserved.name;
+    lk_partition partition = {.sms = 1,
+                              .guard = session->options.given & OPTION(GUARD),
+                              .lend = session->options.given & OPTION(LEND)};
+    return session_check(session, lk_partition_create(session->client, reserved.name, &partition), "--fit");
 }
 
 static bool meets_deadline(const struct measurement *measurement)
@@ -92,7 +93,7 @@ static enum exit_status try_size(const struct session *session, const struct job
     const struct options *options = &session->options;
     json_t *summary = NULL;
     enum exit_status status =
-        session_check(session, lk_partition_resize(session->client, options->partition, sms, NULL), "--fit");
+        session_check(session, lk_partition_resize(session->client, reserved.name, sms, NULL), "--fit");
     if (!status)
         status = job_describe(session, &summary);
     if (!status)
@@ -138,8 +139,8 @@ static enum exit_status report_fit(const struct options *options, const struct f
 enum exit_status fit_search(const struct session *session, const struct job *job,
                             const struct neighbours *neighbours)
 {
-    struct fit fit = {.tried = json_array()};
-    enum exit_status status = find_most(session, &fit.search.most);
+    struct fit fit = {.search.most = reserved.most_sms, .tried = json_array()};
+    enum exit_status status = EXIT_DONE;
     for (unsigned sms; !status && !interrupted() && (sms = search_next(&fit.search));)
         status = try_size(session, job, neighbours, &fit, sms);
     if (!status)

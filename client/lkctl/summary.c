@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { BAR_WIDTH = 40 };
+enum { BAR_WIDTH = 40, DATE_LENGTH = sizeof "YYYY-MM-DDT" - 1 };
 
 static const struct {
     const char *name, *key;
@@ -140,6 +140,12 @@ static void print_worst(json_t *worst)
     const char *keys[LEADING + PART_COUNT + 1] = {"job", "at_s", "time", "latency_us"};
     for (int part = 0; part < PART_COUNT; part++)
         keys[LEADING + part] = parts[part].key;
+    size_t i = 0;
+    json_t *job = NULL;
+    /* The date would make the lines too long for a terminal. */
+    json_array_foreach (worst, i, job)
+        json_object_set_new(job, "time",
+                            json_string(json_string_value(json_object_get(job, "time")) + DATE_LENGTH));
     puts("\nThe worst jobs, and where their time went:");
     report_table(worst, keys, 0);
 }

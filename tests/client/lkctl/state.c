@@ -44,6 +44,19 @@ START_TEST(status_says_where_the_workers_and_the_dispatcher_are)
 }
 END_TEST
 
+START_TEST(status_prints_the_daemons_warnings)
+{
+    pid_t daemon = daemon_start("--dispatcher-core 1023");
+    const char *warning =
+        json_string_value(json_array_get(json_object_get(lkctl_json("status"), "warnings"), 0));
+    ck_assert_ptr_nonnull(warning);
+    char line[600];
+    snprintf(line, sizeof line, "\nwarning: %s\n", warning);
+    assert_contains(shell("lkctl status").out, line);
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(loaded_objects_stay_until_dropped)
 {
     pid_t daemon = daemon_start("");
@@ -77,5 +90,6 @@ SUITE(lkctl_state)
 {
     suite_add(status_partitions_and_kinds_show_the_daemon, ONCE);
     suite_add(status_says_where_the_workers_and_the_dispatcher_are, EACH_BACKEND);
+    suite_add(status_prints_the_daemons_warnings, ONCE);
     suite_add(loaded_objects_stay_until_dropped, ONCE);
 }
