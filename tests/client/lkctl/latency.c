@@ -129,6 +129,18 @@ START_TEST(refused_jobs_are_misses)
 }
 END_TEST
 
+START_TEST(jobs_that_time_out_are_counted_and_make_status_1)
+{
+    pid_t daemon = daemon_start("");
+    struct outcome outcome = shell("lkctl latency --json --duration 50ms --time-limit 1us spmv grid:400x400");
+    json_t *run = parse_report(outcome.out);
+    /* A job may get to its end before the dispatcher gets a core. */
+    ck_assert_int_eq(outcome.status, number_in(run, "timed_out") > 0);
+    ck_assert_double_eq(number_in(run, "missed"), number_in(run, "timed_out"));
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(the_load_works_on_shared_and_ends_with_lkctl)
 {
     pid_t daemon = daemon_start("--partition control=1");
@@ -169,6 +181,7 @@ SUITE(lkctl_latency)
     suite_add(ctrl_c_ends_the_wait_for_a_job_that_is_starved, ONCE);
     suite_add(what_was_measured_outlives_the_daemon, ONCE);
     suite_add(refused_jobs_are_misses, ONCE);
+    suite_add(jobs_that_time_out_are_counted_and_make_status_1, ONCE);
     suite_add(the_load_works_on_shared_and_ends_with_lkctl, EACH_BACKEND);
     suite_add(core_pins_the_measuring_thread, ONCE);
 }
