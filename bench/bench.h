@@ -4,27 +4,41 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+/* Work that takes longer is stuck. */
+#define PATIENCE_US 20e6
+
 struct spread {
     double p50_us, p99_us;
+    double neighbour_rate; /* meanwhile, or 0 */
 };
 
 /* The fastest PEER counts. An ASIDE is only shown. */
 enum role { OURS, PEER, ASIDE };
 
+/* A further result of a case. It has a goal if one of its bounds is not 0. */
+struct finding {
+    const char *key, *words; /* for JSON, and for people */
+    double value, at_least, at_most;
+};
+
 struct figures {
     struct figure {
         enum role role;
         const char *name; /* of a peer, whichever way it was run */
-        char way[64];
+        char way[80];
         struct spread spread;
     } list[24];
     unsigned count;
+    struct finding findings[2];
+    const char *rate_unit; /* the neighbour's */
     char remark[96];
+    const char *flaw; /* why the figures do not show what they should: lkbench goes on, but fails */
 };
 
 void figures_add(struct figures *figures, enum role role, const char *name, const char *way,
@@ -33,17 +47,37 @@ void figures_add(struct figures *figures, enum role role, const char *name, cons
 /* Warms `once` up, and then times each call on the host's clock, for about a second. */
 struct spread measure(void (*once)(void *context), void *context);
 
+/* The same for `seconds`, with a call at each multiple of `period_ns` that finds the last one ended. */
+struct spread measure_periodic(void (*once)(void *context), void *context, uint64_t period_ns,
+                               double seconds);
+
+/* Sorts the samples. There must be some. */
+struct spread spread_of(uint64_t *samples_ns, size_t count);
+
+void spin_until(uint64_t time_ns);
+
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
 
 /* Zeroed memory. */
 void *allocate(size_t count, size_t size);
 
-/* The cases. `gpu` says whether there is one. */
-void bench_roundtrip(struct figures *figures, bool gpu);
-void bench_throughput(struct figures *figures, bool gpu);
-void bench_idle(struct figures *figures, bool gpu);
-void bench_spmv_small(struct figures *figures, bool gpu);
-void bench_spmv_stencil(struct figures *figures, bool gpu);
+struct mode {
+    bool gpu;   /* there is one */
+    bool peers; /* and they are wanted on it */
+};
+
+/* The cases. */
+void bench_roundtrip(struct figures *figures, struct mode mode);
+void bench_throughput(struct figures *figures, struct mode mode);
+void bench_idle(struct figures *figures, struct mode mode);
+void bench_spmv_small(struct figures *figures, struct mode mode);
+void bench_spmv_stencil(struct figures *figures, struct mode mode);
+void bench_guarded(struct figures *figures, struct mode mode);
+void bench_lent(struct figures *figures, struct mode mode);
+void bench_upload(struct figures *figures, struct mode mode);
+void bench_urgent(struct figures *figures, struct mode mode);
+void bench_recall(struct figures *figures, struct mode mode);
+void bench_resize(struct figures *figures, struct mode mode);
 
 #ifdef __cplusplus
 }

@@ -1,123 +1,130 @@
-/* The peer of SpMV: cuSPARSE's CSR algorithms on the whole card, with 32-bit indices, preprocessed. */
-#include <cusparse.h>
+#include "bench/cusparse.cuh"
 
-#include <string>
-#include <vector>
+#include <cmath>
 
-#include "bench/peer.cuh"
-
-namespace
-{
-
-using ::must;
-
-void must(cusparseStatus_t status)
+static void must(cusparseStatus_t status)
 {
     if (status != CUSPARSE_STATUS_SUCCESS)
-        die("cuSPARSE failed: %s", cusparseGetErrorString(status));
+        throw std::runtime_error(cusparseGetErrorString(status));
 }
 
-/* Memory here lasts until the device is reset. */
-template <typename T> T *copy_of(const T *data, size_t count, bool on_host)
+template <typename T> static T *copy_of(const T *data, size_t count, bool on_host)
 {
     T *copy = nullptr;
-    must(on_host ? cudaHostAlloc(&copy, count * sizeof(T), cudaHostAllocMapped)
+    must(on_host ? cudaHostAlloc(&copy, count * sizeof(T), cudaHostAllocMapped | cudaHostAllocPortable)
                  : cudaMalloc(&copy, count * sizeof(T)));
     must(cudaMemcpy(copy, data, count * sizeof(T), cudaMemcpyDefault));
     return copy;
 }
 
-struct vectors {
-    double *x, *y;
-};
+static vectors make_vectors(const spmv_problem *problem, bool on_host)
+{
+    return {copy_of(problem->x, problem->cols, on_host),
+            copy_of(std::vector<double>(problem->rows).data(), problem->rows, on_host)};
+}
 
-struct contest {
-    struct figures *figures;
-    const spmv_problem *problem;
-    peer_stream peer;
-    cusparseHandle_t handle = nullptr;
-    int32_t *offsets = nullptr, *columns = nullptr;
-    double *values = nullptr;
+placed_problem::placed_problem(const spmv_problem *problem) : problem(problem)
+{
+    int64_t entries = problem->offsets[problem->rows];
+    std::vector<int32_t> narrow(problem->offsets, problem->offsets + problem->rows + 1);
+    offsets = copy_of(narrow.data(), narrow.size(), false);
+    columns = copy_of(problem->columns, entries, false);
+    values = copy_of(problem->values, entries, false);
+    device = make_vectors(problem, false);
+    home = problem->on_host ? make_vectors(problem, true) : device;
+    must(cudaDeviceSynchronize());
+}
 
-    /* Times `enqueue` both ways, and checks the y that each leaves. */
-    template <typename Enqueue> void enter(const std::string &way, double *y, Enqueue enqueue)
-    {
-        size_t bytes = problem->rows * sizeof *y;
-        for (bool graph : {false, true}) {
-            std::vector<double> result(problem->rows, NAN);
-            must(cudaMemcpy(y, result.data(), bytes, cudaMemcpyDefault));
-            must(cudaDeviceSynchronize());
-            spread times = graph ? peer.measure_graph(enqueue) : peer.measure_direct(enqueue);
-            must(cudaMemcpy(result.data(), y, bytes, cudaMemcpyDefault));
-            problem->check(problem, result.data(), "cuSPARSE");
-            figures_add(figures, PEER, "cuSPARSE", (way + (graph ? ", in a graph" : "")).c_str(), times);
-        }
-    }
+static owned<cusparseHandle_t> make_handle(cudaStream_t stream)
+{
+    cusparseHandle_t made = nullptr;
+    must(cusparseCreate(&made));
+    owned<cusparseHandle_t> handle(made, cusparseDestroy);
+    must(cusparseSetStream(made, stream));
+    return handle;
+}
 
-    /* The product works on `near`. Where that is not `home`, the vectors are copied there and back. */
-    void try_way(const std::string &way, cusparseSpMVAlg_t algorithm, vectors home, vectors near)
-    {
-        const double one = 1, zero = 0;
-        const auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
-        int64_t rows = problem->rows, cols = problem->cols;
-        cusparseSpMatDescr_t a = nullptr;
-        cusparseDnVecDescr_t x = nullptr, y = nullptr;
-        must(cusparseCreateCsr(&a, rows, cols, problem->offsets[rows], offsets, columns, values,
-                               CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-        must(cusparseCreateDnVec(&x, cols, near.x, CUDA_R_64F));
-        must(cusparseCreateDnVec(&y, rows, near.y, CUDA_R_64F));
-        size_t bytes = 0;
-        void *scratch = nullptr;
-        must(cusparseSpMV_bufferSize(handle, plain, &one, a, x, &zero, y, CUDA_R_64F, algorithm, &bytes));
-        must(cudaMalloc(&scratch, bytes + 1));
+static owned<cusparseDnVecDescr_t> describe(double *data, int64_t length)
+{
+    cusparseDnVecDescr_t vector = nullptr;
+    must(cusparseCreateDnVec(&vector, length, data, CUDA_R_64F));
+    return {vector, cusparseDestroyDnVec};
+}
+
+/* The product works on `near`. Where that is not the vectors' home, they are copied there and back. */
+static action product(const placed_problem &placed, const owned<cusparseHandle_t> &handle,
+                      cusparseSpMVAlg_t algorithm, vectors near)
+{
+    static const double one = 1, zero = 0;
+    const auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
+    int64_t rows = placed.problem->rows, cols = placed.problem->cols;
+    cudaStream_t stream = nullptr;
+    must(cusparseGetStream(handle.get(), &stream));
+    cusparseSpMatDescr_t matrix = nullptr;
+    must(cusparseCreateCsr(&matrix, rows, cols, placed.problem->offsets[rows], placed.offsets, placed.columns,
+                           placed.values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                           CUDA_R_64F));
+    owned<cusparseSpMatDescr_t> a(matrix, cusparseDestroySpMat);
+    owned<cusparseDnVecDescr_t> x = describe(near.x, cols), y = describe(near.y, rows);
+    size_t bytes = 0;
+    void *scratch = nullptr;
+    must(cusparseSpMV_bufferSize(handle.get(), plain, &one, a.get(), x.get(), &zero, y.get(), CUDA_R_64F,
+                                 algorithm, &bytes));
+    must(cudaMalloc(&scratch, bytes + 1));
 #if CUSPARSE_VERSION >= 12300
-        must(cusparseSpMV_preprocess(handle, plain, &one, a, x, &zero, y, CUDA_R_64F, algorithm, scratch));
+    must(cusparseSpMV_preprocess(handle.get(), plain, &one, a.get(), x.get(), &zero, y.get(), CUDA_R_64F,
+                                 algorithm, scratch));
 #endif
-        enter(way, home.y, [&] {
-            if (near.x != home.x)
-                must(cudaMemcpyAsync(near.x, home.x, cols * sizeof(double), cudaMemcpyDefault, peer.stream));
-            must(cusparseSpMV(handle, plain, &one, a, x, &zero, y, CUDA_R_64F, algorithm, scratch));
-            if (near.y != home.y)
-                must(cudaMemcpyAsync(home.y, near.y, rows * sizeof(double), cudaMemcpyDefault, peer.stream));
-        });
-        must(cusparseDestroyDnVec(y));
-        must(cusparseDestroyDnVec(x));
-        must(cusparseDestroySpMat(a));
-    }
+    return [=, home = placed.home] {
+        if (near.x != home.x)
+            must(cudaMemcpyAsync(near.x, home.x, cols * sizeof(double), cudaMemcpyDefault, stream));
+        must(cusparseSpMV(handle.get(), plain, &one, a.get(), x.get(), &zero, y.get(), CUDA_R_64F, algorithm,
+                          scratch));
+        if (near.y != home.y)
+            must(cudaMemcpyAsync(home.y, near.y, rows * sizeof(double), cudaMemcpyDefault, stream));
+    };
+}
 
-    vectors make_vectors(bool on_host) const
-    {
-        return {copy_of(problem->x, problem->cols, on_host),
-                copy_of(std::vector<double>(problem->rows).data(), problem->rows, on_host)};
-    }
+action placed_problem::fastest_on_device(cudaStream_t stream) const
+{
+    return product(*this, make_handle(stream), CUSPARSE_SPMV_CSR_ALG1, device);
+}
 
-    void run()
-    {
-        int64_t entries = problem->offsets[problem->rows];
-        std::vector<int32_t> narrow(problem->offsets, problem->offsets + problem->rows + 1);
-        offsets = copy_of(narrow.data(), narrow.size(), false);
-        columns = copy_of(problem->columns, entries, false);
-        values = copy_of(problem->values, entries, false);
-        vectors device = make_vectors(false), home = problem->on_host ? make_vectors(true) : device;
-        must(cudaDeviceSynchronize());
-        must(cusparseCreate(&handle));
-        must(cusparseSetStream(handle, peer.stream));
-        for (cusparseSpMVAlg_t algorithm : {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2}) {
-            std::string name = algorithm == CUSPARSE_SPMV_CSR_ALG1 ? "ALG1" : "ALG2";
-            try_way(name + (problem->on_host ? ", on pinned vectors" : ""), algorithm, home, home);
-            if (!problem->on_host)
-                continue;
-            try_way(name + ", copying x", algorithm, home, {device.x, home.y});
-            try_way(name + ", copying x and y", algorithm, home, device);
-        }
-        must(cusparseDestroy(handle));
+std::vector<way> placed_problem::all_ways(cudaStream_t stream) const
+{
+    owned<cusparseHandle_t> handle = make_handle(stream);
+    std::vector<way> ways;
+    for (cusparseSpMVAlg_t algorithm : {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2}) {
+        auto add = [&](const char *how, vectors near) {
+            std::string name = std::string(algorithm == CUSPARSE_SPMV_CSR_ALG1 ? "ALG1" : "ALG2") + how;
+            attempt(name, [&] {
+                for (const way &way : both_ways(name, stream, product(*this, handle, algorithm, near)))
+                    ways.push_back(way);
+            });
+        };
+        add(problem->on_host ? ", on pinned vectors" : "", home);
+        if (!problem->on_host)
+            continue;
+        add(", copying x", {device.x, home.y});
+        add(", copying x and y", device);
     }
-};
-
-} // namespace
+    return ways;
+}
 
 void peers_cusparse(struct figures *figures, const struct spmv_problem *problem)
 {
-    contest{figures, problem}.run();
-    must(cudaDeviceReset());
+    run_peer("cuSPARSE", [&] {
+        placed_problem placed(problem);
+        owned_stream stream = make_stream();
+        size_t bytes = problem->rows * sizeof(double);
+        for (const way &way : placed.all_ways(stream.get())) {
+            std::vector<double> y(problem->rows, NAN);
+            must(cudaMemcpy(placed.home.y, y.data(), bytes, cudaMemcpyDefault));
+            must(cudaDeviceSynchronize());
+            spread times = measure([&] { way.run(); });
+            must(cudaMemcpy(y.data(), placed.home.y, bytes, cudaMemcpyDefault));
+            problem_check(problem, y.data(), "cuSPARSE");
+            figures_add(figures, PEER, "cuSPARSE", way.name.c_str(), times);
+        }
+    });
 }

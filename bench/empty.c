@@ -4,10 +4,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "bench/control.h"
 #include "bench/daemon.h"
 #include "bench/peers.h"
 
-enum { CONTROL_SMS = 8, STREAM_JOBS = 10000, JOBS_AHEAD = 256, IDLE_SECONDS = 3 };
+enum { STREAM_JOBS = 10000, JOBS_AHEAD = 256, IDLE_SECONDS = 3 };
 
 static struct spread time_noop(const struct daemon *daemon, const char *transport, lk_policy policy)
 {
@@ -32,13 +33,13 @@ static void roundtrips(struct figures *figures, bool gpu, enum role role)
     daemon_stop(&daemon);
 }
 
-void bench_roundtrip(struct figures *figures, bool gpu)
+void bench_roundtrip(struct figures *figures, struct mode mode)
 {
-    roundtrips(figures, gpu, OURS);
-    if (gpu) {
+    roundtrips(figures, mode.gpu, OURS);
+    if (mode.gpu)
         roundtrips(figures, false, ASIDE);
+    if (mode.peers)
         peers_launch(figures);
-    }
 }
 
 static void run_stream(void *context)
@@ -59,7 +60,7 @@ static void throughput(struct figures *figures, bool gpu, enum role role)
     struct runner stream = {.client = daemon_connect(&daemon, "ring")};
     must(stream.client, lk_plan_noop(stream.client, policy, &stream.plan));
     struct spread all = measure(run_stream, &stream),
-                  each = {all.p50_us / STREAM_JOBS, all.p99_us / STREAM_JOBS};
+                  each = {.p50_us = all.p50_us / STREAM_JOBS, .p99_us = all.p99_us / STREAM_JOBS};
     figures_add(figures, role, "lkd", gpu ? "on 8 SMs" : "on the CPU", each);
     if (role == OURS)
         snprintf(figures->remark, sizeof figures->remark, "%.0f jobs a second", 1e6 / each.p50_us);
@@ -67,10 +68,10 @@ static void throughput(struct figures *figures, bool gpu, enum role role)
     daemon_stop(&daemon);
 }
 
-void bench_throughput(struct figures *figures, bool gpu)
+void bench_throughput(struct figures *figures, struct mode mode)
 {
-    throughput(figures, gpu, OURS);
-    if (gpu)
+    throughput(figures, mode.gpu, OURS);
+    if (mode.gpu)
         throughput(figures, false, ASIDE);
 }
 
@@ -96,9 +97,9 @@ static double resident_mib(pid_t pid)
 }
 
 /* The time is processor time in each second, with a client connected that has had a job. */
-void bench_idle(struct figures *figures, bool gpu)
+void bench_idle(struct figures *figures, struct mode mode)
 {
-    (void)gpu;
+    (void)mode;
     struct daemon daemon;
     lk_policy policy = daemon_start(&daemon, false, 0);
     lk_client *client = daemon_connect(&daemon, "ring");
@@ -108,7 +109,7 @@ void bench_idle(struct figures *figures, bool gpu)
     double before = processor_us(daemon.pid);
     sleep(IDLE_SECONDS);
     double us = (processor_us(daemon.pid) - before) / IDLE_SECONDS;
-    figures_add(figures, OURS, "lkd", "on the CPU", (struct spread){us, us});
+    figures_add(figures, OURS, "lkd", "on the CPU", (struct spread){.p50_us = us, .p99_us = us});
     snprintf(figures->remark, sizeof figures->remark, "%.3f%% of a core, %.1f MiB", us / 1e4,
              resident_mib(daemon.pid));
     lk_disconnect(client);

@@ -35,13 +35,13 @@ static spread measure_polling(cudaStream_t stream)
 
 void peers_launch(struct figures *figures)
 {
-    {
-        peer_stream peer;
-        auto launch = [&] { do_nothing<<<1, 1, 0, peer.stream>>>(); };
-        figures_add(figures, PEER, "launch", "and synchronise", peer.measure_direct(launch));
-        figures_add(figures, PEER, "launch", "a graph, and synchronise", peer.measure_graph(launch));
-        figures_add(figures, ASIDE, "launch", "and poll a pinned flag", measure_polling(peer.stream));
-    }
-    /* The next case's lkd has the card to itself. */
-    must(cudaDeviceReset());
+    run_peer("the empty kernel", [&] {
+        owned_stream stream = make_stream();
+        auto launch = [&] { do_nothing<<<1, 1, 0, stream.get()>>>(); };
+        for (const way &way : both_ways("a kernel", stream.get(), launch))
+            figures_add(figures, PEER, "launch", (way.name + ", and synchronise").c_str(),
+                        measure([&] { way.run(); }));
+        figures_add(figures, ASIDE, "launch", "a kernel, and poll a pinned flag",
+                    measure_polling(stream.get()));
+    });
 }

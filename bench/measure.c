@@ -2,11 +2,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "bench/bench.h"
 #include "protocol/clock.h"
 
-enum { WARM_NS = 200000000, MEASURE_NS = 1000000000, LEAST_SAMPLES = 20, MOST_SAMPLES = 200000 };
+enum { WARM_NS = 200000000, LEAST_SAMPLES = 20, MOST_SAMPLES = 200000 };
 
 void die(const char *format, ...)
 {
@@ -16,7 +17,8 @@ void die(const char *format, ...)
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
-    exit(EXIT_FAILURE);
+    /* CUDA's exit handlers must run neither in a forked child nor beside a thread that uses it. */
+    _exit(EXIT_FAILURE);
 }
 
 void *allocate(size_t count, size_t size)
@@ -43,21 +45,46 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-struct spread measure(void (*once)(void *context), void *context)
+struct spread spread_of(uint64_t *samples_ns, size_t count)
 {
-    static uint64_t samples[MOST_SAMPLES];
-    for (uint64_t began = clock_ns(); clock_ns() - began < WARM_NS;)
-        once(context);
+    qsort(samples_ns, count, sizeof *samples_ns, ascending);
+    size_t median = count / 2, p99 = count * 99 / 100;
+    return (struct spread){.p50_us = (double)samples_ns[median] / 1000,
+                           .p99_us = (double)samples_ns[p99] / 1000};
+}
 
+void spin_until(uint64_t time_ns)
+{
+    while (clock_ns() < time_ns)
+        spin_turn(0, NEVER);
+}
+
+static uint64_t samples[MOST_SAMPLES];
+
+static size_t take_samples(void (*once)(void *context), void *context, uint64_t period_ns, uint64_t span_ns,
+                           size_t least)
+{
     size_t count = 0;
     for (uint64_t began = clock_ns(), after = began;
-         count < LEAST_SAMPLES || (count < MOST_SAMPLES && after - began < MEASURE_NS);) {
+         count < least || (count < MOST_SAMPLES && after - began < span_ns);) {
+        if (period_ns)
+            spin_until(after - after % period_ns + period_ns);
         uint64_t before = clock_ns();
         once(context);
         after = clock_ns();
         samples[count++] = after - before;
     }
-    qsort(samples, count, sizeof *samples, ascending);
-    size_t median = count / 2, p99 = count * 99 / 100;
-    return (struct spread){(double)samples[median] / 1000, (double)samples[p99] / 1000};
+    return count;
+}
+
+struct spread measure_periodic(void (*once)(void *context), void *context, uint64_t period_ns, double seconds)
+{
+    uint64_t span_ns = ns_from_us(seconds * 1e6);
+    take_samples(once, context, period_ns, span_ns / 4 < WARM_NS ? span_ns / 4 : WARM_NS, 1);
+    return spread_of(samples, take_samples(once, context, period_ns, span_ns, LEAST_SAMPLES));
+}
+
+struct spread measure(void (*once)(void *context), void *context)
+{
+    return measure_periodic(once, context, 0, 1);
 }

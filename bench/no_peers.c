@@ -15,3 +15,13 @@ void peers_cusparse(struct figures *figures, const struct spmv_problem *problem)
 {
     (void)figures, (void)problem;
 }
+
+void peers_control(struct figures *figures, enum peer_load load)
+{
+    (void)figures, (void)load;
+}
+
+void peers_green_context(struct figures *figures, unsigned sms)
+{
+    (void)figures, (void)sms;
+}

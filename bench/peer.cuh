@@ -1,57 +1,69 @@
-/* What the CUDA peers share. */
+/* What the CUDA peers share. A failure is thrown, and caught by attempt(). */
 #ifndef BENCH_PEER_CUH
 #define BENCH_PEER_CUH
 
 #include <cuda_runtime.h>
 
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
 #include "bench/peers.h"
+
+using action = std::function<void()>;
 
 inline void must(cudaError_t error)
 {
     if (error != cudaSuccess)
-        die("a peer failed: %s", cudaGetErrorString(error));
+        throw std::runtime_error(cudaGetErrorString(error));
+}
+
+/* If `part` fails, says that `what` is skipped, and returns false. */
+bool attempt(const std::string &what, const action &part);
+
+/* Attempts a whole peer, and then resets the device: that frees its memory, and leaves the card to lkd. */
+void run_peer(const std::string &what, const action &peer);
+
+/* For C to call, and for threads: here a failure ends the program. */
+template <typename Once> void call(void *once) noexcept
+{
+    try {
+        (*static_cast<Once *>(once))();
+    } catch (const std::exception &failure) {
+        die("a peer failed: %s", failure.what());
+    }
 }
 
 template <typename Once> spread measure(Once once)
 {
-    return measure([](void *context) { (*static_cast<Once *>(context))(); }, &once);
+    return measure(call<Once>, &once);
 }
 
-/* A stream, and the two ways to send work down it and wait. */
-struct peer_stream {
-    cudaStream_t stream = nullptr;
+/* A handle of CUDA's, which its last owner destroys. */
+template <typename Handle> using owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+using owned_stream = owned<cudaStream_t>;
 
-    peer_stream()
-    {
-        must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    }
+enum class urgency { ordinary, highest };
 
-    ~peer_stream()
-    {
-        cudaStreamDestroy(stream);
-    }
+int priority_of(urgency urgency);
+owned_stream make_stream(urgency urgency = urgency::ordinary);
 
-    template <typename Enqueue> spread measure_direct(Enqueue enqueue)
-    {
-        return measure([&] {
-            enqueue();
-            must(cudaStreamSynchronize(stream));
-        });
-    }
+/* One way to get some work done. */
+struct way {
+    std::string name;
+    cudaStream_t stream;
+    action enqueue;
 
-    template <typename Enqueue> spread measure_graph(Enqueue enqueue)
+    void run() const
     {
-        cudaGraph_t graph = nullptr;
-        cudaGraphExec_t instance = nullptr;
-        must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
         enqueue();
-        must(cudaStreamEndCapture(stream, &graph));
-        must(cudaGraphInstantiate(&instance, graph));
-        spread times = measure_direct([&] { must(cudaGraphLaunch(instance, stream)); });
-        must(cudaGraphExecDestroy(instance));
-        must(cudaGraphDestroy(graph));
-        return times;
+        must(cudaStreamSynchronize(stream));
     }
 };
+
+/* Directly and then as a graph, as far as they work. Each has run once, so nothing is left to load. */
+std::vector<way> both_ways(const std::string &name, cudaStream_t stream, const action &enqueue);
 
 #endif

@@ -1,10 +1,12 @@
-/* What lkd is measured against. Peers run only while no kernel is resident. */
+/*
+ * What lkd is measured against. Peers run only while no kernel is resident. One that cannot be set up says
+ * so on standard error, and adds no figure.
+ */
 #ifndef BENCH_PEERS_H
 #define BENCH_PEERS_H
 
-#include <stdint.h>
-
 #include "bench/bench.h"
+#include "bench/problem.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,17 +18,21 @@ const char *peers_gpu(void);
 /* An empty kernel. */
 void peers_launch(struct figures *figures);
 
-struct spmv_problem {
-    int64_t rows, cols;
-    const int64_t *offsets;
-    const int32_t *columns;
-    const double *values, *x;
-    bool on_host; /* x and y */
-    /* Dies unless y is A x. */
-    void (*check)(const struct spmv_problem *problem, const double *y, const char *whose);
+void peers_cusparse(struct figures *figures, const struct spmv_problem *problem);
+
+/* What the control job is timed under. */
+enum peer_load {
+    GREEN_BESIDE_STENCIL, /* each in a green context */
+    GREEN_BESIDE_UPLOAD,
+    URGENT_BESIDE_STENCIL, /* both on the whole card */
+    PEER_LOADS
 };
 
-void peers_cusparse(struct figures *figures, const struct spmv_problem *problem);
+/* The control job by cuSPARSE, on a stream of the highest priority. */
+void peers_control(struct figures *figures, enum peer_load load);
+
+/* Making a green context of `sms` SMs, with a stream. */
+void peers_green_context(struct figures *figures, unsigned sms);
 
 #ifdef __cplusplus
 }

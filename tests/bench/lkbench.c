@@ -25,6 +25,32 @@ START_TEST(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu)
 }
 END_TEST
 
+START_TEST(resize_without_peers_is_shown_against_its_own_goal)
+{
+    struct outcome run = shell("CUDA_VISIBLE_DEVICES= lkbench --json --no-peers partition/resize");
+    ck_assert_msg(run.status == 0, "%s", run.err);
+    json_t *line = json_loads(run.out, 0, NULL);
+    double ours_us = 0, goal_us = 0;
+    int met = 0;
+    ck_assert_int_eq(json_unpack(line, "{sF sF sb sn}", "ours_us", &ours_us, "ours_us_goal", &goal_us,
+                                 "ours_us_met", &met, "peer"),
+                     0);
+    ck_assert_double_eq(goal_us, 80);
+    ck_assert_int_eq(met, ours_us <= goal_us);
+    json_decref(line);
+}
+END_TEST
+
+START_TEST(case_with_a_neighbour_shows_both_percentiles_and_its_rate)
+{
+    struct outcome run = shell("CUDA_VISIBLE_DEVICES= lkbench preempt/urgent");
+    ck_assert_msg(run.status == 0, "%s", run.err);
+    assert_contains(run.out, "preempt/urgent-p99 on CPU: ");
+    assert_contains(run.out, "p50");
+    assert_contains(run.out, "jobs/s");
+}
+END_TEST
+
 START_TEST(unknown_case_lists_the_known_ones)
 {
     struct outcome run = shell("lkbench spmv/none");
@@ -36,5 +62,7 @@ END_TEST
 SUITE(lkbench)
 {
     suite_add(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu, EACH_BACKEND);
+    suite_add(resize_without_peers_is_shown_against_its_own_goal, ONCE);
+    suite_add(case_with_a_neighbour_shows_both_percentiles_and_its_rate, ONCE);
     suite_add(unknown_case_lists_the_known_ones, ONCE);
 }

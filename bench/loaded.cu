@@ -1,0 +1,159 @@
+/* The peer of the control job: cuSPARSE, while another thread keeps the card busy. */
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <thread>
+#include <unistd.h>
+
+#include "bench/control.h"
+#include "bench/cusparse.cuh"
+#include "bench/green.cuh"
+
+namespace
+{
+
+enum {
+    /* The neighbour calls the driver so seldom that its locks stay out of the control job's 99th percentile.
+     */
+    PRODUCTS_A_ROUND = 16,
+    ROUNDS_AHEAD = 3,
+    FINALISTS = 2,
+};
+
+/* Each way is tried for so long, and only the finalists are timed in full. */
+constexpr double TRIAL_SECONDS = 0.15;
+
+struct workload {
+    double worth;                                /* of a round */
+    std::function<action(cudaStream_t)> prepare; /* gives what enqueues one */
+};
+
+workload stencil_workload()
+{
+    placed_problem stencil(problem_get(STENCIL));
+    return {PRODUCTS_A_ROUND, [stencil](cudaStream_t stream) {
+                action product = stencil.fastest_on_device(stream);
+                std::vector<way> ways = both_ways("the neighbour's products", stream, [product] {
+                    for (unsigned i = 0; i < PRODUCTS_A_ROUND; i++)
+                        product();
+                });
+                if (ways.empty())
+                    throw std::runtime_error("it cannot run");
+                return ways.back().enqueue;
+            }};
+}
+
+workload upload_workload()
+{
+    void *source = nullptr, *target = nullptr;
+    must(cudaHostAlloc(&source, UPLOAD_BYTES, cudaHostAllocDefault));
+    must(cudaMalloc(&target, UPLOAD_BYTES));
+    memset(source, UPLOAD_FILLER, UPLOAD_BYTES);
+    return {UPLOAD_BYTES / 1e9, [=](cudaStream_t stream) -> action {
+                return [=] {
+                    must(cudaMemcpyAsync(target, source, UPLOAD_BYTES, cudaMemcpyHostToDevice, stream));
+                };
+            }};
+}
+
+/* A thread that keeps rounds of a workload queued for as long as this lives. */
+class neighbour
+{
+    std::atomic<bool> stop{false}, ended{false};
+    std::thread thread;
+
+    void keep_busy(cudaStream_t stream, const action &enqueue)
+    {
+        owned<cudaEvent_t> ends[ROUNDS_AHEAD];
+        for (unsigned round = 0; !stop; round++) {
+            owned<cudaEvent_t> &end = ends[round % ROUNDS_AHEAD];
+            if (end) {
+                must(cudaEventSynchronize(end.get()));
+                tally_count(&progress);
+            } else {
+                cudaEvent_t made = nullptr;
+                must(cudaEventCreateWithFlags(&made, cudaEventBlockingSync | cudaEventDisableTiming));
+                end.reset(made, cudaEventDestroy);
+            }
+            enqueue();
+            must(cudaEventRecord(end.get(), stream));
+        }
+        must(cudaStreamSynchronize(stream));
+    }
+
+  public:
+    tally progress{};
+
+    /* Returns once a round has ended, or the thread. */
+    neighbour(const place &where, const workload &work)
+    {
+        progress.worth = work.worth;
+        thread = std::thread([this, &where, &work] {
+            attempt("the peer's neighbour", [&] {
+                where.visit(urgency::ordinary,
+                            [&](cudaStream_t stream) { keep_busy(stream, work.prepare(stream)); });
+            });
+            ended = true;
+        });
+        for (uint64_t began = clock_ns(); !tally_mark(&progress) && !ended; usleep(1000))
+            if (clock_ns() - began > ns_from_us(PATIENCE_US))
+                die("the peer's neighbour did not get to work");
+    }
+
+    ~neighbour()
+    {
+        stop = true;
+        thread.join();
+    }
+
+    void must_be_busy() const
+    {
+        if (ended)
+            throw std::runtime_error("its neighbour has failed");
+    }
+};
+
+spread time_way(const way &way, double *y, const neighbour &beside, double seconds)
+{
+    auto run = [&] { way.run(); };
+    control_job job{"cuSPARSE", call<decltype(run)>, &run, y};
+    spread times = control_measure(&job, &beside.progress, seconds);
+    beside.must_be_busy();
+    return times;
+}
+
+void hold_contest(figures *figures, const std::vector<way> &ways, double *y, const neighbour &beside)
+{
+    std::vector<std::pair<spread, const way *>> trials;
+    trials.reserve(ways.size());
+    for (const way &way : ways)
+        trials.emplace_back(time_way(way, y, beside, TRIAL_SECONDS), &way);
+    std::sort(trials.begin(), trials.end(),
+              [](const auto &a, const auto &b) { return a.first.p99_us < b.first.p99_us; });
+    for (size_t rank = 0; rank < trials.size() && rank < FINALISTS; rank++) {
+        const way &way = *trials[rank].second;
+        figures_add(figures, PEER, "cuSPARSE", way.name.c_str(), time_way(way, y, beside, CONTROL_SECONDS));
+    }
+    for (const auto &trial : trials)
+        figures_add(figures, ASIDE, "cuSPARSE", (trial.second->name + ", in its trial").c_str(), trial.first);
+}
+
+} // namespace
+
+void peers_control(struct figures *figures, enum peer_load load)
+{
+    bool green = load != URGENT_BESIDE_STENCIL;
+    run_peer(green ? "cuSPARSE in a green context" : "cuSPARSE on an urgent stream", [&] {
+        auto whole = std::make_shared<place>();
+        auto places = green ? split_card(CONTROL_SMS) : std::make_pair(whole, whole);
+        placed_problem small(problem_get(SMALL));
+        workload work = load == GREEN_BESIDE_UPLOAD ? upload_workload() : stencil_workload();
+        places.first->visit(urgency::highest, [&](cudaStream_t stream) {
+            /* Allocating, loading and freeing may wait for an idle card, so they lie outside the neighbour's
+             * life. */
+            std::vector<way> ways = small.all_ways(stream);
+            neighbour beside(*places.second, work);
+            hold_contest(figures, ways, small.home.y, beside);
+        });
+    });
+}

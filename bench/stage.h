@@ -1,0 +1,50 @@
+/* The lkd of the cases with a neighbour. It stays from case to case, since the stencil is slow to load. */
+#ifndef BENCH_STAGE_H
+#define BENCH_STAGE_H
+
+#include "bench/daemon.h"
+
+/* The partition that a case makes, and deletes again. */
+#define CONTROL "control"
+
+struct stage {
+    bool gpu, has_stencil;
+    unsigned control_sms;
+    struct daemon daemon;
+    lk_policy policy; /* for `shared` */
+    lk_client *client;
+    lk_spmv small;
+};
+
+/* Starts it unless it runs. */
+struct stage *stage_open(bool gpu);
+
+/* Leaves the card to a peer. */
+void stage_close(void);
+
+/* Loads the neighbour's product unless it is there. Any client can then plan it. */
+void stage_load_stencil(struct stage *stage);
+lk_plan *stage_plan_stencil(lk_client *client, lk_policy policy);
+
+/* Runs a job, and dies if it is stuck. `runner` is a struct runner. */
+void stage_run(void *runner);
+
+/* The answer to a query, and one partition's part of the answer to "partitions". Valid until the next. */
+const lk_info *stage_query(const struct stage *stage, const char *topic);
+const lk_info *stage_partition(const struct stage *stage, const char *name);
+
+int64_t integer_at(const lk_info *map, const char *key);
+
+/* Workers, by number. */
+enum { MOST_WORKERS = 1024 };
+struct worker_set {
+    bool has[MOST_WORKERS];
+};
+
+struct worker_set stage_workers(const struct stage *stage, const char *partition);
+
+/* Takes out of the set those that the log shows beginning tiles of `plan` in that time. Returns how many. */
+unsigned strike_logged(struct worker_set *set, const lk_info *log, uint64_t plan, int64_t from_ns,
+                       int64_t to_ns);
+
+#endif
