@@ -89,7 +89,7 @@ struct green_context : place {
     {
         CUstream made = nullptr;
         gpu->create_stream(&made, green.get(), CU_STREAM_NON_BLOCKING, priority);
-        return {made, cudaStreamDestroy};
+        return own(made);
     }
 
     void visit(urgency urgency, const std::function<void(cudaStream_t)> &work) const override

@@ -73,7 +73,7 @@ class neighbour
             } else {
                 cudaEvent_t made = nullptr;
                 must(cudaEventCreateWithFlags(&made, cudaEventBlockingSync | cudaEventDisableTiming));
-                end.reset(made, cudaEventDestroy);
+                end.reset(made, [](cudaEvent_t last) { cudaEventDestroy(last); });
             }
             enqueue();
             must(cudaEventRecord(end.get(), stream));

@@ -37,7 +37,7 @@ owned_stream make_stream(urgency urgency)
 {
     cudaStream_t stream = nullptr;
     must(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority_of(urgency)));
-    return {stream, cudaStreamDestroy};
+    return own(stream);
 }
 
 /* The graph keeps the SMs of the stream that it was captured on, and runs at that stream's priority. */

@@ -45,6 +45,11 @@ template <typename Once> spread measure(Once once)
 template <typename Handle> using owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 using owned_stream = owned<cudaStream_t>;
 
+inline owned_stream own(cudaStream_t stream)
+{
+    return {stream, [](cudaStream_t last) { cudaStreamDestroy(last); }};
+}
+
 enum class urgency { ordinary, highest };
 
 int priority_of(urgency urgency);
