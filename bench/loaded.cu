@@ -18,6 +18,7 @@ enum {
     PRODUCTS_A_ROUND = 16,
     ROUNDS_AHEAD = 3,
     FINALISTS = 2,
+    MOST_SMS = 1024,
 };
 
 /* Each way is tried for so long, and only the finalists are timed in full. */
@@ -27,6 +28,33 @@ struct workload {
     double worth;                                /* of a round */
     std::function<action(cudaStream_t)> prepare; /* gives what enqueues one */
 };
+
+__global__ void mark_sm(bool *reached)
+{
+    unsigned sm = 0;
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+    if (threadIdx.x == 0)
+        reached[sm % MOST_SMS] = true;
+}
+
+/* A neighbour whose graph left its green context would take the control job's SMs, and spoil the peer. */
+void graphs_must_keep_to_sms(cudaStream_t stream)
+{
+    bool *reached = nullptr;
+    must(cudaHostAlloc(&reached, MOST_SMS, cudaHostAllocMapped));
+    std::vector<ptrdiff_t> counts;
+    auto mark = [=] {
+        mark_sm<<<16 * MOST_SMS, 1024, 0, stream>>>(reached);
+        must(cudaGetLastError());
+    };
+    for (const way &way : both_ways("a count of SMs", stream, mark)) {
+        std::fill_n(reached, MOST_SMS, false);
+        way.run();
+        counts.push_back(std::count(reached, reached + MOST_SMS, true));
+    }
+    if (counts.size() < 2 || counts[1] > counts[0])
+        throw std::runtime_error("a graph may not keep to its stream's SMs");
+}
 
 workload stencil_workload()
 {
@@ -39,7 +67,8 @@ workload stencil_workload()
                 });
                 if (ways.empty())
                     throw std::runtime_error("it cannot run");
-                return ways.back().enqueue;
+                bool graph = attempt("the neighbour's graph", [=] { graphs_must_keep_to_sms(stream); });
+                return (graph ? ways.back() : ways.front()).enqueue;
             }};
 }
 

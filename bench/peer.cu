@@ -40,7 +40,7 @@ owned_stream make_stream(urgency urgency)
     return own(stream);
 }
 
-/* The graph keeps the SMs of the stream that it was captured on, and runs at that stream's priority. */
+/* The graph runs at the priority of the stream that it is launched on. */
 static action as_graph(cudaStream_t stream, const action &enqueue)
 {
     cudaGraph_t captured = nullptr;
