@@ -90,7 +90,7 @@ action placed_problem::fastest_on_device(cudaStream_t stream) const
     return product(*this, make_handle(stream), CUSPARSE_SPMV_CSR_ALG1, device);
 }
 
-std::vector<way> placed_problem::all_ways(cudaStream_t stream) const
+std::vector<way> placed_problem::all_ways(cudaStream_t stream, bool may_copy) const
 {
     owned<cusparseHandle_t> handle = make_handle(stream);
     std::vector<way> ways;
@@ -103,7 +103,7 @@ std::vector<way> placed_problem::all_ways(cudaStream_t stream) const
             });
         };
         add(problem->on_host ? ", on pinned vectors" : "", home);
-        if (!problem->on_host)
+        if (!problem->on_host || !may_copy)
             continue;
         add(", copying x", {device.x, home.y});
         add(", copying x and y", device);

@@ -21,7 +21,7 @@ struct placed_problem {
 
     /* These set cuSPARSE up in the current context. What they return must not outlive it, or the stream. */
     action fastest_on_device(cudaStream_t stream) const;
-    std::vector<way> all_ways(cudaStream_t stream) const;
+    std::vector<way> all_ways(cudaStream_t stream, bool may_copy = true) const;
 };
 
 #endif

@@ -180,7 +180,8 @@ void peers_control(struct figures *figures, enum peer_load load)
         places.first->visit(urgency::highest, [&](cudaStream_t stream) {
             /* Allocating, loading and freeing may wait for an idle card, so they lie outside the neighbour's
              * life. */
-            std::vector<way> ways = small.all_ways(stream);
+            /* A copy of x would wait behind the upload's for as long as those keep coming. */
+            std::vector<way> ways = small.all_ways(stream, load != GREEN_BESIDE_UPLOAD);
             neighbour beside(*places.second, work);
             hold_contest(figures, ways, small.home.y, beside);
         });
