@@ -131,9 +131,10 @@ static uint32_t run_tile(struct crew *crew, struct worker *worker, unsigned slot
 {
     if (!sequencer_claim(worker, crew->board, slot))
         return 0;
-    if (worker->task.kind != TASK_SKIP)
-        kinds[worker->task.kind]->tile(worker->step.params, worker->task.phase, worker->task.tile);
-    struct stir stir = sequencer_finish(worker, crew->board, crew->mailbox);
+    const struct hand *hand = &worker->hand;
+    if (hand->task.kind != TASK_SKIP)
+        kinds[hand->task.kind]->tile(hand->step.params, hand->task.phase, hand->task.tile);
+    struct stir stir = sequencer_finish(worker, hand, crew->board, crew->mailbox);
     if (stir.reported)
         crew->reported(crew->context);
     /* Orders the opened phase before the next look at the orders. Pairs with the fence in crew_deliver(). */

@@ -14,25 +14,33 @@ PORTABLE bool await_tile(const launch &launch, worker *worker)
     }
 }
 
+/* Finishing a tile and finding the next take two trips to L2 each, so threads of two warps do them at once.
+ */
+enum { CLAIMER = 0, FINISHER = WARP_THREADS };
+
 PORTABLE void worker_run(const launch &launch, void *arena)
 {
     __shared__ worker worker;
-    bool leads = threadIdx.x == 0;
-    if (leads)
+    __shared__ hand finishing;
+    static_assert(sizeof(hand) <= WARP_THREADS * sizeof(uint4), "the finisher's warp copies it in one go");
+    if (threadIdx.x == CLAIMER)
         sequencer_join(&worker, launch.board, blockIdx.x);
     for (;;) {
-        if (leads && !await_tile(launch, &worker))
-            worker.task.kind = TASK_STOP;
+        if (threadIdx.x == CLAIMER && !await_tile(launch, &worker))
+            worker.hand.task.kind = TASK_STOP;
         __syncthreads();
-        struct task task = worker.task;
+        struct task task = worker.hand.task;
         if (task.kind == TASK_STOP)
             break;
-        kind_tile(task.kind, worker.step.params, task.phase, task.tile, arena);
+        kind_tile(task.kind, worker.hand.step.params, task.phase, task.tile, arena);
+        if (unsigned piece = threadIdx.x - FINISHER; piece < sizeof(hand) / sizeof(uint4))
+            reinterpret_cast<uint4 *>(&finishing)[piece] =
+                reinterpret_cast<const uint4 *>(&worker.hand)[piece];
         __syncthreads();
-        if (leads)
-            sequencer_finish(&worker, launch.board, launch.mailbox);
+        if (threadIdx.x == FINISHER)
+            sequencer_finish(&worker, &finishing, launch.board, launch.mailbox);
     }
-    if (leads)
+    if (threadIdx.x == FINISHER)
         sequencer_leave(&worker, launch.board);
 }
 

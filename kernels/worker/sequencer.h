@@ -1,6 +1,6 @@
 /*
  * The one sequencer: how jobs enter slots, and how workers claim tiles, finish them and advance jobs. On the
- * GPU one thread of each block runs it, and on the CPU each worker thread.
+ * GPU two threads of each block run it, and on the CPU each worker thread.
  *
  * Each trip to the GPU's L2 cache costs a quarter of a microsecond, so loads that can travel together are
  * issued together and checked afterwards, by their tags. The spins here wait only for stores that have
@@ -32,15 +32,22 @@ struct task {
 /* In place of a kind: the tile's job is cancelled, so finish it without running it; there is no tile. */
 enum { TASK_SKIP = 1 << 16, TASK_STOP };
 
+/* All that finishing a tile needs. */
+struct hand {
+    struct step step;
+    alignas(16) uint64_t open[OPEN_WORDS];
+    struct task task;
+    uint64_t began;
+    uint32_t slot, epoch;
+};
+
 /* A worker's own state. Between tiles it holds nothing that a job needs. */
 struct worker {
-    struct step step; /* a copy of the step at `staged_step` of plan `staged_plan` */
-    uint64_t staged_step, staged_plan;
-    alignas(16) uint64_t open[OPEN_WORDS];
-    uint64_t slots, roll, began; /* `slots` as in the last orders that it saw */
-    uint64_t log[LOG_WORDS], log_count;
-    uint32_t index, place, slot, epoch;
-    struct task task;
+    struct hand hand;
+    uint64_t staged_step, staged_plan; /* which step the hand has a copy of */
+    uint64_t slots, roll;              /* `slots` as in the last orders that it saw */
+    uint32_t index, place;
+    uint64_t log[LOG_WORDS], log_count; /* only finishing touches these */
 };
 
 /* What an action has made available, for a back end whose threads may sleep. */
@@ -178,15 +185,16 @@ PORTABLE struct step *step_at(uint64_t word)
 
 PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
 {
-    uint64_t job = worker->open[OPEN_JOB], words[SCALAR_WORDS], inputs[SCALARS];
+    uint64_t job = worker->hand.open[OPEN_JOB], words[SCALAR_WORDS], inputs[SCALARS];
     while (!words_read(&slot->jobs[job % SLOT_DEPTH].word[NOTE_SCALARS], words, SCALAR_WORDS, job & TAG_MASK))
         ;
     scalars_gather(words, inputs);
-    for (unsigned b = 0; b < worker->step.head.binding_count; b++) {
+    for (unsigned b = 0; b < worker->hand.step.head.binding_count; b++) {
         UNROLL
         for (unsigned i = 0; i < SCALARS; i++)
-            if (worker->step.bindings[b].input == i)
-                memcpy(&worker->step.params[worker->step.bindings[b].offset], &inputs[i], sizeof inputs[i]);
+            if (worker->hand.step.bindings[b].input == i)
+                memcpy(&worker->hand.step.params[worker->hand.step.bindings[b].offset], &inputs[i],
+                       sizeof inputs[i]);
     }
 }
 
@@ -195,7 +203,7 @@ PORTABLE void stage_step(struct worker *worker, uint64_t step, uint64_t plan)
     /* In halves, since all of a step at once would take more registers than a GPU thread has. */
     NO_UNROLL
     for (unsigned at = 0; at < STEP_BYTES; at += STEP_BYTES / 2)
-        memcpy(__builtin_assume_aligned((char *)&worker->step + at, 16),
+        memcpy(__builtin_assume_aligned((char *)&worker->hand.step + at, 16),
                __builtin_assume_aligned((const char *)step_at(step) + at, 16), STEP_BYTES / 2);
     worker->staged_step = step;
     worker->staged_plan = plan;
@@ -219,7 +227,7 @@ PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsign
     struct slot *slot = &board->slots[index];
     uint64_t claim = word_add(&slot->claim, 1), cancelled = word_load(&slot->cancelled), open[OPEN_WORDS];
     uint64_t staged_step = worker->staged_step, staged_plan = worker->staged_plan;
-    struct step_head head = worker->step.head;
+    struct step_head head = worker->hand.step.head;
     phase_load(slot, open);
     if (!claim_left(claim))
         return false;
@@ -228,34 +236,34 @@ PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsign
 
     UNROLL
     for (unsigned i = 0; i < OPEN_WORDS; i++)
-        worker->open[i] = open[i];
-    worker->began = worker_clock_ns();
-    worker->slot = index;
-    worker->epoch = (uint32_t)(claim >> TAG_SHIFT);
+        worker->hand.open[i] = open[i];
+    worker->hand.began = worker_clock_ns();
+    worker->hand.slot = index;
+    worker->hand.epoch = (uint32_t)(claim >> TAG_SHIFT);
     struct task task = {TASK_SKIP, (uint32_t)open[OPEN_PHASE], (uint32_t)(claim & CLAIM_MASK),
                         (uint32_t)(claim >> CLAIM_BITS & CLAIM_MASK)};
-    worker->task = task;
+    worker->hand.task = task;
     bool wanted = !cancelled_has(cancelled, open[OPEN_JOB]);
     if (staged_step != open[OPEN_STEP] || staged_plan != open[OPEN_PLAN]) {
         stage_step(worker, open[OPEN_STEP], open[OPEN_PLAN]);
-        head = worker->step.head;
+        head = worker->hand.step.head;
     }
     if (wanted)
-        worker->task.kind = head.kind;
+        worker->hand.task.kind = head.kind;
     if (head.binding_count)
         bind_inputs(worker, slot);
     return true;
 }
 
-PORTABLE void log_tile(struct worker *worker, struct board *board, uint64_t now)
+PORTABLE void log_tile(struct worker *worker, const struct hand *hand, struct board *board, uint64_t now)
 {
     uint64_t *entry = worker->log;
-    if (entry[LOG_SLOT] != worker->slot || entry[LOG_JOB] != worker->open[OPEN_JOB]) {
-        entry[LOG_PLAN] = worker->open[OPEN_PLAN];
-        entry[LOG_SLOT] = worker->slot;
-        entry[LOG_JOB] = worker->open[OPEN_JOB];
+    if (entry[LOG_SLOT] != hand->slot || entry[LOG_JOB] != hand->open[OPEN_JOB]) {
+        entry[LOG_PLAN] = hand->open[OPEN_PLAN];
+        entry[LOG_SLOT] = hand->slot;
+        entry[LOG_JOB] = hand->open[OPEN_JOB];
         entry[LOG_TILES] = 0;
-        entry[LOG_BEGAN] = worker->began;
+        entry[LOG_BEGAN] = hand->began;
         worker->log_count++;
     }
     entry[LOG_TILES]++;
@@ -340,28 +348,31 @@ PORTABLE uint32_t open_appended(struct slot *slot, uint64_t job)
 /*
  * Gives the tile up. The last worker to finish a phase opens the next, or ends the job. What others wait for
  * comes first, and a fence would wait for a word to the host, so the log and the job's start come last.
+ *
+ * Given a copy of the hand, this may run alongside the worker's next look and claim.
  */
-PORTABLE struct stir sequencer_finish(struct worker *worker, struct board *board, struct mailbox *mailbox)
+PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *hand, struct board *board,
+                                      struct mailbox *mailbox)
 {
     /* Read at once, since a GPU thread would wait for each in turn. */
-    struct task task = worker->task;
-    struct step_head head = worker->step.head;
+    struct task task = hand->task;
+    struct step_head head = hand->step.head;
     uint64_t open[OPEN_WORDS], results[SCALARS] = {0, 0, 0};
-    memcpy(open, worker->open, sizeof open);
-    struct slot *slot = &board->slots[worker->slot];
-    uint64_t *report = mailbox->reports[worker->slot][open[OPEN_JOB] % SLOT_DEPTH].word;
-    uint64_t start[] = {worker->began, worker->began - open[OPEN_ARRIVED]};
+    memcpy(open, hand->open, sizeof open);
+    struct slot *slot = &board->slots[hand->slot];
+    uint64_t *report = mailbox->reports[hand->slot][open[OPEN_JOB] % SLOT_DEPTH].word;
+    uint64_t start[] = {hand->began, hand->began - open[OPEN_ARRIVED]};
     bool started = task.tile == 0 && open[OPEN_PHASE] & FIRST_OF_JOB;
 
     /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. */
     fence_writes(head.reach);
     enum count count = count_tile(slot, task);
-    uint32_t tiles = count == PHASE_DONE ? advance(open, head, worker->step.params, results) : 0;
+    uint32_t tiles = count == PHASE_DONE ? advance(open, head, hand->step.params, results) : 0;
     if (tiles) {
         /* Release: passes on what this worker acquired or `next` wrote. Pairs with the acquire in claiming.
          */
         fence_writes(head.reach ? REACH_DEVICE : REACH_NOWHERE);
-        phase_open(slot, open, (worker->epoch & 0xff00) | ((worker->epoch + 1) & 0xff), tiles);
+        phase_open(slot, open, (hand->epoch & 0xff00) | ((hand->epoch + 1) & 0xff), tiles);
     }
 
     uint64_t now = worker_clock_ns();
@@ -374,7 +385,7 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, struct board *board
         tiles = open_appended(slot, open[OPEN_JOB] + 1);
     }
     if (task.kind != TASK_SKIP)
-        log_tile(worker, board, now);
+        log_tile(worker, hand, board, now);
     struct stir stir = {tiles, started || ended};
     return stir;
 }
