@@ -19,12 +19,15 @@ static inline enum traffic traffic_of(size_t near_bytes, size_t far_bytes)
     return near_bytes > HEAVY_NEAR_BYTES ? TRAFFIC_MEMORY : TRAFFIC_LIGHT;
 }
 
-/* Heavy traffic is paced while any partition has a guard, and paused around that partition's jobs. */
+/* Traffic on the bus is paced while any partition has a guard. All that is heavy pauses around its jobs. */
 enum guard_state { GUARD_NONE, GUARD_PACING, GUARD_PAUSING };
 
+/* The times are 0 where the dispatcher cannot keep to them. */
 struct guard_tuning {
-    unsigned memory_workers, bus_workers; /* of one partition, on such a job, while it is paced */
-    uint64_t lead_ns; /* the pause begins so long before a periodic job is due; 0 is never */
+    unsigned bus_workers; /* of one partition, on such a job, while it is paced */
+    uint64_t lead_ns;     /* a pause begins so long before a periodic job is due */
+    uint64_t home_ns;     /* and its partition stops lending so long before */
+    uint64_t way_ns;      /* a job that is on time has ended so long after its run would have */
 };
 
 #endif

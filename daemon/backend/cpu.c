@@ -97,16 +97,15 @@ lk_status cpu_open(const struct backend_request *request, struct backend **backe
     struct cpu *cpu = mmap(NULL, sizeof *cpu, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (cpu == MAP_FAILED)
         return out_of_memory(cause);
-    cpu->backend =
-        (struct backend){.ops = &ops,
-                         .name = "cpu",
-                         .device = "CPU",
-                         .workers = count_workers(request),
-                         .memory_bytes = host_memory_share(),
-                         .most_workers = request->workers ? request->workers : MAX_WORKERS,
-                         .lease_ns = NEVER,
-                         .guard_tuning = {.memory_workers = MAX_WORKERS, .bus_workers = MAX_WORKERS},
-                         .mailbox = &cpu->mailbox};
+    cpu->backend = (struct backend){.ops = &ops,
+                                    .name = "cpu",
+                                    .device = "CPU",
+                                    .workers = count_workers(request),
+                                    .memory_bytes = host_memory_share(),
+                                    .most_workers = request->workers ? request->workers : MAX_WORKERS,
+                                    .lease_ns = NEVER,
+                                    .guard_tuning = {.bus_workers = MAX_WORKERS},
+                                    .mailbox = &cpu->mailbox};
     cpu->crew = crew_create(&cpu->board, &cpu->mailbox, cpu->backend.workers, reported, cpu);
     if (!cpu->crew) {
         close_cpu(&cpu->backend);

@@ -8,8 +8,13 @@
 /* A display's watchdog allows a kernel two seconds or more. */
 enum { LEASE_NS = 1000000000 };
 
-/* Beside a guard. Fewer workers and a longer lead cost its neighbours more, and its own jobs less. */
-enum { MEMORY_PERCENT = 100, BUS_WORKERS = 4, LEAD_NS = 10000 };
+/*
+ * Twelve workers on a copy keep about as much in flight as PCIe 5 holds, so other reads hardly queue. A tile
+ * takes up to 20 us. Each microsecond of lead costs neighbours 0.7% beside a loop of 10 kHz, and gains that
+ * loop less.
+ */
+static const struct guard_tuning guard_tuning = {
+    .bus_workers = 12, .lead_ns = 6000, .home_ns = 20000, .way_ns = 8000};
 
 static void close_cuda(struct backend *backend)
 {
@@ -52,7 +57,7 @@ static lk_status examine(struct cuda *cuda, const struct backend_request *reques
         return fail(cause, LK_ERR_LIMIT, "cannot take %u SMs: %s has %u beside the relay's", request->workers,
                     backend->device, most);
     backend->workers = backend->most_workers = request->workers ? request->workers : most;
-    backend->guard_tuning = (struct guard_tuning){sms * MEMORY_PERCENT / 100, BUS_WORKERS, LEAD_NS};
+    backend->guard_tuning = guard_tuning;
     backend->lease_ns =
         driver_attribute(cuda->device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) ? LEASE_NS : NEVER;
     return LK_OK;

@@ -35,12 +35,18 @@ void cadence_note(struct cadence *cadence, uint64_t now)
     cadence->last_gap_ns = gap;
 }
 
-bool cadence_is_near(const struct cadence *cadence, uint64_t lead_ns, uint64_t now, uint64_t *next)
+bool is_between(uint64_t begin, uint64_t end, uint64_t now, uint64_t *next)
 {
-    uint64_t until = cadence->expected + STEADY_NS;
-    if (!lead_ns || !cadence->expected || now >= until)
+    if (now >= end || begin >= end)
         return false;
-    bool near = now + lead_ns >= cadence->expected;
-    *next = ns_least(*next, near ? until : cadence->expected - lead_ns);
-    return near;
+    *next = ns_least(*next, now >= begin ? end : begin);
+    return now >= begin;
+}
+
+bool cadence_is_near(const struct cadence *cadence, uint64_t before_ns, uint64_t after_ns, uint64_t now,
+                     uint64_t *next)
+{
+    uint64_t expected = cadence->expected;
+    return expected && before_ns &&
+           is_between(expected - ns_least(before_ns, expected), expected + after_ns, now, next);
 }

@@ -29,7 +29,7 @@ uint64_t duty_update(struct duty *duty, bool wanted, uint64_t now);
  * microseconds. A control loop's jobs come at a steady period, though, and then the pause can begin before.
  */
 enum {
-    STEADY_NS = 4000, /* how far a job may be off its time. The pause waits so long for it */
+    STEADY_NS = 4000, /* how far a job may be off its time */
     MOST_STRAYS = 3,  /* gaps in a row that may be off the period. One late job makes two */
 };
 
@@ -43,7 +43,12 @@ struct cadence {
 /* A job has found the partition idle. */
 void cadence_note(struct cadence *cadence, uint64_t now);
 
-/* Whether a job is expected within `lead_ns`. Lowers `next` to when that will change. */
-bool cadence_is_near(const struct cadence *cadence, uint64_t lead_ns, uint64_t now, uint64_t *next);
+/* Whether a job is due within `before_ns`, or was within `after_ns`. Lowers `next` to when that will change.
+ */
+bool cadence_is_near(const struct cadence *cadence, uint64_t before_ns, uint64_t after_ns, uint64_t now,
+                     uint64_t *next);
+
+/* Whether it is from `begin` until `end` now. Lowers `next` likewise. */
+bool is_between(uint64_t begin, uint64_t end, uint64_t now, uint64_t *next);
 
 #endif

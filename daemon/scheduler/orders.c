@@ -7,7 +7,7 @@ enum {
     SET_UP_SHARE = 8, /* an object is set up by one in so many workers */
 };
 
-/* How many of `workers` may serve a job of `owner`, which has `all` in this partition and others. */
+/* How many of a partition's `workers` may serve a job of `owner`: their share of all that may. */
 static unsigned pace_of(const struct scheduler *scheduler, const struct ticket *ticket,
                         const struct partition_state *owner, unsigned workers)
 {
@@ -19,8 +19,8 @@ static unsigned pace_of(const struct scheduler *scheduler, const struct ticket *
     if (ticket->traffic != TRAFFIC_LIGHT && scheduler->guard != GUARD_NONE && !owner->terms.guard) {
         if (scheduler->guard == GUARD_PAUSING)
             return 0;
-        most =
-            ticket->traffic == TRAFFIC_BUS ? scheduler->tuning.bus_workers : scheduler->tuning.memory_workers;
+        if (ticket->traffic == TRAFFIC_BUS)
+            most = scheduler->tuning.bus_workers;
     }
     if (ticket->priority == SET_UP_PRIORITY && divide_up(all, SET_UP_SHARE) < most)
         most = (unsigned)divide_up(all, SET_UP_SHARE);
@@ -80,7 +80,9 @@ void orders_refresh(struct scheduler *scheduler, unsigned partition)
 
     for (unsigned rank = 0; rank < ORDER_SLOTS; rank++) {
         const struct queue *queue = scheduler->slots.all[state->slots[rank]].queue;
-        if (queue)
+        if (queue && rank >= own && state->stays_home)
+            state->paces[rank] = 0;
+        else if (queue)
             state->paces[rank] = (uint16_t)pace_of(scheduler, queue->tickets, rank < own ? state : shared,
                                                    state->terms.workers);
     }

@@ -42,16 +42,32 @@ static void call_roll(struct scheduler *scheduler)
     scheduler->sink.roll(scheduler->sink.context, ++scheduler->roll);
 }
 
+/*
+ * Neighbours need a few microseconds to get going again, and a job's last few are its way back. So the pause
+ * is lifted when the partition's only job should have ended, and comes back if that has not.
+ */
+static bool is_ending(struct scheduler *scheduler, const struct rota *rota, uint64_t now)
+{
+    const struct queue *queue = container_of(rota->turns, struct queue, entrant);
+    uint64_t end = ns_after(queue->head_since, queue->tickets->forecast.most_ns);
+    return !rota->turns->next && !queue->tickets->next &&
+           is_between(end, ns_after(end, scheduler->tuning.way_ns), now, &scheduler->next_tick);
+}
+
+static bool wants_quiet(struct scheduler *scheduler, const struct partition_state *state, uint64_t now)
+{
+    if (state->rota.turns)
+        return !is_ending(scheduler, &state->rota, now);
+    return cadence_is_near(&state->cadence, scheduler->tuning.lead_ns, STEADY_NS, now, &scheduler->next_tick);
+}
+
 /* True if the guard's state has changed. */
 static bool update_guard(struct scheduler *scheduler, uint64_t now)
 {
     bool wanted = false;
-    for (unsigned index = 0; scheduler->guarded && index < scheduler->partitions_end; index++) {
-        const struct partition_state *state = &scheduler->partitions[index];
-        if (state->terms.guard)
-            wanted |= state->rota.turns ||
-                      cadence_is_near(&state->cadence, scheduler->tuning.lead_ns, now, &scheduler->next_tick);
-    }
+    for (unsigned index = 0; scheduler->guarded && index < scheduler->partitions_end; index++)
+        wanted |= scheduler->partitions[index].terms.guard &&
+                  wants_quiet(scheduler, &scheduler->partitions[index], now);
     scheduler->next_tick = ns_least(scheduler->next_tick, duty_update(&scheduler->duty, wanted, now));
     enum guard_state guard = !scheduler->guarded       ? GUARD_NONE
                              : scheduler->duty.pausing ? GUARD_PAUSING
@@ -62,6 +78,21 @@ static bool update_guard(struct scheduler *scheduler, uint64_t now)
     scheduler->sink.guard(scheduler->sink.context, guard);
     atomic_store_explicit(&scheduler->paused_ns, scheduler->duty.paused_ns, memory_order_relaxed);
     return true;
+}
+
+/*
+ * A lender stays home around the time of its next periodic job, and for the first moments of any job, whose
+ * phases would otherwise each wait for a borrowed tile. That costs only its own SMs, so it can wait longer
+ * than a guard.
+ */
+static void refresh(struct scheduler *scheduler, unsigned partition, uint64_t now)
+{
+    struct partition_state *state = &scheduler->partitions[partition];
+    uint64_t home_ns = state->terms.lend ? scheduler->tuning.home_ns : 0, began = state->cadence.last_start;
+    state->stays_home =
+        cadence_is_near(&state->cadence, home_ns, 2 * home_ns, now, &scheduler->next_tick) ||
+        (state->rota.turns && is_between(began, began + 2 * home_ns, now, &scheduler->next_tick));
+    orders_refresh(scheduler, partition);
 }
 
 /* Brings the others' orders in line with a change in one partition, which has had its own. */
@@ -89,7 +120,7 @@ void scheduler_tick(struct scheduler *scheduler, uint64_t now)
     for (unsigned index = 0; index < scheduler->partitions_end; index++) {
         struct partition_state *state = &scheduler->partitions[index];
         rota_charge(&state->rota, now);
-        orders_refresh(scheduler, index);
+        refresh(scheduler, index, now);
         scheduler->next_tick = ns_least(scheduler->next_tick, rota_next_change(&state->rota));
     }
 }
@@ -247,7 +278,7 @@ lk_status scheduler_submit(struct scheduler *scheduler, struct queue *queue, str
         queue->head_since = now;
         rota_charge(&state->rota, now);
         rota_enter(&state->rota, &queue->entrant, ticket->priority, ticket->due);
-        orders_refresh(scheduler, queue->partition);
+        refresh(scheduler, queue->partition, now);
     }
     feed(scheduler, queue);
     if (first)
@@ -277,7 +308,7 @@ static void head_changed(struct scheduler *scheduler, struct queue *queue, uint6
         rota_leave(rota, &queue->entrant);
         slots_put_back(&scheduler->slots, queue->slot);
     }
-    orders_refresh(scheduler, queue->partition);
+    refresh(scheduler, queue->partition, now);
     feed(scheduler, queue);
     follow_up(scheduler, queue->partition, now);
 }

@@ -75,6 +75,7 @@ struct partition_state {
     struct rota rota;
     struct stock stock;
     struct cadence cadence;
+    bool stays_home;                                 /* it lends, but not just now */
     uint16_t slots[ORDER_SLOTS], paces[ORDER_SLOTS]; /* its orders, as last given */
     struct job_counts counts;
 };
