@@ -8,6 +8,9 @@
 #include "client/client.h"
 #include "protocol/clock.h"
 
+/* Most replies come within this, and waking up would add half as much again. */
+enum { CALL_SPIN_NS = 100000 };
+
 lk_status client_lose(lk_client *client)
 {
     if (client->lost.status == LK_OK) {
@@ -116,8 +119,13 @@ lk_status call_end(lk_client *client, const msgpack_object **result)
     if (status != LK_OK)
         return status;
     struct message reply;
-    while ((status = read_messages(client, &reply)) == LK_PENDING)
-        client_sleep(client, -1, NEVER);
+    for (uint64_t began = clock_ns(); (status = read_messages(client, &reply)) == LK_PENDING;) {
+        uint64_t waited = clock_ns() - began;
+        if (waited < CALL_SPIN_NS)
+            spin_turn(waited, client->patience_ns);
+        else
+            client_sleep(client, -1, NEVER);
+    }
     if (status != LK_OK)
         return status;
     if (reply.id != client->last_request)

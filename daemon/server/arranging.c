@@ -4,7 +4,19 @@
 
 #include "daemon/server/connection.h"
 
+/* Workers answer within a tile, which is sooner than a sleeping thread wakes. */
+enum { VIGIL_NS = 100000 };
+
 static void send_layout(struct server *server);
+
+static void keep_vigil(uv_idle_t *vigil)
+{
+    const struct arranging *arranging = container_of(vigil, struct arranging, vigil);
+    if (!arranging->under_way || clock_ns() - arranging->sent_ns > VIGIL_NS)
+        uv_idle_stop(vigil);
+    else
+        sched_yield();
+}
 
 static void arranged(struct errand *errand)
 {
@@ -34,6 +46,8 @@ static void send_layout(struct server *server)
     arranging->wanted = false;
     arranging->count++;
     dispatcher_arrange(server->dispatcher, &arranging->sent, arranged);
+    arranging->sent_ns = clock_ns();
+    uv_idle_start(&arranging->vigil, keep_vigil);
 }
 
 void arranging_ask(struct server *server, unsigned changed, struct request *request)

@@ -3,6 +3,8 @@
 #ifndef DAEMON_ARRANGING_H
 #define DAEMON_ARRANGING_H
 
+#include <uv.h>
+
 #include "daemon/scheduler/dispatcher.h"
 
 struct server;
@@ -12,6 +14,8 @@ struct arranging {
     struct arrangement sent; /* the last */
     uint64_t count;          /* of those sent */
     bool under_way, wanted;
+    uv_idle_t vigil; /* keeps the loop awake for the answer */
+    uint64_t sent_ns;
     struct request *in_sent, *in_next; /* wait for one or the other */
 };
 

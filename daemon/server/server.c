@@ -75,6 +75,7 @@ static void finish_stopping(uv_handle_t *check_timer)
     dispatcher_stop(server->dispatcher);
     memory_destroy(&server->memory);
     uv_close((uv_handle_t *)&server->errands_returned, NULL);
+    uv_close((uv_handle_t *)&server->arranging.vigil, NULL);
 }
 
 void server_tidy(struct server *server)
@@ -124,6 +125,7 @@ lk_status server_start(struct server *server, uv_loop_t *loop, struct backend *b
     memory_init(&server->memory, backend);
     uv_async_init(loop, &server->errands_returned, collect_errands);
     uv_timer_init(loop, &server->check_timer);
+    uv_idle_init(loop, &server->arranging.vigil);
     if (dispatcher_start(backend, options, &partitions->layout, wake_server, server, &server->dispatcher,
                          cause))
         return cause->status;
