@@ -113,7 +113,7 @@ PORTABLE uint32_t sequencer_deliver(struct board *board, uint64_t *note)
         for (uint32_t i = 0; i < note_count(note); i++)
             word_store(&board->places[where + i], scalars[0] + place_of(0, i));
     } else {
-        /* Release: earlier notes come before the roll call. Pairs with the acquire in answer_roll(). */
+        /* Release: earlier notes come before the roll call. Pairs with the fence in answer_roll(). */
         fence_writes(REACH_DEVICE);
         word_store(&board->signals[SIGNAL_ROLL], scalars[0]);
     }
@@ -136,14 +136,13 @@ PORTABLE void sequencer_leave(const struct worker *worker, struct board *board)
 
 enum { LOOK_STOP = MAX_SLOTS };
 
-PORTABLE void answer_roll(struct worker *worker, const struct board *board, struct mailbox *mailbox,
-                          uint64_t roll)
+PORTABLE void answer_roll(struct worker *worker, struct mailbox *mailbox, uint64_t roll)
 {
     worker->roll = roll;
     word_store(&mailbox->answers[worker->index], roll);
     /* Acquire: the next look must see the notes before the roll call. Pairs with the fence in delivering it.
      */
-    (void)word_load_acquire(&board->signals[SIGNAL_ROLL]);
+    fence_writes(REACH_DEVICE);
 }
 
 /* The first slot in the worker's orders that has tiles left for it, or 0, or LOOK_STOP. */
@@ -165,7 +164,7 @@ PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *boar
             return LOOK_STOP;
         if (signals[SIGNAL_ROLL] != roll || new_place != place || orders[ORDERS_SLOTS] != slots) {
             if (signals[SIGNAL_ROLL] != roll)
-                answer_roll(worker, board, mailbox, signals[SIGNAL_ROLL]);
+                answer_roll(worker, mailbox, signals[SIGNAL_ROLL]);
             worker->place = new_place;
             worker->slots = orders[ORDERS_SLOTS];
             continue;
