@@ -187,6 +187,7 @@ void scheduler_arrange(struct scheduler *scheduler, const struct layout *layout,
         if (!terms->serial)
             continue;
         state->terms = *terms;
+        slots_provide(&scheduler->slots, &state->stock);
         scheduler->partitions_end = index + 1;
         scheduler->lent_workers += terms->lend ? terms->workers : 0;
         scheduler->guarded |= terms->guard;

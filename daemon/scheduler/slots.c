@@ -36,6 +36,13 @@ static struct held_slot *take_free(struct slots *slots, struct stock *stock)
     return slot;
 }
 
+void slots_provide(struct slots *slots, struct stock *stock)
+{
+    for (struct held_slot *slot; stock->count < OWED && (slot = take_free(slots, stock));
+         stock->spare_count++)
+        DL_APPEND(stock->spare, slot);
+}
+
 struct held_slot *slots_take(struct slots *slots, struct stock *stock, struct queue *queue,
                              struct held_slot *liked)
 {

@@ -34,6 +34,9 @@ struct slots {
 
 void slots_init(struct slots *slots);
 
+/* Sets aside what a partition is owed. Later may be too late: deleted partitions' jobs keep theirs. */
+void slots_provide(struct slots *slots, struct stock *stock);
+
 /* Gives `queue` a slot: `liked`, which may be NULL, if that is spare. NULL if none can be had. */
 struct held_slot *slots_take(struct slots *slots, struct stock *stock, struct queue *queue,
                              struct held_slot *liked);
