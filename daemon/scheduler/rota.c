@@ -66,7 +66,9 @@ void rota_charge(struct rota *rota, uint64_t now)
     rota->charged = now;
     if (!holder)
         return;
-    if (front(rota) != holder)
+    struct entrant *first = front(rota);
+    first->led_ns += passed;
+    if (first != holder)
         holder->passed_over_ns += passed;
     else
         holder->turn_left_ns -= ns_least(passed, holder->turn_left_ns);
@@ -123,6 +125,11 @@ unsigned rota_rank(const struct rota *rota, struct entrant **ranked, unsigned mo
             turn = turn->next;
     }
     return count;
+}
+
+uint64_t rota_led_ns(const struct rota *rota, const struct entrant *entrant, uint64_t now)
+{
+    return entrant->led_ns + (front(rota) == entrant ? now - rota->charged : 0);
 }
 
 uint64_t rota_next_change(const struct rota *rota)

@@ -20,6 +20,7 @@ struct entrant {
     int priority;
     uint64_t due; /* NEVER without a deadline */
     uint64_t turn_left_ns, passed_over_ns;
+    uint64_t led_ns; /* how long it has been first. Its owner may zero this after a charge */
     struct entrant *prev, *next;
     struct entrant *dated_prev, *dated_next;
 };
@@ -42,6 +43,9 @@ void rota_update(struct rota *rota, struct entrant *entrant, int priority, uint6
 
 /* Gives the first `most`, best first, and their number. */
 unsigned rota_rank(const struct rota *rota, struct entrant **ranked, unsigned most);
+
+/* The entrant's `led_ns`, as a charge would leave it. */
+uint64_t rota_led_ns(const struct rota *rota, const struct entrant *entrant, uint64_t now);
 
 /* When time alone will next change the order. */
 uint64_t rota_next_change(const struct rota *rota);

@@ -226,31 +226,33 @@ static void feed(struct scheduler *scheduler, struct queue *queue)
 }
 
 /* The least that the queue's oldest job still needs. One that has overrun is taken to need as much again. */
-static uint64_t head_left_ns(const struct queue *queue, uint64_t now)
+static uint64_t head_left_ns(const struct rota *rota, const struct queue *queue, uint64_t now)
 {
-    return ns_apart(queue->tickets->forecast.least_ns, now - queue->head_since);
+    const struct ticket *head = queue->tickets;
+    return head->cancelled ? 0 : ns_apart(head->forecast.least_ns, rota_led_ns(rota, &queue->entrant, now));
 }
 
-static uint64_t backlog_left_ns(const struct queue *queue, uint64_t now)
+static uint64_t backlog_left_ns(const struct rota *rota, const struct queue *queue, uint64_t now)
 {
-    return queue->tickets ? queue->backlog_ns - queue->tickets->forecast.least_ns + head_left_ns(queue, now)
-                          : 0;
+    return queue->tickets
+               ? queue->backlog_ns - queue->tickets->forecast.least_ns + head_left_ns(rota, queue, now)
+               : 0;
 }
 
 /* Counts its own queue, all that has a higher priority, and the jobs at its own that are due before it. */
 static bool can_make_it(const struct rota *rota, const struct queue *queue, const struct ticket *ticket,
                         uint64_t now)
 {
-    uint64_t end = now + backlog_left_ns(queue, now) + ticket->forecast.least_ns;
+    uint64_t end = now + backlog_left_ns(rota, queue, now) + ticket->forecast.least_ns;
     for (const struct entrant *other = rota->turns;
          other && other->priority >= ticket->priority && end <= ticket->due; other = other->next) {
         const struct queue *ahead = container_of(other, struct queue, entrant);
         if (ahead == queue || other->priority > LK_MAX_PRIORITY)
             continue;
         if (other->priority > ticket->priority)
-            end += backlog_left_ns(ahead, now);
+            end += backlog_left_ns(rota, ahead, now);
         else if (other->due <= ticket->due)
-            end += head_left_ns(ahead, now);
+            end += head_left_ns(rota, ahead, now);
     }
     return end <= ticket->due;
 }
@@ -276,7 +278,6 @@ lk_status scheduler_submit(struct scheduler *scheduler, struct queue *queue, str
     if (first) {
         if (!state->rota.turns)
             cadence_note(&state->cadence, now);
-        queue->head_since = now;
         rota_charge(&state->rota, now);
         rota_enter(&state->rota, &queue->entrant, ticket->priority, ticket->due);
         refresh(scheduler, queue->partition, now);
@@ -303,6 +304,7 @@ static void head_changed(struct scheduler *scheduler, struct queue *queue, uint6
     struct rota *rota = &scheduler->partitions[queue->partition].rota;
     const struct ticket *head = queue->tickets;
     rota_charge(rota, now);
+    queue->entrant.led_ns = 0;
     if (head) {
         rota_update(rota, &queue->entrant, head->cancelled ? CANCELLED_PRIORITY : head->priority, head->due);
     } else {
@@ -317,7 +319,6 @@ static void head_changed(struct scheduler *scheduler, struct queue *queue, uint6
 void scheduler_finish(struct scheduler *scheduler, struct queue *queue, uint64_t now)
 {
     queue->slot->finished++;
-    queue->head_since = now;
     remove_ticket(scheduler, queue, queue->tickets);
     head_changed(scheduler, queue, now);
 }
@@ -332,6 +333,8 @@ bool scheduler_cancel(struct scheduler *scheduler, struct ticket *ticket, uint64
     if (ticket->cancelled)
         return false;
     ticket->cancelled = true;
+    queue->backlog_ns -= ticket->forecast.least_ns;
+    ticket->forecast.least_ns = 0;
     uint64_t first = queue->tickets->number;
     unsigned jobs = 0;
     for (const struct ticket *posted = queue->tickets; posted != queue->unposted; posted = posted->next)

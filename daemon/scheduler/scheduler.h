@@ -51,8 +51,8 @@ struct queue {
 
     struct ticket *tickets, *unposted;
     struct held_slot *slot; /* while it has no tickets, the one that it had last */
-    uint64_t backlog_ns, head_since;
-    struct entrant entrant;
+    uint64_t backlog_ns;
+    struct entrant entrant; /* its `led_ns` is that of the oldest job */
 };
 
 struct scheduler_sink {
