@@ -10,8 +10,11 @@
 #include "protocol/clock.h"
 
 enum {
-    TURN_NS =
-        250000, /* shorter turns let a small job pass a large one sooner; longer ones mean fewer orders */
+    /*
+     * Shorter turns let a small job pass a large one sooner; longer ones mean fewer orders. Not a round
+     * number, or a guard's pauses for a control loop could fall on the same queue's turn every time.
+     */
+    TURN_NS = 262000,
     PASS_OVER_NS = 10000000, /* so deadlines have 97% of a partition that they fill */
 };
 
