@@ -1,0 +1,144 @@
+/* What must hold in the fake world, whatever has happened in it. */
+#include "tests/daemon/scheduler/world.h"
+
+#include <utlist.h>
+
+/* Each worker has one place, and a partition's are numbered without gaps, or paces would be off. */
+void world_check_places(void)
+{
+    unsigned counts[NO_PARTITION + 1] = {0};
+    for (unsigned worker = 0; worker < world.layout.workers; worker++) {
+        unsigned partition = world.layout.partition_of[worker];
+        require(world.places[worker] == place_of(partition, counts[partition]++));
+    }
+    bool guarded = false;
+    for (unsigned partition = 0; partition < MAX_PARTITIONS; partition++) {
+        const struct terms *terms = &world.layout.terms[partition];
+        require(counts[partition] == terms->workers);
+        require(terms->serial || !world.orders[partition][ORDERS_SLOTS]);
+        guarded |= terms->guard;
+    }
+    require(counts[SHARED_PARTITION] >= 1);
+    require(guarded == (world.guard != GUARD_NONE));
+}
+
+/* ---- Orders ---- */
+
+static int priority_of(const struct fake_client *client)
+{
+    return client->jobs->cancelled ? CANCELLED_PRIORITY : client->jobs->wish.priority;
+}
+
+static bool is_more_urgent(const struct fake_client *a, const struct fake_client *b)
+{
+    return priority_of(a) != priority_of(b) ? priority_of(a) > priority_of(b) : a->jobs->due < b->jobs->due;
+}
+
+/* Nobody is more urgent than one ranked before it, but the first may be having a turn that it waited for. */
+static void check_ranking(struct fake_client *const *ranked, unsigned count, unsigned owner, unsigned room)
+{
+    unsigned busy = 0;
+    const struct fake_client *client;
+    DL_FOREACH (world.busy, client) {
+        if (client->partition != owner)
+            continue;
+        busy++;
+        for (unsigned i = 0; i < count && ranked[i] != client; i++)
+            require(!is_more_urgent(client, ranked[i]) ||
+                    (i == 0 && ranked[0]->passed_over_ns >= PASS_OVER_NS &&
+                     priority_of(client) == priority_of(ranked[0])));
+    }
+    require(count >= (busy < room ? busy : room));
+}
+
+static void check_pace(const struct fake_client *client, unsigned pace, unsigned workers)
+{
+    const struct fake_job *job = client->jobs;
+    bool held = job->wish.traffic != TRAFFIC_LIGHT && world.guard != GUARD_NONE &&
+                !world.layout.terms[client->partition].guard;
+    if (job->cancelled || (!held && job->wish.priority != SET_UP_PRIORITY))
+        require(pace >= workers);
+    else
+        require((pace == 0) == (held && world.guard == GUARD_PAUSING));
+}
+
+static void check_partition(unsigned partition)
+{
+    const struct terms *terms = &world.layout.terms[partition];
+    const uint64_t *orders = world.orders[partition];
+    struct fake_client *own[ORDER_SLOTS], *borrowed[ORDER_SLOTS];
+    unsigned own_count = 0, borrowed_count = 0;
+    for (unsigned rank = 0; rank < ORDER_SLOTS; rank++) {
+        unsigned slot = at_rank(orders[ORDERS_SLOTS], rank);
+        if (!slot)
+            continue;
+        for (unsigned before = 0; before < rank; before++)
+            require(at_rank(orders[ORDERS_SLOTS], before) != slot);
+        bool is_own = world.slots[slot].serial == terms->serial;
+        require(is_own
+                    ? !borrowed_count
+                    : terms->lend && world.slots[slot].serial == world.layout.terms[SHARED_PARTITION].serial);
+        struct fake_client *client = world_listed(partition, rank);
+        if (!client)
+            continue;
+        check_pace(client, at_rank(orders[ORDERS_PACES], rank), terms->workers);
+        if (is_own)
+            own[own_count++] = client;
+        else
+            borrowed[borrowed_count++] = client;
+    }
+    check_ranking(own, own_count, partition, terms->lend ? 1 : ORDER_SLOTS);
+    if (terms->lend)
+        check_ranking(borrowed, borrowed_count, SHARED_PARTITION, 1);
+}
+
+void world_check_orders(void)
+{
+    const struct fake_client *client;
+    DL_FOREACH (world.busy, client)
+        require(client->jobs->slot);
+    uint64_t active = 0;
+    for (unsigned partition = 0, workers = 0; partition < MAX_PARTITIONS && workers < world.layout.workers;
+         partition++) {
+        if (!world.layout.terms[partition].serial)
+            continue;
+        check_partition(partition);
+        workers += world.layout.terms[partition].workers;
+        active += world.scheduler.partitions[partition].counts.active;
+    }
+    require(active == world.job_count - world.ended_count && world.scheduler.counts.active == active);
+    require(world.scheduler.counts.done == world.ended_count);
+}
+
+/* ---- Time ---- */
+
+/* A tick just before the one that was asked for finds nothing to change. */
+static void check_next_tick(uint64_t ns)
+{
+    uint64_t next_tick = world.scheduler.next_tick;
+    unsigned decisions = world.decisions;
+    if (next_tick <= world.now)
+        return;
+    scheduler_tick(&world.scheduler, ns_least(next_tick - 1, world.now + ns));
+    require(world.decisions == decisions);
+    world.scheduler.next_tick = next_tick;
+}
+
+void world_check_span(uint64_t ns)
+{
+    /* Not always, since these ticks could make up for an event that forgets to read the clock. */
+    if (!world_below(4))
+        check_next_tick(ns);
+
+    world.excess_ns =
+        world.guard == GUARD_PAUSING ? world.excess_ns + ns : world.excess_ns - ns_least(ns, world.excess_ns);
+    require(world.excess_ns <= MOST_CREDIT_NS + ns);
+
+    struct fake_client *client;
+    DL_FOREACH (world.busy, client) {
+        const struct fake_client *front = world_front(client->partition);
+        require(front);
+        if (front != client && front->jobs->due != NEVER && priority_of(front) == priority_of(client))
+            client->passed_over_ns += ns;
+    }
+}
