@@ -72,6 +72,7 @@ static lk_status create(const struct size *size, unsigned *partition, struct cau
     int length = snprintf(name, sizeof name, "p%u", (unsigned)world.partitions.last_serial);
     struct terms terms = {.guard = one_in(3)};
     terms.lend = one_in(2);
+    terms.may_idle = one_in(2);
     return partitions_reserve(&world.partitions, name, (size_t)length, terms, size, partition, cause);
 }
 

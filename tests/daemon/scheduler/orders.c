@@ -52,10 +52,12 @@ END_TEST
 /* Clients take turns to run a job alone. After the first round, that takes no orders. */
 static void run_without_orders(unsigned partition)
 {
-    enum { CLIENTS = 3, ROUNDS = 20 };
+    enum { CLIENTS = 2, ROUNDS = 20 };
     struct fake_client *clients[CLIENTS];
+    /* Jobs at the same time leave each with a slot of its own. */
     for (unsigned i = 0; i < CLIENTS; i++)
-        clients[i] = world_client(partition);
+        clients[i] = world_submit(world_client(partition), (struct wish){0})->client;
+    world_run(2 * world.step_ns);
     unsigned given = 0;
     for (unsigned job = 0; job < ROUNDS * CLIENTS; job++) {
         given = job > CLIENTS ? given : world.orders_given[partition];
@@ -126,6 +128,17 @@ START_TEST(only_jobs_behind_short_ones_are_posted_ahead)
 }
 END_TEST
 
+START_TEST(no_job_is_posted_ahead_while_a_higher_priority_runs)
+{
+    world_begin(1, WORKERS, WORKERS);
+    keep_busy(SHARED_PARTITION, (struct wish){.priority = 1});
+    struct wish wish = {.forecast_ns = 1};
+    struct fake_job *behind = world_submit(world_submit(world_client(SHARED_PARTITION), wish)->client, wish);
+    world_cancel(behind);
+    ck_assert(behind->ended);
+}
+END_TEST
+
 SUITE(orders)
 {
     suite_add(idle_workers_are_lent_only_by_a_partition_that_opts_in, ONCE);
@@ -136,4 +149,5 @@ SUITE(orders)
     suite_add(a_deleted_partitions_jobs_go_on_in_shared, ONCE);
     suite_add(setting_an_object_up_goes_first_but_leaves_most_workers_to_jobs, ONCE);
     suite_add(only_jobs_behind_short_ones_are_posted_ahead, ONCE);
+    suite_add(no_job_is_posted_ahead_while_a_higher_priority_runs, ONCE);
 }

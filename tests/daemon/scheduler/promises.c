@@ -11,15 +11,17 @@ void world_check_places(void)
         unsigned partition = world.layout.partition_of[worker];
         require(world.places[worker] == place_of(partition, counts[partition]++));
     }
-    bool guarded = false;
+    bool guarded = false, may_idle = true;
     for (unsigned partition = 0; partition < MAX_PARTITIONS; partition++) {
         const struct terms *terms = &world.layout.terms[partition];
         require(counts[partition] == terms->workers);
         require(terms->serial || !world.orders[partition][ORDERS_SLOTS]);
         guarded |= terms->guard;
+        may_idle &= !terms->serial || terms->may_idle;
     }
     require(counts[SHARED_PARTITION] >= 1);
     require(guarded == (world.guard != GUARD_NONE));
+    require(may_idle == world.scheduler.may_idle);
 }
 
 /* ---- Orders ---- */

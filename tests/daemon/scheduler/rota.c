@@ -78,6 +78,33 @@ START_TEST(many_endless_jobs_share_the_workers_evenly)
 }
 END_TEST
 
+START_TEST(a_queue_of_short_jobs_has_whole_turns_like_a_long_job)
+{
+    world_begin(1, WORKERS, WORKERS);
+    struct fake_client *endless = submit((struct wish){.tiles = ENDLESS})->client;
+    struct fake_client *brisk = world_client(SHARED_PARTITION);
+    for (unsigned i = 0; i < 1000; i++)
+        world_submit(brisk, (struct wish){.tiles = WORKERS});
+    world_run(20 * TURN_NS);
+    ck_assert_uint_le(ns_apart(endless->tiles_run, brisk->tiles_run), WORKERS * turn_ns() / world.step_ns);
+}
+END_TEST
+
+START_TEST(a_job_that_has_had_a_turn_alone_gives_way_as_soon_as_it_can)
+{
+    world_begin(1, WORKERS, WORKERS);
+    submit((struct wish){.tiles = ENDLESS});
+    world_run(turn_ns());
+    world_await(submit((struct wish){0}), world.step_ns);
+
+    world_run(turn_ns());
+    struct fake_job *urgent = submit((struct wish){.tiles = WORKERS, .priority = 1});
+    struct fake_job *waiting = submit((struct wish){0});
+    world_await(urgent, world.step_ns);
+    world_await(waiting, world.step_ns);
+}
+END_TEST
+
 START_TEST(ten_thousand_queued_jobs_hold_a_single_one_up_for_a_turn_at_most)
 {
     world_begin(1, WORKERS, WORKERS);
@@ -182,6 +209,8 @@ SUITE(rota)
     suite_add(deadlines_are_served_earliest_first, ONCE);
     suite_add(a_periodic_deadline_job_never_waits_for_a_turn, ONCE);
     suite_add(many_endless_jobs_share_the_workers_evenly, ONCE);
+    suite_add(a_queue_of_short_jobs_has_whole_turns_like_a_long_job, ONCE);
+    suite_add(a_job_that_has_had_a_turn_alone_gives_way_as_soon_as_it_can, ONCE);
     suite_add(ten_thousand_queued_jobs_hold_a_single_one_up_for_a_turn_at_most, ONCE);
     suite_add(nobody_starves_in_any_mix_at_equal_priority, ONCE);
     suite_add(a_stream_of_deadline_jobs_starves_nobody, ONCE);
