@@ -49,7 +49,7 @@ static void call_roll(struct scheduler *scheduler)
 static bool is_ending(struct scheduler *scheduler, const struct rota *rota, uint64_t now)
 {
     const struct queue *queue = container_of(rota->turns, struct queue, entrant);
-    uint64_t end = ns_after(queue->head_since, queue->tickets->forecast.most_ns);
+    uint64_t end = ns_after(now - rota_led_ns(rota, rota->turns, now), queue->tickets->forecast.most_ns);
     return !rota->turns->next && !queue->tickets->next &&
            is_between(end, ns_after(end, scheduler->tuning.way_ns), now, &scheduler->next_tick);
 }
