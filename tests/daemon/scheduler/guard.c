@@ -42,10 +42,9 @@ static void warm_up(void)
         run_period(PERIOD_NS);
 }
 
-START_TEST(heavy_neighbours_are_paced_between_guarded_jobs_and_paused_during_them)
+START_TEST(heavy_neighbours_pause_for_a_guarded_job_and_the_bus_is_paced_between)
 {
-    static const unsigned paces[] = {
-        [TRAFFIC_MEMORY] = WORLD_MEMORY_WORKERS, [TRAFFIC_BUS] = WORLD_BUS_WORKERS};
+    static const unsigned paces[] = {[TRAFFIC_MEMORY] = WORKERS - GUARDED, [TRAFFIC_BUS] = WORLD_BUS_WORKERS};
     for (enum traffic traffic = TRAFFIC_MEMORY; traffic <= TRAFFIC_BUS; traffic++) {
         begin(1, false);
         struct fake_client *neighbour = keep_busy(SHARED_PARTITION, traffic);
@@ -58,6 +57,15 @@ START_TEST(heavy_neighbours_are_paced_between_guarded_jobs_and_paused_during_the
         world_release(guarded);
         ck_assert_uint_eq(workers_on(neighbour), WORKERS);
     }
+}
+END_TEST
+
+START_TEST(the_pause_lifts_when_the_job_should_have_ended_and_returns_if_it_has_not)
+{
+    begin(1, false);
+    world_submit(control, (struct wish){.tiles = ENDLESS, .forecast_ns = 20 * US});
+    for (uint64_t ns = 0; ns < 50 * US; ns += world.step_ns, world_step())
+        ck_assert((world.guard == GUARD_PACING) == (ns >= 20 * US && ns < 20 * US + WORLD_WAY_NS));
 }
 END_TEST
 
@@ -165,7 +173,8 @@ END_TEST
 
 SUITE(guard)
 {
-    suite_add(heavy_neighbours_are_paced_between_guarded_jobs_and_paused_during_them, ONCE);
+    suite_add(heavy_neighbours_pause_for_a_guarded_job_and_the_bus_is_paced_between, ONCE);
+    suite_add(the_pause_lifts_when_the_job_should_have_ended_and_returns_if_it_has_not, ONCE);
     suite_add(a_pause_spares_light_jobs_cancelled_jobs_and_guarded_partitions, ONCE);
     suite_add(neighbours_have_half_of_the_time_whatever_the_guarded_load, ONCE);
     suite_add(pauses_at_a_round_period_do_not_always_fall_on_one_neighbours_turn, ONCE);

@@ -76,11 +76,24 @@ START_TEST(a_job_for_an_idle_partition_needs_no_new_orders)
 }
 END_TEST
 
-START_TEST(lent_workers_come_home_without_new_orders)
+START_TEST(a_periodic_job_finds_lent_workers_at_home_and_needs_no_new_orders)
 {
+    enum { PERIOD_STEPS = 20, WARM_UP_PERIODS = 10 };
     world_begin(1, WORKERS, WORKERS);
     struct fake_client *borrower = keep_busy(SHARED_PARTITION, (struct wish){0});
-    run_without_orders(world_reserve(RESERVED, (struct terms){.lend = true}));
+    unsigned lender = world_reserve(RESERVED, (struct terms){.lend = true});
+    struct fake_client *control = world_client(lender);
+    for (unsigned period = 0; period < 2 * WARM_UP_PERIODS; period++) {
+        unsigned given = world.orders_given[lender];
+        world_submit(control, (struct wish){.tiles = RESERVED});
+        ck_assert(period < WARM_UP_PERIODS || world.orders_given[lender] == given);
+        for (unsigned step = 0; step < PERIOD_STEPS; step++) {
+            bool home = !step || (PERIOD_STEPS - step) * world.step_ns <= WORLD_HOME_NS;
+            uint64_t workers = workers_on(borrower);
+            require(period < WARM_UP_PERIODS || workers == (home ? WORKERS - RESERVED : WORKERS));
+        }
+    }
+    world_run(PERIOD_STEPS * world.step_ns);
     ck_assert_uint_eq(workers_on(borrower), WORKERS);
 }
 END_TEST
@@ -145,7 +158,7 @@ SUITE(orders)
     suite_add(a_reserved_partition_never_borrows, ONCE);
     suite_add(a_lenders_least_job_comes_before_the_most_urgent_borrowed_one, ONCE);
     suite_add(a_job_for_an_idle_partition_needs_no_new_orders, ONCE);
-    suite_add(lent_workers_come_home_without_new_orders, ONCE);
+    suite_add(a_periodic_job_finds_lent_workers_at_home_and_needs_no_new_orders, ONCE);
     suite_add(a_deleted_partitions_jobs_go_on_in_shared, ONCE);
     suite_add(setting_an_object_up_goes_first_but_leaves_most_workers_to_jobs, ONCE);
     suite_add(only_jobs_behind_short_ones_are_posted_ahead, ONCE);

@@ -83,7 +83,10 @@ static void check_partition(unsigned partition)
         struct fake_client *client = world_listed(partition, rank);
         if (!client)
             continue;
-        check_pace(client, at_rank(orders[ORDERS_PACES], rank), terms->workers);
+        if (is_own || !world.scheduler.partitions[partition].stays_home)
+            check_pace(client, at_rank(orders[ORDERS_PACES], rank), terms->workers);
+        else
+            require(!at_rank(orders[ORDERS_PACES], rank));
         if (is_own)
             own[own_count++] = client;
         else

@@ -42,8 +42,10 @@ void world_begin(unsigned seed, unsigned workers, unsigned most_workers)
     for (unsigned worker = 0; worker < MAX_WORKERS; worker++)
         world.places[worker] = world.workers[worker].place = place_of(NO_PARTITION, 0);
     partitions_init(&world.partitions, workers, most_workers);
-    struct guard_tuning tuning = {
-        .memory_workers = WORLD_MEMORY_WORKERS, .bus_workers = WORLD_BUS_WORKERS, .lead_ns = WORLD_LEAD_NS};
+    struct guard_tuning tuning = {.bus_workers = WORLD_BUS_WORKERS,
+                                  .lead_ns = WORLD_LEAD_NS,
+                                  .home_ns = WORLD_HOME_NS,
+                                  .way_ns = WORLD_WAY_NS};
     scheduler_init(&world.scheduler, tuning, world_sink());
     world_arrange();
 }

@@ -92,7 +92,7 @@ struct world {
 
 extern struct world world;
 
-enum { WORLD_MEMORY_WORKERS = 4, WORLD_BUS_WORKERS = 2, WORLD_LEAD_NS = 10000 };
+enum { WORLD_BUS_WORKERS = 2, WORLD_LEAD_NS = 10000, WORLD_HOME_NS = 20000, WORLD_WAY_NS = 8000 };
 
 /* Starts afresh, with `shared` alone and steps of 10 us. */
 void world_begin(unsigned seed, unsigned workers, unsigned most_workers);
