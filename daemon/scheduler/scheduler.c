@@ -283,7 +283,8 @@ lk_status scheduler_submit(struct scheduler *scheduler, struct queue *queue, str
         refresh(scheduler, queue->partition, now);
     }
     feed(scheduler, queue);
-    if (first)
+    /* A second job matters to a guard, which may have taken the first for the last. */
+    if (first || (state->terms.guard && queue->tickets->next == ticket))
         follow_up(scheduler, queue->partition, now);
     count_jobs(scheduler, state, 1, 0);
     return LK_OK;
@@ -327,7 +328,10 @@ bool scheduler_cancel(struct scheduler *scheduler, struct ticket *ticket, uint64
 {
     struct queue *queue = ticket->queue;
     if (!ticket->number) {
+        bool second = queue->tickets->next == ticket;
         remove_ticket(scheduler, queue, ticket);
+        if (second)
+            follow_up(scheduler, queue->partition, now);
         return true;
     }
     if (ticket->cancelled)

@@ -69,6 +69,18 @@ START_TEST(the_pause_lifts_when_the_job_should_have_ended_and_returns_if_it_has_
 }
 END_TEST
 
+START_TEST(a_second_job_brings_a_lifted_pause_back_at_once)
+{
+    begin(1, false);
+    world_submit(control, (struct wish){.tiles = ENDLESS, .forecast_ns = POST_AHEAD_NS + world.step_ns});
+    world_run(POST_AHEAD_NS + world.step_ns);
+    struct fake_job *second = world_submit(control, (struct wish){0});
+    ck_assert_int_eq(world.guard, GUARD_PAUSING);
+    world_cancel(second);
+    ck_assert_int_eq(world.guard, GUARD_PACING);
+}
+END_TEST
+
 START_TEST(a_pause_spares_light_jobs_cancelled_jobs_and_guarded_partitions)
 {
     begin(1, false);
@@ -175,6 +187,7 @@ SUITE(guard)
 {
     suite_add(heavy_neighbours_pause_for_a_guarded_job_and_the_bus_is_paced_between, ONCE);
     suite_add(the_pause_lifts_when_the_job_should_have_ended_and_returns_if_it_has_not, ONCE);
+    suite_add(a_second_job_brings_a_lifted_pause_back_at_once, ONCE);
     suite_add(a_pause_spares_light_jobs_cancelled_jobs_and_guarded_partitions, ONCE);
     suite_add(neighbours_have_half_of_the_time_whatever_the_guarded_load, ONCE);
     suite_add(pauses_at_a_round_period_do_not_always_fall_on_one_neighbours_turn, ONCE);
