@@ -14,12 +14,13 @@ enum {
     CHUNK_ENTRIES = 7 * 1024,
     CHUNK_ROWS = 2048,
     /*
-     * A chunk whose rows are all this short needs no arena for its products, so it may be larger. At half the
-     * size a worker would be free twice as soon, and a large product would take 8% longer.
+     * A chunk whose rows are all this short needs no arena for its products, so it may be larger. With 4,096
+     * rows a worker would be recalled 3 us later and a large product be 1% faster; with 2,048, 3 us and 9%
+     * the other way.
      */
     SHORT_ROW = 7, /* a longer one's loads do not all fit in a GPU thread's registers */
     SHORT_CHUNK_ENTRIES = 24 * 1024,
-    SHORT_CHUNK_ROWS = 4096,
+    SHORT_CHUNK_ROWS = 3072,
     /* A window is read from a multiple of so many columns, so that it crosses PCIe in whole cache lines. */
     WINDOW_ALIGN = 32,
     MOST_WINDOW = CHUNK_ENTRIES - WINDOW_ALIGN,
