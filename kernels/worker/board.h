@@ -120,6 +120,7 @@ struct slot {
     alignas(128) uint64_t claim;
     alignas(128) struct line phase; /* the open phase, tagged with the claim's epoch */
     uint64_t cancelled;
+    uint64_t ended; /* the last job to do so */
     alignas(128) uint64_t finished;
     uint64_t gate[SLOT_DEPTH];
     alignas(128) struct line jobs[SLOT_DEPTH]; /* their notes, tagged with their numbers */

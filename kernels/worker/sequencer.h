@@ -134,7 +134,12 @@ PORTABLE void sequencer_leave(const struct worker *worker, struct board *board)
     word_store(&board->log_count[worker->index], worker->log_count);
 }
 
-enum { LOOK_STOP = MAX_SLOTS };
+enum {
+    LOOK_STOP = MAX_SLOTS,
+    /* From the start of a tile. Longer carries a job over more uneven phases, and leaves workers idle for it.
+     */
+    LINGER_NS = 30000,
+};
 
 PORTABLE void answer_roll(struct worker *worker, struct mailbox *mailbox, uint64_t roll)
 {
@@ -145,13 +150,23 @@ PORTABLE void answer_roll(struct worker *worker, struct mailbox *mailbox, uint64
     fence_writes(REACH_DEVICE);
 }
 
+/*
+ * Whether the job of the worker's last tile may be about to open a phase. That phase would have to wait for
+ * any tile that the worker took from further down its orders meanwhile.
+ */
+PORTABLE bool is_worth_a_wait(const struct hand *last, const struct board *board)
+{
+    return worker_clock_ns() - last->began < LINGER_NS &&
+           word_load(&board->slots[last->slot].ended) < last->open[OPEN_JOB];
+}
+
 /* The first slot in the worker's orders that has tiles left for it, or 0, or LOOK_STOP. */
 PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *board, struct mailbox *mailbox,
                                  uint64_t generation)
 {
     for (;;) {
         /* The place and the slots are those of the last look, which have seldom changed. */
-        uint32_t place = worker->place;
+        uint32_t place = worker->place, last_slot = worker->hand.slot;
         uint64_t slots = worker->slots, roll = worker->roll;
         uint64_t claims[ORDER_SLOTS], orders[ORDERS_WORDS], signals[SIGNALS];
         UNROLL
@@ -169,10 +184,15 @@ PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *boar
             worker->slots = orders[ORDERS_SLOTS];
             continue;
         }
+        bool passed_last = false;
         UNROLL
-        for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
-            if (claim_left(claims[rank]) && place_keeps_pace(place, orders[ORDERS_PACES], rank))
-                return at_rank(slots, rank);
+        for (unsigned rank = 0; rank < ORDER_SLOTS; rank++) {
+            if (!place_keeps_pace(place, orders[ORDERS_PACES], rank))
+                continue;
+            if (claim_left(claims[rank]))
+                return passed_last && is_worth_a_wait(&worker->hand, board) ? 0 : at_rank(slots, rank);
+            passed_last |= at_rank(slots, rank) == last_slot;
+        }
         return 0;
     }
 }
@@ -381,6 +401,7 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
     if (ended) {
         unsigned done = head.has_results ? OUTCOME_RESULTS : OUTCOME_DONE;
         report_end(report, count == PHASE_DONE ? done : (unsigned)OUTCOME_CANCELLED, results, now);
+        word_store(&slot->ended, open[OPEN_JOB]);
         tiles = open_appended(slot, open[OPEN_JOB] + 1);
     }
     if (task.kind != TASK_SKIP)
