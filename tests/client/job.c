@@ -146,7 +146,7 @@ TRANSPORT_TEST(a_job_that_misses_its_deadline_is_late_and_valid)
 
     run_patiently(client, noop_plan(client, lk_with_deadline_us(lk_policy_default(), PATIENCE_US)));
     assert_refused(client, lk_plan_noop(client, lk_with_deadline_us(lk_policy_default(), -1), &plan),
-                   LK_ERR_ARGUMENT, "a deadline cannot be -1");
+                   LK_ERR_ARGUMENT, "deadline_us cannot be -1");
 }
 
 SUITE(client_job)

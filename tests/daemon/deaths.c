@@ -77,17 +77,12 @@ START_TEST(a_client_that_goes_while_its_request_waits_loses_its_jobs)
 {
     pid_t daemon = daemon_start("--sms 1");
     lk_client *observer = client_connect("socket");
-    struct wire *wires[SLOTS];
-    jam_slots(observer, wires);
-    /* This one has no job but the one that zeroes its buffer, and that will not get a slot. */
-    struct wire *fifth = wire_open();
-    wire_ask(fifth, "create", "['buffer', {'length': 8}]");
-    await_status(observer, "jobs_active", 2L * SLOTS + 1);
-    wire_close(fifth);
-    await_status(observer, "connections", SLOTS + 1);
-    await_status(observer, "objects", SLOTS);
-    for (int i = 0; i < SLOTS; i++)
-        wire_close(wires[i]);
+    uint64_t id = detach_endless(observer, lk_policy_default());
+    wire_close(open_waiter(observer, id));
+    await_status(observer, "connections", 1);
+    await_status(observer, "jobs_active", 1);
+    assert_status(observer, lk_detached_wait(observer, id, 0, NULL, NULL), LK_PENDING);
+    assert_ok(observer, lk_detached_free(observer, id));
     await_empty(observer);
     lk_disconnect(observer);
     daemon_stop(daemon);

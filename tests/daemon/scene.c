@@ -71,17 +71,24 @@ void ask_for_tall_matrix(struct wire *wire, long rows)
              offsets, none, none);
 }
 
-void jam_slots(lk_client *observer, struct wire *wires[SLOTS])
+uint64_t detach_endless(lk_client *client, lk_policy policy)
 {
-    for (int i = 0; i < SLOTS; i++) {
-        wires[i] = wire_open();
-        long plan = wire_handle(wires[i], "plan", "[[{'kind': 'noop', 'repeat': %u}]]", UINT32_MAX);
-        wire_ask(wires[i], "run", "[%ld]", plan);
-    }
-    await_status(observer, "jobs_active", SLOTS);
-    for (int i = 0; i < SLOTS; i++)
-        wire_ask(wires[i], "create", "['buffer', {'length': 8}]");
-    await_status(observer, "jobs_active", 2L * SLOTS);
+    lk_plan *plan = endless_plan(client, policy);
+    uint64_t id = 0;
+    assert_ok(client, lk_detach(plan, NULL, 0, NULL, &id));
+    lk_plan_free(plan);
+    return id;
+}
+
+struct wire *open_waiter(lk_client *observer, uint64_t id)
+{
+    struct wire *wire = wire_open();
+    long plan = wire_handle(wire, "plan", "[[{'kind': 'noop', 'repeat': %u}]]", UINT32_MAX);
+    int64_t before = status_integer(observer, "jobs_active");
+    wire_ask(wire, "run", "[%ld]", plan);
+    wire_ask(wire, "wait", "[%ld]", (long)id);
+    await_status(observer, "jobs_active", before + 1);
+    return wire;
 }
 
 void assert_served(lk_client *client)

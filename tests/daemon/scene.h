@@ -5,7 +5,7 @@
 #include "tests/daemon/wire.h"
 #include "tests/support/client.h"
 
-enum { TRANSPORTS = 2, SLOTS = 4 /* of a partition */ };
+enum { TRANSPORTS = 2, RANKS = 4 /* queues that a partition's workers look at */ };
 extern const char *const transports[TRANSPORTS];
 
 /* For a wait that must succeed: long enough for a loaded machine, and over before an endless job is. */
@@ -25,11 +25,12 @@ lk_job start_running(lk_client *client, lk_plan *plan);
 /* Runs a job of the plan, which must end well within PATIENCE_US. */
 lk_completion run_patiently(lk_client *client, lk_plan *plan);
 
-/*
- * Opens connections whose endless jobs take every slot of `shared`. Each is then left waiting for a device
- * buffer, since the job that zeroes one needs a slot too.
+/* Starts an endless job that outlives the client, and gives its id. */
+uint64_t detach_endless(lk_client *client, lk_policy policy);
+
+/* Opens a connection that has an endless job of its own, and is left in a `wait` for the detached job `id`.
  */
-void jam_slots(lk_client *observer, struct wire *wires[SLOTS]);
+struct wire *open_waiter(lk_client *observer, uint64_t id);
 
 /* Asks for a matrix of so many empty rows, which lkd takes long over and the test does not. */
 void ask_for_tall_matrix(struct wire *wire, long rows);

@@ -19,9 +19,9 @@ START_TEST(partitions_run_jobs_at_the_same_time)
 }
 END_TEST
 
-START_TEST(more_clients_than_slots_all_get_their_jobs_done)
+START_TEST(many_clients_of_one_partition_all_get_their_jobs_done)
 {
-    enum { CLIENTS = 3 * SLOTS, JOBS = 40, LENGTH = 3000 };
+    enum { CLIENTS = 3 * RANKS, JOBS = 40, LENGTH = 3000 };
     pid_t daemon = daemon_start("--partition small=2");
     lk_client *clients[CLIENTS];
     lk_plan *plans[CLIENTS];
@@ -51,16 +51,17 @@ END_TEST
 
 START_TEST(a_short_job_gets_past_endless_ones_on_a_single_worker)
 {
+    enum { HOGS = RANKS + 1 };
     pid_t daemon = daemon_start("--partition one=1");
-    lk_client *hasty = client_connect("ring"), *hogs[SLOTS - 1];
+    lk_client *hasty = client_connect("ring"), *hogs[HOGS];
     lk_plan *plan = noop_plan(hasty, policy_on("one"));
-    for (int h = 0; h < SLOTS - 1; h++) {
+    for (int h = 0; h < HOGS; h++) {
         hogs[h] = client_connect(transports[h % TRANSPORTS]);
         start_running(hogs[h], endless_plan(hogs[h], policy_on("one")));
         for (int job = 0; job < 5; job++)
             run_patiently(hasty, plan);
     }
-    for (int h = 0; h < SLOTS - 1; h++) {
+    for (int h = 0; h < HOGS; h++) {
         assert_status(hogs[h], lk_poll(hogs[h], LK_ANY_JOB, NULL), LK_PENDING);
         lk_disconnect(hogs[h]);
     }
@@ -172,7 +173,7 @@ END_TEST
 SUITE(daemon_sharing)
 {
     suite_add(partitions_run_jobs_at_the_same_time, EACH_BACKEND);
-    suite_add(more_clients_than_slots_all_get_their_jobs_done, EACH_BACKEND);
+    suite_add(many_clients_of_one_partition_all_get_their_jobs_done, EACH_BACKEND);
     suite_add(a_short_job_gets_past_endless_ones_on_a_single_worker, EACH_BACKEND);
     suite_add(status_answers_during_a_large_upload, EACH_BACKEND);
     suite_add(small_requests_are_answered_during_many_large_loads, ONCE);

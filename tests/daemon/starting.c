@@ -104,9 +104,9 @@ START_TEST(wrong_options_are_refused_with_their_cause)
         {"--partition 'a b=1'", 2, "a name is"},
         {"--partition shared=1", 2, "pick another name"},
         {"--partition a=1 --partition a=2", 2, "already a partition \"a\""},
-        {"--sms 4 --partition a=4", 1, "cannot reserve 4 SMs for \"a\": 3 of 4 are free"},
-        {"--sms 4 --partition a=2 --partition b=2", 1, "cannot reserve 2 SMs for \"b\": 1 of 4 are free"},
-        {"--partition a=200 --partition b=200", 1, "cannot reserve 200 SMs for \"b\""},
+        {"--sms 4 --partition a=4", 1, "cannot reserve 4 SMs for \"a\": 3 are free"},
+        {"--sms 4 --partition a=2 --partition b=2", 1, "cannot reserve 2 SMs for \"b\": 1 is free"},
+        {"--partition a=200 --partition b=200", 2, "cannot reserve 200 SMs for \"b\""},
         {"--socket absent/lkd.sock", 1, "No such file or directory"},
         {"--socket $(printf %0200d 0)", 1, "a socket's path has 1 to 107 bytes"},
     };

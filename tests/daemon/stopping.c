@@ -46,15 +46,17 @@ START_TEST(sigterm_stops_a_daemon_under_running_jobs)
 }
 END_TEST
 
-START_TEST(sigterm_stops_a_daemon_whose_requests_wait_for_a_slot)
+START_TEST(sigterm_stops_a_daemon_whose_clients_wait_for_a_detached_job)
 {
     pid_t daemon = daemon_start("--sms 1");
     lk_client *observer = client_connect("socket");
-    struct wire *wires[SLOTS];
-    jam_slots(observer, wires);
+    uint64_t id = detach_endless(observer, lk_policy_default());
+    struct wire *wires[] = {open_waiter(observer, id), open_waiter(observer, id)};
     stop_within_a_second(daemon);
-    for (int i = 0; i < SLOTS; i++)
+    for (size_t i = 0; i < sizeof wires / sizeof *wires; i++) {
+        wire_expect_closing(wires[i], LK_ERR_DISCONNECTED, "lkd is stopping");
         wire_close(wires[i]);
+    }
     lk_disconnect(observer);
 }
 END_TEST
@@ -78,5 +80,5 @@ SUITE(daemon_stopping)
     suite_add(sigterm_stops_a_daemon_in_the_middle_of_a_long_load, EACH_BACKEND);
     suite_add(sigterm_stops_an_idle_daemon_and_tells_its_clients, ONCE);
     suite_add(sigterm_stops_a_daemon_under_running_jobs, EACH_BACKEND);
-    suite_add(sigterm_stops_a_daemon_whose_requests_wait_for_a_slot, ONCE);
+    suite_add(sigterm_stops_a_daemon_whose_clients_wait_for_a_detached_job, ONCE);
 }
