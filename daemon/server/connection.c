@@ -145,11 +145,21 @@ static bool has_gone(struct connection *connection)
     return poll(&watched, 1, 0) == 1;
 }
 
+/*
+ * Nothing is read during a request, however long it takes, so a death must show otherwise. Once the client
+ * has shut its sending side UV_DISCONNECT holds for good. libuv reports a hang-up as whichever event was
+ * asked for, though, and the protocol has no urgent data.
+ */
+static int sign_of_death(const struct connection *connection)
+{
+    return connection->sent_all ? UV_PRIORITIZED : UV_DISCONNECT;
+}
+
 static void socket_ready(uv_poll_t *poll, int failure, int events)
 {
     struct connection *connection = container_of(poll, struct connection, poll);
     struct cause cause;
-    bool gone = failure || (events & UV_DISCONNECT && has_gone(connection));
+    bool gone = failure || events & UV_PRIORITIZED || (events & UV_DISCONNECT && has_gone(connection));
     lk_status status = gone ? LK_ERR_DISCONNECTED : LK_OK;
     if (!gone && events & UV_READABLE && takes_requests(connection)) {
         status = stream_receive(&connection->stream, NULL, &cause);
@@ -178,9 +188,8 @@ void connection_pump(struct connection *connection)
         } else if (starved || !takes_requests(connection)) {
             int events = (starved && !connection->read_all ? UV_READABLE : 0) |
                          (status == LK_PENDING ? UV_WRITABLE : 0);
-            /* Nothing is read during a request, however long it takes, so a death must show otherwise. */
-            if (connection->busy && !connection->sent_all)
-                events |= UV_DISCONNECT;
+            if (connection->busy)
+                events |= sign_of_death(connection);
             if (events != connection->events)
                 uv_poll_start(&connection->poll, connection->events = events, socket_ready);
             return;
