@@ -41,6 +41,10 @@ lk_status method_call(struct request *request, const msgpack_object *name)
         if (request->params.size < method->least || request->params.size > method->most)
             return fail(&request->cause, LK_ERR_ARGUMENT, "%s(%s) was given %u params", method->name,
                         method->params, request->params.size);
+        /* Some languages can leave an optional param out only by giving nil. */
+        while (request->params.size > method->least &&
+               request->params.ptr[request->params.size - 1].type == MSGPACK_OBJECT_NIL)
+            request->params.size--;
         return method->call(request);
     }
     return fail(&request->cause, LK_ERR_NOT_FOUND, "there is no method %s", quoted(name).text);
