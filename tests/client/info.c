@@ -1,14 +1,6 @@
 /* Queries and their answers. */
 #include "tests/daemon/scene.h"
 
-static const lk_info *named(const lk_info *list, const char *name)
-{
-    for (size_t i = 0; i < lk_info_count(list); i++)
-        if (strcmp(lk_info_text(lk_info_get(lk_info_at(list, i), "name")), name) == 0)
-            return lk_info_at(list, i);
-    return NULL;
-}
-
 START_TEST(an_answer_is_a_tree_that_outlasts_other_calls)
 {
     pid_t daemon = daemon_start("--sms 3 --partition control=2");
@@ -26,7 +18,8 @@ START_TEST(an_answer_is_a_tree_that_outlasts_other_calls)
         ck_assert_str_eq(lk_info_text(lk_info_get(status, "backend")), "cpu");
         ck_assert_int_eq(lk_info_type_of(lk_info_get(status, "uptime_s")), LK_INFO_REAL);
         ck_assert_double_eq(lk_info_real(lk_info_get(status, "sms")), 3);
-        const lk_info *workers = lk_info_get(named(lk_info_get(status, "partitions"), "control"), "workers");
+        const lk_info *workers =
+            lk_info_get(info_named(lk_info_get(status, "partitions"), "control"), "workers");
         ck_assert_int_eq(lk_info_type_of(workers), LK_INFO_LIST);
         ck_assert_uint_eq(lk_info_count(workers), 2);
         lk_disconnect(client);
@@ -41,13 +34,13 @@ START_TEST(kinds_gives_the_declarations)
     lk_client *client = client_connect("ring");
     const lk_info *answer = NULL;
     assert_ok(client, lk_query(client, "kinds", &answer));
-    const lk_info *arguments = lk_info_get(named(lk_info_get(answer, "kinds"), "spmv"), "arguments");
-    const lk_info *varies = lk_info_get(named(arguments, "alpha"), "varies");
+    const lk_info *arguments = lk_info_get(info_named(lk_info_get(answer, "kinds"), "spmv"), "arguments");
+    const lk_info *varies = lk_info_get(info_named(arguments, "alpha"), "varies");
     ck_assert(lk_info_type_of(varies) == LK_INFO_BOOLEAN && lk_info_integer(varies) == 1);
-    ck_assert_double_eq(lk_info_real(lk_info_get(named(arguments, "alpha"), "default")), 1);
-    ck_assert_str_eq(lk_info_text(lk_info_get(named(arguments, "y"), "access")), "read-write");
+    ck_assert_double_eq(lk_info_real(lk_info_get(info_named(arguments, "alpha"), "default")), 1);
+    ck_assert_str_eq(lk_info_text(lk_info_get(info_named(arguments, "y"), "access")), "read-write");
     ck_assert_ptr_nonnull(
-        named(lk_info_get(named(lk_info_get(answer, "types"), "matrix"), "results"), "entries"));
+        info_named(lk_info_get(info_named(lk_info_get(answer, "types"), "matrix"), "results"), "entries"));
     lk_disconnect(client);
     daemon_stop(daemon);
 }

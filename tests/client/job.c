@@ -3,28 +3,7 @@
 
 #include "tests/daemon/scene.h"
 
-static void on_each_transport(void (*check)(lk_client *client))
-{
-    pid_t daemon = daemon_start("--partition side=1");
-    for (int t = 0; t < TRANSPORTS; t++) {
-        lk_client *client = client_connect(transports[t]);
-        check(client);
-        lk_disconnect(client);
-    }
-    daemon_stop(daemon);
-}
-
-/* A test whose body runs with a new `client` for each transport. */
-#define TRANSPORT_TEST(name)                     \
-    static void check_##name(lk_client *client); \
-    START_TEST(name)                             \
-    {                                            \
-        on_each_transport(check_##name);         \
-    }                                            \
-    END_TEST                                     \
-    static void check_##name(lk_client *client)
-
-TRANSPORT_TEST(a_wait_ends_at_its_time_limit)
+TRANSPORT_TEST(a_wait_ends_at_its_time_limit, "--partition side=1")
 {
     static const double spins_us[] = {0, 200, LK_FOREVER};
     for (size_t i = 0; i < sizeof spins_us / sizeof *spins_us; i++) {
@@ -38,7 +17,7 @@ TRANSPORT_TEST(a_wait_ends_at_its_time_limit)
     }
 }
 
-TRANSPORT_TEST(each_job_is_collected_once_and_in_any_order)
+TRANSPORT_TEST(each_job_is_collected_once_and_in_any_order, "")
 {
     lk_plan *plan = noop_plan(client, lk_policy_default());
     lk_job first = 0, second = 0, third = 0;
@@ -60,7 +39,7 @@ TRANSPORT_TEST(each_job_is_collected_once_and_in_any_order)
     ck_assert_int_eq(status, LK_OK);
 }
 
-TRANSPORT_TEST(any_job_is_the_one_that_finished_first)
+TRANSPORT_TEST(any_job_is_the_one_that_finished_first, "--partition side=1")
 {
     assert_status(client, lk_poll(client, LK_ANY_JOB, NULL), LK_PENDING);
     assert_refused(client, lk_wait(client, LK_ANY_JOB, LK_FOREVER, NULL), LK_ERR_HANDLE,
@@ -79,7 +58,7 @@ TRANSPORT_TEST(any_job_is_the_one_that_finished_first)
     assert_status(client, lk_poll(client, LK_ANY_JOB, NULL), LK_PENDING);
 }
 
-TRANSPORT_TEST(a_full_queue_refuses_jobs_until_one_is_collected)
+TRANSPORT_TEST(a_full_queue_refuses_jobs_until_one_is_collected, "")
 {
     lk_plan *plan = noop_plan(client, lk_policy_default());
     for (int i = 0; i < LK_MAX_JOBS; i++)
@@ -92,7 +71,7 @@ TRANSPORT_TEST(a_full_queue_refuses_jobs_until_one_is_collected)
         assert_ok(client, lk_wait(client, LK_ANY_JOB, PATIENCE_US, NULL));
 }
 
-TRANSPORT_TEST(jobs_queued_ahead_keep_their_order_and_inputs_over_several_laps)
+TRANSPORT_TEST(jobs_queued_ahead_keep_their_order_and_inputs_over_several_laps, "")
 {
     enum { JOBS = 5 * LK_MAX_JOBS + 7 };
     lk_buffer *x = buffer_new(client, LK_DEVICE, LK_F64, 1, NULL);
@@ -114,7 +93,7 @@ TRANSPORT_TEST(jobs_queued_ahead_keep_their_order_and_inputs_over_several_laps)
     }
 }
 
-TRANSPORT_TEST(the_descriptor_wakes_an_event_loop_for_every_job)
+TRANSPORT_TEST(the_descriptor_wakes_an_event_loop_for_every_job, "")
 {
     struct pollfd watched = {lk_descriptor(client), POLLIN, 0};
     assert_status(client, lk_poll(client, LK_ANY_JOB, NULL), LK_PENDING);
@@ -135,7 +114,7 @@ TRANSPORT_TEST(the_descriptor_wakes_an_event_loop_for_every_job)
     }
 }
 
-TRANSPORT_TEST(a_job_that_misses_its_deadline_is_late_and_valid)
+TRANSPORT_TEST(a_job_that_misses_its_deadline_is_late_and_valid, "")
 {
     lk_buffer *x = buffer_new(client, LK_SHARED, LK_F64, 2, (double[]){3, 4});
     lk_plan *plan = NULL;

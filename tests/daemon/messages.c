@@ -50,10 +50,10 @@ END_TEST
 
 START_TEST(a_bad_request_gets_its_cause_and_the_connection_goes_on)
 {
-    enum { NOTHING, BUFFER, PLAN };
+    enum { NOTHING, BUFFER, PLAN, JOB };
     static const struct {
         const char *method;
-        int first; /* the handle that goes before the other params */
+        int first; /* the handle or id that goes before the other params */
         const char *params;
         lk_status status;
         const char *words;
@@ -97,13 +97,67 @@ START_TEST(a_bad_request_gets_its_cause_and_the_connection_goes_on)
         {"run", BUFFER, "", LK_ERR_ARGUMENT, "is a buffer, but must be a plan"},
         {"run", PLAN, ", {'inputs': [1, 2, 3, 4]}", LK_ERR_ARGUMENT, "at most 3 numbers"},
         {"run", PLAN, ", {'deadline_us': 'soon'}", LK_ERR_ARGUMENT, "must be a number"},
+        {"run", PLAN, ", {'deadline_us': -1}", LK_ERR_ARGUMENT, "deadline_us cannot be -1"},
+        {"run", PLAN, ", {'note': 'n'}", LK_ERR_ARGUMENT, "\"note\" is unknown"},
+        {"plan", NOTHING, "[{'kind': 'noop'}], {'priority': 100}", LK_ERR_ARGUMENT,
+         "priority is 100, outside -99..99"},
+        {"plan", NOTHING, "[{'kind': 'noop'}], {'if_late': 'drop'}", LK_ERR_ARGUMENT, "one of: run, refuse"},
+        {"plan", NOTHING, "[{'kind': 'noop'}], {'time_limit_us': -2}", LK_ERR_ARGUMENT,
+         "time_limit_us cannot be -2"},
+        {"cancel", NOTHING, "", LK_ERR_ARGUMENT, "cancel(which) was given 0 params"},
+        {"cancel", NOTHING, "7", LK_ERR_ARGUMENT, "expected a map"},
+        {"cancel", NOTHING, "null", LK_ERR_ARGUMENT, "cancel takes one of"},
+        {"cancel", NOTHING, "{'all': false}", LK_ERR_ARGUMENT, "cancel takes one of"},
+        {"cancel", NOTHING, "{'all': 1}", LK_ERR_ARGUMENT, "all must be true or false"},
+        {"cancel", NOTHING, "{'tag': 1, 'id': 1}", LK_ERR_ARGUMENT, "cancel takes one of"},
+        {"cancel", NOTHING, "{'id': -1}", LK_ERR_ARGUMENT, "cancel takes one of"},
+        {"cancel", NOTHING, "{'id': 0}", LK_ERR_NOT_FOUND, "you have no job 0"},
+        {"detach", BUFFER, "", LK_ERR_ARGUMENT, "is a buffer, but must be a plan"},
+        {"detach", PLAN, ", {'note': 5}", LK_ERR_ARGUMENT, "a note is text"},
+        {"detach", PLAN, ", {'outputs': [1]}", LK_ERR_ARGUMENT, "outputs must be a map"},
+        {"detach", PLAN, ", {'outputs': {'a b': 1}}", LK_ERR_ARGUMENT, "a name is"},
+        {"detach", PLAN, ", {'outputs': {'y': 999}}", LK_ERR_HANDLE, "y: this connection has no handle 999"},
+        {"detach", PLAN, ", {'outputs': {'y': null}}", LK_ERR_ARGUMENT, "y must be a handle"},
+        {"wait", NOTHING, "'last'", LK_ERR_ARGUMENT, "id is a positive integer"},
+        {"wait", NOTHING, "999", LK_ERR_NOT_FOUND, "no detached job 999"},
+        {"wait", JOB, ", -1", LK_ERR_ARGUMENT, "timeout_us cannot be -1"},
+        {"wait", JOB, ", 'long'", LK_ERR_ARGUMENT, "timeout_us must be a number"},
+        {"forget", NOTHING, "1.5", LK_ERR_ARGUMENT, "id is a positive integer"},
+        {"forget", NOTHING, "999", LK_ERR_NOT_FOUND, "no detached job 999"},
+        {"open", NOTHING, "'y', 999", LK_ERR_NOT_FOUND, "no detached job 999"},
+        {"open", NOTHING, "'y', []", LK_ERR_ARGUMENT, "id is a positive integer"},
+        {"jobs", NOTHING, "1", LK_ERR_ARGUMENT, "jobs() was given 1 params"},
+        {"reserve", NOTHING, "'a'", LK_ERR_ARGUMENT, "reserve(name, options) was given 1 params"},
+        {"reserve", NOTHING, "'a', 1", LK_ERR_ARGUMENT, "expected a map"},
+        {"reserve", NOTHING, "'a', null", LK_ERR_ARGUMENT, "needs sms or workers"},
+        {"reserve", NOTHING, "7, {'sms': 1}", LK_ERR_ARGUMENT, "a name is"},
+        {"reserve", NOTHING, "'a/b', {'sms': 1}", LK_ERR_ARGUMENT, "a name is"},
+        {"reserve", NOTHING, "'shared', {'sms': 1}", LK_ERR_EXISTS, "pick another name"},
+        {"reserve", NOTHING, "'kept', {'sms': 1}", LK_ERR_EXISTS, "already a partition \"kept\""},
+        {"reserve", NOTHING, "'a', {'sms': 0}", LK_ERR_ARGUMENT, "sms is 0, outside"},
+        {"reserve", NOTHING, "'a', {'sms': 4294967295}", LK_ERR_LIMIT, "2 are free"},
+        {"reserve", NOTHING, "'a', {'sms': 1, 'guard': 'yes'}", LK_ERR_ARGUMENT,
+         "guard must be true or false"},
+        {"reserve", NOTHING, "'a', {'workers': []}", LK_ERR_ARGUMENT, "one number or more"},
+        {"reserve", NOTHING, "'a', {'workers': ['1']}", LK_ERR_ARGUMENT, "workers must be integers"},
+        {"reserve", NOTHING, "'a', {'workers': [-1]}", LK_ERR_ARGUMENT, "no worker -1: they are 0 to 3"},
+        {"reserve", NOTHING, "'a', {'workers': [4]}", LK_ERR_ARGUMENT, "no worker 4: they are 0 to 3"},
+        {"reserve", NOTHING, "'a', {'workers': [2, 2]}", LK_ERR_ARGUMENT, "worker 2 is listed twice"},
+        {"reserve", NOTHING, "'a', {'sms': 2, 'workers': [2]}", LK_ERR_ARGUMENT, "sms is 2, but"},
+        {"resize", NOTHING, "'a', {'sms': 1}", LK_ERR_NOT_FOUND, "no partition \"a\""},
+        {"resize", NOTHING, "'shared', {'sms': 1}", LK_ERR_ARGUMENT, "change the others"},
+        {"resize", NOTHING, "'kept', {}", LK_ERR_ARGUMENT, "needs sms or workers"},
+        {"resize", NOTHING, "'kept', {'sms': 1, 'lend': true}", LK_ERR_ARGUMENT, "\"lend\" is unknown"},
+        {"release", NOTHING, "null", LK_ERR_NOT_FOUND, "no partition"},
+        {"release", NOTHING, "'shared'", LK_ERR_ARGUMENT, "change the others"},
     };
-    pid_t daemon = daemon_start("");
+    pid_t daemon = daemon_start("--sms 4 --partition kept=1");
     lk_client *other = client_connect("socket");
     struct wire *wire = wire_open();
-    long handles[PLAN + 1] = {0};
+    long handles[JOB + 1] = {0};
     handles[BUFFER] = wire_handle(wire, "create", "['buffer', {'length': 8}]");
     handles[PLAN] = wire_handle(wire, "plan", "[[{'kind': 'noop'}]]");
+    handles[JOB] = wire_integer(wire_call(wire, "detach", "[%ld]", handles[PLAN]), "id");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (cases[i].first == NOTHING)
             wire_ask(wire, cases[i].method, "[%s]", cases[i].params);
@@ -114,6 +168,8 @@ START_TEST(a_bad_request_gets_its_cause_and_the_connection_goes_on)
     ck_assert_int_eq(wire_integer(wire_call(wire, "run", "[%ld]", handles[PLAN]), "status"), LK_OK);
     await_status(other, "objects", 1);
     await_status(other, "plans", 1);
+    ck_assert_int_eq(status_integer(other, "free_sms"), 2);
+    ck_assert_uint_eq(lk_info_count(answer_to(other, "jobs")), 1);
     wire_close(wire);
     lk_disconnect(other);
     daemon_stop(daemon);

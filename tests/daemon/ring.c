@@ -189,6 +189,25 @@ START_TEST(a_client_that_overfills_its_ring_and_closes_the_bell_harms_nobody)
 }
 END_TEST
 
+START_TEST(a_ring_that_has_gone_cold_beside_a_busy_one_is_still_served)
+{
+    pid_t daemon = daemon_start("--idle never");
+    lk_client *busy = client_connect("ring");
+    lk_plan *chatter = noop_plan(busy, lk_policy_default());
+    struct lane lane = lane_open();
+    long plan = plan_noop(lane.wire);
+    for (int round = 0; round < 3; round++) {
+        for (double began = seconds_now(); !lane.ring->daemon_sleeps; run_patiently(busy, chatter))
+            ck_assert_msg(seconds_now() - began < PATIENCE_US / 1e6, "the ring stays hot");
+        publish(&lane, draft(&lane, plan));
+        collect(&lane, LK_OK);
+    }
+    lane_close(&lane);
+    lk_disconnect(busy);
+    daemon_stop(daemon);
+}
+END_TEST
+
 /* Memory that shrank would kill the daemon at its next touch. */
 static void assert_sealed(int fd)
 {
@@ -215,5 +234,6 @@ SUITE(daemon_ring)
     suite_add(a_bad_entry_completes_with_its_cause_and_the_ring_goes_on, ONCE);
     suite_add(an_entry_out_of_sequence_closes_only_its_connection, ONCE);
     suite_add(a_client_that_overfills_its_ring_and_closes_the_bell_harms_nobody, ONCE);
+    suite_add(a_ring_that_has_gone_cold_beside_a_busy_one_is_still_served, EACH_BACKEND);
     suite_add(shared_memory_cannot_be_resized, ONCE);
 }

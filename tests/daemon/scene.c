@@ -1,8 +1,7 @@
 #include "tests/daemon/scene.h"
 
-#include <unistd.h>
-
 #include "protocol/clock.h"
+#include "tests/daemon/trace.h"
 
 const char *const transports[TRANSPORTS] = {"ring", "socket"};
 
@@ -11,9 +10,25 @@ double seconds_now(void)
     return (double)clock_ns() / 1e9;
 }
 
+void with_clients(const char *options, int transport_count, void (*check)(lk_client *client))
+{
+    pid_t daemon = daemon_start(options);
+    for (int t = 0; t < transport_count; t++) {
+        lk_client *client = client_connect(transports[t]);
+        check(client);
+        lk_disconnect(client);
+    }
+    daemon_stop(daemon);
+}
+
 lk_policy policy_on(const char *partition)
 {
     return lk_on_partition(lk_policy_default(), partition);
+}
+
+lk_policy policy_at(const char *partition, int priority)
+{
+    return lk_with_priority(policy_on(partition), priority);
 }
 
 lk_plan *noop_plan(lk_client *client, lk_policy policy)
@@ -33,31 +48,42 @@ lk_plan *endless_plan(lk_client *client, lk_policy policy)
     return plan;
 }
 
-static bool is_logged(lk_client *client, const lk_plan *plan)
+lk_plan *wide_endless_plan(lk_client *client, lk_policy policy)
 {
-    const lk_info *log = NULL;
-    assert_ok(client, lk_query(client, "log", &log));
-    for (size_t i = 0; i < lk_info_count(log); i++)
-        if ((uint64_t)lk_info_integer(lk_info_get(lk_info_at(log, i), "plan")) == lk_plan_id(plan))
-            return true;
-    return false;
+    lk_buffer *y = buffer_new(client, LK_DEVICE, LK_U8, 2 << 20, NULL);
+    lk_step step = {STEP("fill", lk_arg_buffer("y", y)), .repeat = UINT32_MAX};
+    lk_plan *plan = NULL;
+    assert_ok(client, lk_plan_create(client, policy, &step, 1, &plan));
+    lk_buffer_free(y);
+    return plan;
+}
+
+lk_job submit(lk_client *client, lk_plan *plan)
+{
+    lk_job job = 0;
+    assert_ok(client, lk_submit(plan, &job));
+    return job;
 }
 
 lk_job start_running(lk_client *client, lk_plan *plan)
 {
-    lk_job job = 0;
-    assert_ok(client, lk_submit(plan, &job));
-    for (double began = seconds_now(); !is_logged(client, plan); usleep(500))
-        ck_assert_msg(seconds_now() - began < PATIENCE_US / 1e6, "the job does not start");
+    lk_job job = submit(client, plan);
+    await_that(trace_of(client, plan).began_ns);
     return job;
 }
 
 lk_completion run_patiently(lk_client *client, lk_plan *plan)
 {
-    lk_job job = 0;
     lk_completion completion;
-    assert_ok(client, lk_submit(plan, &job));
-    assert_ok(client, lk_wait(client, job, PATIENCE_US, &completion));
+    assert_ok(client, lk_wait(client, submit(client, plan), PATIENCE_US, &completion));
+    return completion;
+}
+
+lk_completion cancel_and_collect(lk_client *client, lk_job job)
+{
+    lk_completion completion;
+    assert_ok(client, lk_cancel(client, job));
+    assert_status(client, lk_wait(client, job, PATIENCE_US, &completion), LK_CANCELLED);
     return completion;
 }
 

@@ -170,6 +170,37 @@ START_TEST(a_client_that_never_reads_stalls_only_itself)
 }
 END_TEST
 
+CLIENT_TEST(hundreds_of_idle_connections_are_each_served_when_they_wake, "")
+{
+    enum { IDLE = 300 };
+    lk_client *clients[IDLE];
+    lk_plan *plans[IDLE];
+    for (int c = 0; c < IDLE; c++) {
+        clients[c] = client_connect("ring");
+        plans[c] = noop_plan(clients[c], lk_policy_default());
+    }
+    assert_served(client);
+    for (int c = 0; c < IDLE; c += 30)
+        run_patiently(clients[c], plans[c]);
+    for (int c = 0; c < IDLE; c++)
+        submit(clients[c], plans[c]);
+    for (int c = 0; c < IDLE; c++)
+        assert_ok(clients[c], lk_wait(clients[c], LK_ANY_JOB, PATIENCE_US, NULL));
+    for (int c = 0; c < IDLE; c++)
+        lk_disconnect(clients[c]);
+    await_empty(client);
+}
+
+CLIENT_TEST(status_warns_while_another_process_time_slices_with_lkd, "--idle never")
+{
+    usleep(500000);
+    ck_assert_uint_eq(lk_info_count(lk_info_get(answer_to(client, "status"), "warnings")), 0);
+    /* The warning outlasts its cause by some seconds. */
+    ck_assert_int_eq(shell("lkd --backend cuda --idle never -- sleep 0.7").status, 0);
+    const lk_info *warnings = lk_info_get(answer_to(client, "status"), "warnings");
+    assert_contains(lk_info_text(lk_info_at(warnings, 0)), "another process time-slices with lkd");
+}
+
 SUITE(daemon_sharing)
 {
     suite_add(partitions_run_jobs_at_the_same_time, EACH_BACKEND);
@@ -178,4 +209,6 @@ SUITE(daemon_sharing)
     suite_add(status_answers_during_a_large_upload, EACH_BACKEND);
     suite_add(small_requests_are_answered_during_many_large_loads, ONCE);
     suite_add(a_client_that_never_reads_stalls_only_itself, ONCE);
+    suite_add(hundreds_of_idle_connections_are_each_served_when_they_wake, EACH_BACKEND);
+    suite_add(status_warns_while_another_process_time_slices_with_lkd, GPU_ONLY);
 }

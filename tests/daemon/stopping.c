@@ -52,6 +52,8 @@ START_TEST(sigterm_stops_a_daemon_whose_clients_wait_for_a_detached_job)
     lk_client *observer = client_connect("socket");
     uint64_t id = detach_endless(observer, lk_policy_default());
     struct wire *wires[] = {open_waiter(observer, id), open_waiter(observer, id)};
+    for (int more = 0; more < 2 * RANKS; more++)
+        detach_endless(observer, policy_at("shared", more % 2));
     stop_within_a_second(daemon);
     for (size_t i = 0; i < sizeof wires / sizeof *wires; i++) {
         wire_expect_closing(wires[i], LK_ERR_DISCONNECTED, "lkd is stopping");

@@ -62,6 +62,8 @@ static void pack_json(msgpack_packer *packer, json_t *json)
         msgpack_pack_int64(packer, json_integer_value(json));
     } else if (json_is_real(json)) {
         msgpack_pack_double(packer, json_real_value(json));
+    } else if (json_is_boolean(json)) {
+        (json_is_true(json) ? msgpack_pack_true : msgpack_pack_false)(packer);
     } else {
         ck_assert(json_is_null(json));
         msgpack_pack_nil(packer);

@@ -3,10 +3,6 @@
 
 #include "tests/support/client.h"
 
-#define STEP(kind_name, ...)                                    \
-    .kind = (kind_name), .args = (const lk_arg[]){__VA_ARGS__}, \
-    .arg_count = sizeof((const lk_arg[]){__VA_ARGS__}) / sizeof(lk_arg)
-
 /* With this 1 x 1 matrix and an x of 1, an SpMV step makes y = alpha + beta y. */
 struct counter {
     lk_client *client;
@@ -117,11 +113,6 @@ START_TEST(bad_step_is_refused_with_its_number)
 }
 END_TEST
 
-static int64_t field(const lk_info *map, const char *key)
-{
-    return lk_info_integer(lk_info_get(map, key));
-}
-
 /* Sets owner[w] to the index of worker w's partition. */
 static void read_owners(lk_client *client, size_t *owner)
 {
@@ -142,11 +133,11 @@ static int64_t logged_tiles(lk_client *client, const lk_plan *plan, const size_t
     int64_t tiles = 0;
     for (size_t i = 0; i < lk_info_count(log); i++) {
         const lk_info *entry = lk_info_at(log, i);
-        if ((uint64_t)field(entry, "plan") != lk_plan_id(plan))
+        if ((uint64_t)integer_at(entry, "plan") != lk_plan_id(plan))
             continue;
-        ck_assert_uint_eq(owner[field(entry, "worker")], partition);
-        ck_assert_int_le(field(entry, "began_ns"), field(entry, "ended_ns"));
-        tiles += field(entry, "tiles");
+        ck_assert_uint_eq(owner[integer_at(entry, "worker")], partition);
+        ck_assert_int_le(integer_at(entry, "began_ns"), integer_at(entry, "ended_ns"));
+        tiles += integer_at(entry, "tiles");
     }
     return tiles;
 }

@@ -33,7 +33,23 @@ lk_buffer *buffer_new(lk_client *client, lk_place place, lk_element element, siz
 /* A copy for the caller to free. */
 void *buffer_contents(lk_client *client, lk_buffer *buffer);
 
-/* An integer in the daemon's status. */
+/* A step's kind and arguments, as in {STEP("fill", lk_arg_buffer("y", y)), .repeat = 2}. */
+#define STEP(kind_name, ...)                                    \
+    .kind = (kind_name), .args = (const lk_arg[]){__VA_ARGS__}, \
+    .arg_count = sizeof((const lk_arg[]){__VA_ARGS__}) / sizeof(lk_arg)
+
+/* Valid until the client's next query. */
+const lk_info *answer_to(lk_client *client, const char *topic);
+
+/* What a map must have under `key`. A boolean will do for an integer. */
+int64_t integer_at(const lk_info *map, const char *key);
+double real_at(const lk_info *map, const char *key);
+const char *text_at(const lk_info *map, const char *key);
+
+/* The map in a list that has that "name", or NULL. */
+const lk_info *info_named(const lk_info *list, const char *name);
+
+/* An integer or a boolean in the daemon's status. */
 int64_t status_integer(lk_client *client, const char *key);
 
 /* Waits until that integer is `wanted`. */

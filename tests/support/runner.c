@@ -12,7 +12,7 @@
 
 #include "tests/support/process.h"
 
-enum { MAX_SUITES = 64, TEST_SECONDS = 120 };
+enum { MAX_SUITES = 128, TEST_SECONDS = 120 };
 
 static struct {
     const char *name;
@@ -91,9 +91,10 @@ static void add_or_skip(TCase *tcase, const char *backend, const TTest *test, un
 
 void suite_add(const TTest *test, unsigned needs)
 {
-    add_or_skip(cpu_case, "cpu", test, needs & ~(unsigned)EACH_BACKEND);
-    if (needs & EACH_BACKEND)
-        add_or_skip(cuda_case, "cuda", test, needs);
+    if (!(needs & GPU_ONLY))
+        add_or_skip(cpu_case, "cpu", test, needs & ~(unsigned)EACH_BACKEND);
+    if (needs & (EACH_BACKEND | GPU_ONLY))
+        add_or_skip(cuda_case, "cuda", test, needs | EACH_BACKEND);
 }
 
 static int count_descriptors(void)

@@ -17,6 +17,7 @@ enum test_needs {
     NEEDS_DATA = 2,   /* the public files: see test_data() */
     NEEDS_MSGPACK = 4,
     NEEDS_PYNVIM = 8,
+    GPU_ONLY = 16,
 };
 
 void suite_register(const char *name, void (*add_tests)(void));
