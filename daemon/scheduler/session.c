@@ -61,6 +61,16 @@ lk_status session_open_ring(struct session *session, int *memory, int *bell, str
     return LK_OK;
 }
 
+static bool catch_up(struct errand *errand)
+{
+    return rings_drain(container_of(errand, struct session, catching_up));
+}
+
+void session_catch_up(struct session *session)
+{
+    dispatcher_send(session->dispatcher, &session->catching_up, catch_up);
+}
+
 static bool add_plan(struct errand *errand)
 {
     struct session_plan *plan = container_of(errand, struct session_plan, adding);

@@ -102,7 +102,7 @@ struct session {
     struct job *spare;
     struct session *prev, *next;
 
-    struct errand attaching, unwatching, closing;
+    struct errand attaching, catching_up, unwatching, closing;
     struct errand breaking; /* comes back unasked if the ring is out of sequence */
     struct sweep cancelling;
     struct search all;
@@ -114,6 +114,10 @@ void session_destroy(struct session *session);
 
 /* Makes the ring. The client's descriptors are the caller's to pass on and close. */
 lk_status session_open_ring(struct session *session, int *memory, int *bell, struct cause *cause);
+
+/* Puts what is in the ring now before all later errands. Call it again only once one of those has come back.
+ */
+void session_catch_up(struct session *session);
 
 /* Comes back when the ring may name the plan, or for lack of memory without `added`. */
 void session_add_plan(struct session *session, struct session_plan *plan,

@@ -129,6 +129,8 @@ lk_status method_release(struct request *request)
     unsigned index = 0;
     if (find_reserved(request, &index) != LK_OK)
         return request->cause.status;
+    /* Jobs that the client has already submitted are outstanding, and must not find the partition gone. */
+    session_catch_up(&request->connection->session);
     partitions_release(&request->server->partitions, index);
     arranging_ask(request->server, index, request);
     return LK_PENDING;

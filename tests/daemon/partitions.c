@@ -139,7 +139,7 @@ CLIENT_TEST(a_partition_does_not_end_with_the_owner_of_an_earlier_one_of_its_nam
 
 TRANSPORT_TEST(a_deleted_partitions_jobs_finish_and_its_plans_then_fail, "--sms 3")
 {
-    enum { JOBS = 20 };
+    enum { JOBS = 500 };
     reserve(client, "doomed", 2);
     lk_buffer *x = buffer_new(client, LK_SHARED, LK_F64, 2, (double[]){3, 4});
     lk_plan *plan = NULL;
