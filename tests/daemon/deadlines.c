@@ -112,6 +112,8 @@ CLIENT_TEST(too_many_busy_queues_turn_a_job_away_but_not_from_a_quiet_partition,
         wire_ask(wires[d % CLIENTS], "detach", "[%ld]", plans[d % CLIENTS][0]);
     for (int d = 0; d < DETACHED; d++)
         wire_result(wires[d % CLIENTS]);
+    /* This answer comes after the dispatcher has seen them all. */
+    answer_to(client, "jobs");
 
     assert_refused(client, lk_run(latecomer, NULL), LK_ERR_FULL, "too many queues");
     run_patiently(client, quiet);

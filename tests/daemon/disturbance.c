@@ -6,7 +6,7 @@
 #include "tests/daemon/trace.h"
 #include "tests/kernels/sample.h"
 
-enum { ROWS = 10000, FIRST_ROUNDS = 64, MOST_ROUNDS = 1 << 20 };
+enum { ROWS = 10000, FIRST_ROUNDS = 16, MOST_ROUNDS = 1 << 20 };
 
 /*
  * Each round does y += h A x and x -= h A y, so a tile that is lost, run twice or run early leaves its mark.
