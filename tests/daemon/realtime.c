@@ -44,12 +44,11 @@ static void assert_warns(lk_client *client, const char *words)
     assert_served(client);
 }
 
-static void check_pinned(lk_client *client)
+static void assert_pinned(lk_client *client, int core)
 {
-    int core = (int)status_integer(client, "dispatcher_core");
+    ck_assert_int_eq(status_integer(client, "dispatcher_core"), core);
     cpu_set_t own = cores_of(0), dispatcher = cores_of(thread_named(client, "lkd-dispatcher"));
     ck_assert(CPU_COUNT(&dispatcher) == 1 && CPU_ISSET(core, &dispatcher));
-    ck_assert_int_eq(core, strtol(getenv("CORE"), NULL, 10));
     pid_t others[] = {(pid_t)status_integer(client, "pid"), woken_worker(client)};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         cpu_set_t cores = cores_of(others[i]);
@@ -60,10 +59,14 @@ static void check_pinned(lk_client *client)
 
 START_TEST(a_pinned_dispatcher_has_its_core_to_itself)
 {
-    char core[16];
-    snprintf(core, sizeof core, "%d", sched_getcpu());
-    setenv("CORE", core, 1);
-    with_clients("--dispatcher-core $CORE --idle 1ms", 1, check_pinned);
+    int core = sched_getcpu();
+    char options[64];
+    snprintf(options, sizeof options, "--dispatcher-core %d --idle 1ms", core);
+    pid_t daemon = daemon_start(options);
+    lk_client *client = client_connect("ring");
+    assert_pinned(client, core);
+    lk_disconnect(client);
+    daemon_stop(daemon);
 }
 END_TEST
 

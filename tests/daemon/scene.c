@@ -13,7 +13,7 @@ double seconds_now(void)
 void with_clients(const char *options, int transport_count, void (*check)(lk_client *client))
 {
     pid_t daemon = daemon_start(options);
-    for (int t = 0; t < transport_count; t++) {
+    for (int t = 0; t < transport_count && t < TRANSPORTS; t++) {
         lk_client *client = client_connect(transports[t]);
         check(client);
         lk_disconnect(client);
