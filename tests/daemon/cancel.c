@@ -120,9 +120,7 @@ CLIENT_TEST(a_job_that_higher_priorities_starve_can_be_cancelled, "--sms 1")
 {
     lk_client *other = client_connect("socket");
     lk_job preempted = start_running(client, endless_plan(client, lk_policy_default()));
-    for (int h = 0; h < 2 * RANKS; h++)
-        detach_endless(client, policy_at("shared", LK_MAX_PRIORITY));
-    await_status(client, "jobs_active", 2 * RANKS + 1);
+    blockade_begin(client, policy_at("shared", LK_MAX_PRIORITY));
     lk_job never_begun = submit(other, noop_plan(other, lk_policy_default()));
     cancel_and_collect(other, never_begun);
     cancel_and_collect(client, preempted);

@@ -81,8 +81,7 @@ CLIENT_TEST(a_time_limit_also_stops_a_job_that_has_been_preempted, "--sms 1")
 {
     lk_plan *plan = endless_plan(client, lk_with_time_limit_us(lk_policy_default(), 5 * BRIEF_US));
     lk_job job = start_running(client, plan);
-    for (int h = 0; h < 2 * RANKS; h++)
-        detach_endless(client, policy_at("shared", 1));
+    blockade_begin(client, policy_at("shared", 1));
     assert_status(client, lk_wait(client, job, PATIENCE_US, NULL), LK_TIMED_OUT);
 }
 

@@ -5,7 +5,8 @@
 
 CLIENT_TEST(a_detached_job_outlives_its_client_with_its_outputs_and_note, "--sms 3 --partition side=1")
 {
-    uint64_t blocker = detach_endless(client, policy_at("side", 1)), id = 0;
+    struct blockade blockade = blockade_begin(client, policy_at("side", 1));
+    uint64_t id = 0;
     lk_client *starter = client_connect("ring");
     lk_buffer *y = buffer_new(starter, LK_DEVICE, LK_F64, 2, NULL);
     lk_step steps[] = {{STEP("fill", lk_arg_buffer("y", y), lk_arg_input("value", 1))},
@@ -18,7 +19,7 @@ CLIENT_TEST(a_detached_job_outlives_its_client_with_its_outputs_and_note, "--sms
     await_status(client, "connections", 1);
     assert_status(client, lk_detached_wait(client, id, 0, NULL, NULL), LK_PENDING);
 
-    assert_ok(client, lk_detached_free(client, blocker));
+    blockade_end(client, blockade);
     for (int again = 0; again < 2; again++) {
         lk_completion done;
         const lk_info *about = NULL;
@@ -105,11 +106,11 @@ CLIENT_TEST(a_detached_job_keeps_its_plans_time_limit_and_outlives_its_partition
 {
     lk_client *starter = client_connect("ring");
     assert_ok(starter, lk_partition_create(starter, "passing", &(lk_partition){.sms = 1}));
-    uint64_t blocker = detach_endless(starter, policy_at("passing", 1));
+    struct blockade blockade = blockade_begin(starter, policy_at("passing", 1));
     uint64_t id = detach_endless(starter, lk_with_time_limit_us(policy_on("passing"), 1000));
     lk_disconnect(starter);
     await_status(client, "free_sms", 1);
-    assert_ok(client, lk_detached_free(client, blocker));
+    blockade_end(client, blockade);
     assert_status(client, lk_detached_wait(client, id, PATIENCE_US, NULL, NULL), LK_TIMED_OUT);
 }
 

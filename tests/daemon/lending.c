@@ -14,11 +14,15 @@ CLIENT_TEST(only_a_lenders_workers_help_shared_and_they_come_home_for_their_own_
     submit(client, borrower);
     assert_runs_on(client, borrower, SHARED | LENDER);
 
+    /* With two jobs of its own it has a tile even while one is between phases. */
+    uint64_t second = detach_endless(client, policy_at("lender", -LK_MAX_PRIORITY));
+    answer_to(client, "jobs");
     lk_job job = start_running(client, own);
     assert_runs_on(client, borrower, SHARED);
     assert_runs_on(client, own, LENDER);
 
     cancel_and_collect(client, job);
+    assert_ok(client, lk_detached_free(client, second));
     assert_runs_on(client, borrower, SHARED | LENDER);
     ck_assert(!(workers_since(client, borrower, NULL) & KEEPER));
 }

@@ -5,15 +5,15 @@
 CLIENT_TEST(a_higher_priority_preempts_an_endless_job_which_then_goes_on, "--sms 1")
 {
     lk_client *urgent = client_connect("ring");
-    lk_plan *low = endless_plan(client, policy_at("shared", -1)),
-            *high = endless_plan(urgent, policy_at("shared", 0));
-    lk_job preempted = start_running(client, low), preempting = start_running(urgent, high);
+    lk_plan *low = endless_plan(client, policy_at("shared", -1));
+    lk_job preempted = start_running(client, low);
+    struct blockade blockade = blockade_begin(urgent, lk_policy_default());
+    run_patiently(urgent, noop_plan(urgent, policy_at("shared", 1)));
     struct trace before = trace_of(client, low);
-    assert_runs_on(urgent, high, WORKER(0));
     usleep(20000);
     ck_assert_uint_eq(workers_since(client, low, &before), 0);
 
-    cancel_and_collect(urgent, preempting);
+    blockade_end(urgent, blockade);
     assert_runs_on(client, low, WORKER(0));
     assert_status(client, lk_poll(client, preempted, NULL), LK_PENDING);
     lk_disconnect(urgent);
@@ -21,19 +21,19 @@ CLIENT_TEST(a_higher_priority_preempts_an_endless_job_which_then_goes_on, "--sms
 
 enum { RIVALS = RANKS + 2 };
 
-/* Lets a job of each policy, each in a queue of its own, gather behind a blocker. True if they then run in
+/* Lets a job of each policy, each in a queue of its own, gather behind a blockade. True if they then run in
  * order. */
 static bool run_in_order(lk_client *client, const lk_policy policies[RIVALS])
 {
     static const int arrivals[RIVALS] = {4, 1, 5, 3, 0, 2};
-    lk_job blocker = start_running(client, endless_plan(client, policy_at("shared", LK_MAX_PRIORITY)));
+    struct blockade blockade = blockade_begin(client, policy_at("shared", LK_MAX_PRIORITY));
     lk_plan *plans[RIVALS];
     uint64_t ids[RIVALS];
     for (int i = 0; i < RIVALS; i++) {
         plans[arrivals[i]] = noop_plan(client, policies[arrivals[i]]);
         assert_ok(client, lk_detach(plans[arrivals[i]], NULL, 0, NULL, &ids[i]));
     }
-    cancel_and_collect(client, blocker);
+    blockade_end(client, blockade);
     for (int i = 0; i < RIVALS; i++)
         assert_ok(client, lk_detached_wait(client, ids[i], PATIENCE_US, NULL, NULL));
 

@@ -106,6 +106,22 @@ uint64_t detach_endless(lk_client *client, lk_policy policy)
     return id;
 }
 
+struct blockade blockade_begin(lk_client *client, lk_policy policy)
+{
+    struct blockade blockade;
+    for (int rank = 0; rank < RANKS; rank++)
+        blockade.ids[rank] = detach_endless(client, policy);
+    /* This answer comes after the dispatcher has seen them all. */
+    answer_to(client, "jobs");
+    return blockade;
+}
+
+void blockade_end(lk_client *client, struct blockade blockade)
+{
+    for (int rank = 0; rank < RANKS; rank++)
+        assert_ok(client, lk_detached_free(client, blockade.ids[rank]));
+}
+
 struct wire *open_waiter(lk_client *observer, uint64_t id)
 {
     struct wire *wire = wire_open();

@@ -60,6 +60,17 @@ lk_completion cancel_and_collect(lk_client *client, lk_job job);
 /* Starts an endless job that outlives the client, and gives its id. */
 uint64_t detach_endless(lk_client *client, lk_policy policy);
 
+/*
+ * Endless jobs in every rank of a partition, so that no lower priority gets a tile. One would not do: between
+ * its phases, workers go on to the next queue.
+ */
+struct blockade {
+    uint64_t ids[RANKS];
+};
+
+struct blockade blockade_begin(lk_client *client, lk_policy policy);
+void blockade_end(lk_client *client, struct blockade blockade);
+
 /* Opens a connection that has an endless job of its own, and is left in a `wait` for the detached job `id`.
  */
 struct wire *open_waiter(lk_client *observer, uint64_t id);
