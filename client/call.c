@@ -120,9 +120,9 @@ lk_status call_end(lk_client *client, const msgpack_object **result)
         return status;
     struct message reply;
     for (uint64_t began = clock_ns(); (status = read_messages(client, &reply)) == LK_PENDING;) {
-        uint64_t waited = clock_ns() - began;
-        if (waited < CALL_SPIN_NS)
-            spin_turn(waited, client->patience_ns);
+        /* Linux often wakes the daemon's thread on this very core. */
+        if (clock_ns() - began < CALL_SPIN_NS)
+            sched_yield();
         else
             client_sleep(client, -1, NEVER);
     }
