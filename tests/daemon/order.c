@@ -19,6 +19,29 @@ CLIENT_TEST(a_higher_priority_preempts_an_endless_job_which_then_goes_on, "--sms
     lk_disconnect(urgent);
 }
 
+CLIENT_TEST(no_lower_tile_comes_between_the_phases_of_an_urgent_job, "--sms 1")
+{
+    enum { PHASES = 2000 };
+    lk_client *urgent = client_connect("ring");
+    lk_plan *plan = NULL;
+    assert_ok(urgent,
+              lk_plan_create(urgent, policy_at("shared", 1), &(lk_step){"noop", .repeat = PHASES}, 1, &plan));
+    start_running(client, endless_plan(client, lk_policy_default()));
+    run_patiently(urgent, plan);
+
+    /* A worker that is held up for long stops waiting, so this allows for one such break. */
+    const lk_info *log = answer_to(client, "log");
+    int64_t longest_run = 0;
+    for (size_t i = 0; i < lk_info_count(log); i++) {
+        const lk_info *entry = lk_info_at(log, i);
+        int64_t tiles = lk_info_integer(lk_info_get(entry, "tiles"));
+        if ((uint64_t)lk_info_integer(lk_info_get(entry, "plan")) == lk_plan_id(plan) && tiles > longest_run)
+            longest_run = tiles;
+    }
+    ck_assert_int_ge(longest_run, PHASES / 2);
+    lk_disconnect(urgent);
+}
+
 enum { RIVALS = RANKS + 2 };
 
 /* Lets a job of each policy, each in a queue of its own, gather behind a blockade. True if they then run in
@@ -114,6 +137,7 @@ CLIENT_TEST(a_full_queue_does_not_starve_a_single_job, "--sms 1")
 SUITE(daemon_order)
 {
     suite_add(a_higher_priority_preempts_an_endless_job_which_then_goes_on, EACH_BACKEND);
+    suite_add(no_lower_tile_comes_between_the_phases_of_an_urgent_job, EACH_BACKEND);
     suite_add(waiting_jobs_run_by_priority_whatever_their_deadlines, EACH_BACKEND);
     suite_add(at_equal_priority_the_earliest_deadline_runs_first, ONCE);
     suite_add(a_job_with_a_deadline_does_not_starve_one_without, ONCE);
