@@ -3,7 +3,7 @@
 #include "daemon/container.h"
 
 enum {
-    LENT_RANKS = 2,   /* a lender's last ranks are for `shared`, so its own jobs always come first */
+    LENT_RANKS = 2,   /* a lender's last ranks are for `shared`, while its own queues do not need them */
     SET_UP_SHARE = 8, /* an object is set up by one in so many workers */
 };
 
@@ -32,6 +32,33 @@ static bool is_spare(const struct scheduler *scheduler, unsigned slot, const str
     return scheduler->slots.all[slot].stock == &owner->stock && !scheduler->slots.all[slot].queue;
 }
 
+struct holding {
+    const struct scheduler *scheduler;
+    const struct partition_state *owner;
+};
+
+static bool is_unpaced(const struct entrant *entrant, const void *context)
+{
+    const struct holding *holding = context;
+    const struct ticket *ticket = container_of(entrant, struct queue, entrant)->tickets;
+    return pace_of(holding->scheduler, ticket, holding->owner, holding->owner->terms.workers) == MAX_WORKERS;
+}
+
+/* The owner's best queues. Paced ones leave workers idle, so they do not get every rank if another could use
+ * one. */
+static unsigned choose_queues(const struct scheduler *scheduler, const struct partition_state *owner,
+                              struct entrant **best, unsigned ranks)
+{
+    struct holding holding = {scheduler, owner};
+    unsigned count = rota_rank(&owner->rota, best, ranks), paced = 0;
+    while (count == ranks && paced < count && !is_unpaced(best[paced], &holding))
+        paced++;
+    struct entrant *other = paced == ranks ? rota_first(&owner->rota, is_unpaced, &holding) : NULL;
+    if (other)
+        best[ranks - 1] = other;
+    return count;
+}
+
 /*
  * Lists the owner's best queues in so many ranks. Spare slots stay listed where they are in nobody's way, so
  * a job that comes to one needs no new orders.
@@ -41,7 +68,7 @@ static void list_queues(const struct scheduler *scheduler, const struct partitio
 {
     struct entrant *best[ORDER_SLOTS];
     uint16_t wanted[ORDER_SLOTS] = {0};
-    unsigned count = rota_rank(&owner->rota, best, ranks), found = 0;
+    unsigned count = choose_queues(scheduler, owner, best, ranks), found = 0;
     for (unsigned i = 0; i < count; i++)
         wanted[i] = (uint16_t)container_of(best[i], struct queue, entrant)->slot->index;
 
@@ -73,9 +100,10 @@ void orders_refresh(struct scheduler *scheduler, unsigned partition)
     struct partition_state *state = &scheduler->partitions[partition];
     const struct partition_state *shared = &scheduler->partitions[SHARED_PARTITION];
     uint64_t slots_before = word_of(state->slots), paces_before = word_of(state->paces);
-    unsigned own = state->terms.lend ? ORDER_SLOTS - LENT_RANKS : ORDER_SLOTS;
+    bool lends = state->terms.lend && state->rota.count <= ORDER_SLOTS - LENT_RANKS;
+    unsigned own = lends ? ORDER_SLOTS - LENT_RANKS : ORDER_SLOTS;
     list_queues(scheduler, state, state->slots, own);
-    if (state->terms.lend)
+    if (lends)
         list_queues(scheduler, shared, &state->slots[own], LENT_RANKS);
 
     for (unsigned rank = 0; rank < ORDER_SLOTS; rank++) {

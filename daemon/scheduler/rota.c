@@ -1,6 +1,5 @@
 #include "daemon/scheduler/rota.h"
 
-#include <stdbool.h>
 #include <utlist.h>
 
 /* Whether another queue waits for the turn that is being had. */
@@ -77,6 +76,7 @@ void rota_charge(struct rota *rota, uint64_t now)
 
 void rota_enter(struct rota *rota, struct entrant *entrant, int priority, uint64_t due)
 {
+    rota->count++;
     entrant->priority = priority;
     entrant->due = due;
     join_turns(rota, entrant);
@@ -86,6 +86,7 @@ void rota_enter(struct rota *rota, struct entrant *entrant, int priority, uint64
 
 void rota_leave(struct rota *rota, struct entrant *entrant)
 {
+    rota->count--;
     DL_DELETE(rota->turns, entrant);
     leave_dated(rota, entrant);
     end_used_turn(rota);
@@ -125,6 +126,18 @@ unsigned rota_rank(const struct rota *rota, struct entrant **ranked, unsigned mo
             turn = turn->next;
     }
     return count;
+}
+
+struct entrant *rota_first(const struct rota *rota,
+                           bool (*fits)(const struct entrant *entrant, const void *context),
+                           const void *context)
+{
+    struct entrant *turn = rota->turns, *dated = rota->dated;
+    while (turn && !fits(turn, context))
+        turn = turn->next;
+    while (dated && !fits(dated, context))
+        dated = dated->dated_next;
+    return turn && dated && dated->priority == turn->priority ? dated : turn;
 }
 
 uint64_t rota_led_ns(const struct rota *rota, const struct entrant *entrant, uint64_t now)

@@ -7,6 +7,8 @@
 #ifndef DAEMON_ROTA_H
 #define DAEMON_ROTA_H
 
+#include <stdbool.h>
+
 #include "protocol/clock.h"
 
 enum {
@@ -33,6 +35,7 @@ struct rota {
     struct entrant *turns; /* all, by priority and then by whose turn comes first */
     struct entrant *dated; /* those with deadlines, by priority and then by those */
     uint64_t charged;      /* up to this time */
+    unsigned count;
 };
 
 /* Charges the time that has passed to whoever had it. Call it before any change. */
@@ -46,6 +49,11 @@ void rota_update(struct rota *rota, struct entrant *entrant, int priority, uint6
 
 /* Gives the first `most`, best first, and their number. */
 unsigned rota_rank(const struct rota *rota, struct entrant **ranked, unsigned most);
+
+/* The best of those that fit, or NULL. */
+struct entrant *rota_first(const struct rota *rota,
+                           bool (*fits)(const struct entrant *entrant, const void *context),
+                           const void *context);
 
 /* The entrant's `led_ns`, as a charge would leave it. */
 uint64_t rota_led_ns(const struct rota *rota, const struct entrant *entrant, uint64_t now);

@@ -49,6 +49,34 @@ START_TEST(a_lenders_least_job_comes_before_the_most_urgent_borrowed_one)
 }
 END_TEST
 
+START_TEST(paced_queues_do_not_keep_idle_workers_from_another)
+{
+    static const struct wish paced[] = {{.priority = SET_UP_PRIORITY},
+                                        {.priority = 1, .traffic = TRAFFIC_BUS}};
+    for (size_t i = 0; i < sizeof paced / sizeof *paced; i++) {
+        world_begin(1, WORKERS + 1, WORKERS + 1);
+        world_reserve(1, (struct terms){.guard = true});
+        for (unsigned queue = 0; queue < 2 * ORDER_SLOTS; queue++)
+            keep_busy(SHARED_PARTITION, paced[i]);
+        /* Either pace is two workers. */
+        ck_assert_uint_eq(workers_on(keep_busy(SHARED_PARTITION, (struct wish){0})), WORKERS - 2);
+    }
+}
+END_TEST
+
+START_TEST(a_lender_with_many_queues_keeps_all_ranks_for_them)
+{
+    world_begin(1, WORKERS, WORKERS);
+    unsigned lender = world_reserve(RESERVED, (struct terms){.lend = true});
+    keep_busy(SHARED_PARTITION, (struct wish){0});
+    struct fake_client *own[ORDER_SLOTS];
+    for (int rank = 0; rank < ORDER_SLOTS; rank++)
+        own[rank] = keep_busy(lender, (struct wish){.priority = -rank});
+    for (int rank = 0; rank < ORDER_SLOTS; rank++)
+        ck_assert_ptr_eq(world_listed(lender, rank), own[rank]);
+}
+END_TEST
+
 /* Clients take turns to run a job alone. After the first round, that takes no orders. */
 static void run_without_orders(unsigned partition)
 {
@@ -156,6 +184,8 @@ SUITE(orders)
 {
     suite_add(idle_workers_are_lent_only_by_a_partition_that_opts_in, ONCE);
     suite_add(a_reserved_partition_never_borrows, ONCE);
+    suite_add(paced_queues_do_not_keep_idle_workers_from_another, ONCE);
+    suite_add(a_lender_with_many_queues_keeps_all_ranks_for_them, ONCE);
     suite_add(a_lenders_least_job_comes_before_the_most_urgent_borrowed_one, ONCE);
     suite_add(a_job_for_an_idle_partition_needs_no_new_orders, ONCE);
     suite_add(a_periodic_job_finds_lent_workers_at_home_and_needs_no_new_orders, ONCE);

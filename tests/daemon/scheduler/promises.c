@@ -36,7 +36,22 @@ static bool is_more_urgent(const struct fake_client *a, const struct fake_client
     return priority_of(a) != priority_of(b) ? priority_of(a) > priority_of(b) : a->jobs->due < b->jobs->due;
 }
 
-/* Nobody is more urgent than one ranked before it, but the first may be having a turn that it waited for. */
+static bool is_held_back(const struct fake_client *client)
+{
+    return client->jobs->wish.traffic != TRAFFIC_LIGHT && world.guard != GUARD_NONE &&
+           !world.layout.terms[client->partition].guard;
+}
+
+static bool may_be_paced(const struct fake_client *client)
+{
+    return !client->jobs->cancelled &&
+           (is_held_back(client) || client->jobs->wish.priority == SET_UP_PRIORITY);
+}
+
+/*
+ * Nobody is more urgent than one ranked before it. But the first may be having a turn that it waited for, and
+ * the last may have passed paced queues to give idle workers something to do.
+ */
 static void check_ranking(struct fake_client *const *ranked, unsigned count, unsigned owner, unsigned room)
 {
     unsigned busy = 0;
@@ -47,6 +62,7 @@ static void check_ranking(struct fake_client *const *ranked, unsigned count, uns
         busy++;
         for (unsigned i = 0; i < count && ranked[i] != client; i++)
             require(!is_more_urgent(client, ranked[i]) ||
+                    (i > 0 && i == count - 1 && may_be_paced(client) && may_be_paced(ranked[0])) ||
                     (i == 0 && ranked[0]->passed_over_ns >= PASS_OVER_NS &&
                      priority_of(client) == priority_of(ranked[0])));
     }
@@ -55,13 +71,10 @@ static void check_ranking(struct fake_client *const *ranked, unsigned count, uns
 
 static void check_pace(const struct fake_client *client, unsigned pace, unsigned workers)
 {
-    const struct fake_job *job = client->jobs;
-    bool held = job->wish.traffic != TRAFFIC_LIGHT && world.guard != GUARD_NONE &&
-                !world.layout.terms[client->partition].guard;
-    if (job->cancelled || (!held && job->wish.priority != SET_UP_PRIORITY))
+    if (!may_be_paced(client))
         require(pace >= workers);
     else
-        require((pace == 0) == (held && world.guard == GUARD_PAUSING));
+        require((pace == 0) == (is_held_back(client) && world.guard == GUARD_PAUSING));
 }
 
 static void check_partition(unsigned partition)
@@ -70,6 +83,7 @@ static void check_partition(unsigned partition)
     const uint64_t *orders = world.orders[partition];
     struct fake_client *own[ORDER_SLOTS], *borrowed[ORDER_SLOTS];
     unsigned own_count = 0, borrowed_count = 0;
+    bool all_have_work = false;
     for (unsigned rank = 0; rank < ORDER_SLOTS; rank++) {
         unsigned slot = at_rank(orders[ORDERS_SLOTS], rank);
         if (!slot)
@@ -87,13 +101,17 @@ static void check_partition(unsigned partition)
             check_pace(client, at_rank(orders[ORDERS_PACES], rank), terms->workers);
         else
             require(!at_rank(orders[ORDERS_PACES], rank));
+        all_have_work |= is_own && at_rank(orders[ORDERS_PACES], rank) >= terms->workers;
         if (is_own)
             own[own_count++] = client;
         else
             borrowed[borrowed_count++] = client;
     }
-    check_ranking(own, own_count, partition, terms->lend ? 1 : ORDER_SLOTS);
-    if (terms->lend)
+    const struct fake_client *client;
+    DL_FOREACH (world.busy, client)
+        require(all_have_work || client->partition != partition || may_be_paced(client));
+    check_ranking(own, own_count, partition, ORDER_SLOTS);
+    if (terms->lend && own_count <= ORDER_SLOTS / 2)
         check_ranking(borrowed, borrowed_count, SHARED_PARTITION, 1);
 }
 
