@@ -43,6 +43,8 @@ static lk_status explain(lk_status status, uint64_t total_ns, struct cause *caus
         return fail(cause, status, "the job was stopped at its time limit");
     case LK_ERR_NOT_FOUND:
         return fail(cause, status, "the plan's partition has been deleted: make the plan again");
+    case LK_ERR_HANDLE:
+        return fail(cause, status, "the plan went to a detached job: make it again");
     case LK_ERR_FULL:
         return fail(cause, status, "lkd has too many queues with jobs: try again when some have ended");
     default:

@@ -293,12 +293,13 @@ int lk_descriptor(lk_client *client);
 
 /* ---- Jobs beyond one client. An id is the daemon's number for a job, as `lkctl jobs` shows it. ---- */
 
-/* Stops any job of this user. LK_ERR_NOT_FOUND if there is none with that id. */
+/* Stops any job of this user. LK_ERR_NOT_FOUND if there is none with that id, or it has ended. */
 lk_status lk_cancel_id(lk_client *client, uint64_t id);
 
 /*
- * Starts a job that outlives the client, in no order with the client's other jobs. Until lk_detached_free()
- * the daemon keeps its outcome, its `outputs` (made with lk_arg_buffer()) and a `note`, which may be NULL.
+ * Starts a job that outlives the client, in no order with the client's other jobs. It takes the plan, which
+ * must have no job under way: afterwards that is good only for lk_plan_free(). Until lk_detached_free() the
+ * daemon keeps the job's outcome, its `outputs` (made with lk_arg_buffer()) and a `note`, which may be NULL.
  */
 lk_status lk_detach(lk_plan *plan, const lk_arg *outputs, size_t output_count, const char *note,
                     uint64_t *id);

@@ -1,7 +1,7 @@
 /*
  * The dispatcher: the one thread that talks to workers. It takes jobs from rings and from the server, acts on
- * the scheduler's decisions, and hands out completions. No turn of its loop grows with the number of idle
- * connections, waiting jobs or errands.
+ * the scheduler's decisions, and hands out completions. Nothing slow runs on it, and idle connections or
+ * long lists of jobs and errands do not lengthen a turn of its loop.
  */
 #ifndef DAEMON_DISPATCHER_H
 #define DAEMON_DISPATCHER_H

@@ -14,12 +14,15 @@ enum {
 static void set_heat(struct session *session, unsigned heat)
 {
     struct rings *rings = &session->dispatcher->rings;
-    struct session **lists[] = {
-        [RING_UNWATCHED] = NULL, [RING_HOT] = &rings->hot, [RING_COLD] = &rings->cold};
-    if (lists[session->heat])
-        DL_DELETE(*lists[session->heat], session);
-    if (lists[session->heat = heat])
-        DL_APPEND(*lists[heat], session);
+    if (session->heat == RING_HOT)
+        DL_DELETE(rings->hot, session);
+    else if (session->heat == RING_COLD)
+        DL_DELETE(rings->cold, session);
+    session->heat = heat;
+    if (heat == RING_HOT)
+        DL_APPEND(rings->hot, session);
+    else if (heat == RING_COLD)
+        DL_APPEND(rings->cold, session);
 }
 
 static void warm(struct session *session)

@@ -108,6 +108,25 @@ void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand
     dispatcher_send(plan->session->dispatcher, &plan->dropping, drop_plan);
 }
 
+static bool drop_idle_plan(struct errand *errand)
+{
+    struct session_plan *plan = container_of(errand, struct session_plan, dropping);
+    if (!rings_drain(plan->session))
+        return false;
+    if (!plan->jobs) {
+        HASH_DEL(plan->session->plans, plan);
+        plan->dropped = true;
+    }
+    dispatcher_return(plan->session->dispatcher, errand);
+    return true;
+}
+
+void session_drop_idle_plan(struct session_plan *plan, void (*returned)(struct errand *dropping))
+{
+    plan->dropping.returned = returned;
+    dispatcher_send(plan->session->dispatcher, &plan->dropping, drop_idle_plan);
+}
+
 static bool run(struct errand *errand)
 {
     struct job *job = container_of(errand, struct job, errand);

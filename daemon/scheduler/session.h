@@ -126,6 +126,9 @@ void session_add_plan(struct session *session, struct session_plan *plan,
 /* Comes back when the plan's last job has ended. */
 void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand *dropping));
 
+/* Comes back at once: with `dropped` if the plan had no jobs, and else with nothing changed. */
+void session_drop_idle_plan(struct session_plan *plan, void (*returned)(struct errand *dropping));
+
 /* Comes back with the job's completion. Set the job's plan and submission first. */
 void session_run(struct session *session, struct job *job, void (*returned)(struct errand *errand));
 

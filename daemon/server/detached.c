@@ -157,25 +157,51 @@ static lk_status decode_outputs(struct request *request, const msgpack_object *m
     return LK_OK;
 }
 
-static void start(struct detached *detached, const struct handle *handle, const struct connection *connection)
+static lk_status start(struct request *request, struct handle *handle)
 {
-    struct server *server = connection->server;
-    const struct policy *policy = &handle->plan.policy;
+    struct server *server = request->server;
+    struct detached *detached = request->state;
+    detached->id = ++server->dispatcher->last_job_id;
+    HASH_ADD(hh, server->detached, id, sizeof detached->id, detached);
+    if (!HASH_ADDED(detached))
+        return out_of_memory(&request->cause);
+    request->state = NULL;
+    server->detached_alive++;
     detached->server = server;
     detached->plan = object_ref(handle->object);
     for (unsigned i = 0; i < detached->output_count; i++)
         object_ref(detached->outputs[i].object);
-    memcpy(detached->partition, server->partitions.list[policy->partition].name, sizeof detached->partition);
-    detached->sms = server->partitions.layout.terms[policy->partition].workers;
 
-    detached->session = (struct session){server->dispatcher, connection->session.pid, .detached = true};
-    detached->queue = (struct queue){policy->partition, .serial = policy->serial};
-    detached->session_plan =
-        (struct session_plan){handle->plan.program, handle->plan.kind, *policy, .queue = &detached->queue};
+    const struct session_plan *plan = &handle->plan;
+    detached->session = (struct session){server->dispatcher, plan->session->pid, .detached = true};
+    detached->queue = (struct queue){plan->policy.partition, .serial = plan->policy.serial};
+    detached->session_plan = (struct session_plan){plan->program, plan->kind, plan->policy, &detached->queue,
+                                                   .history = plan->history};
     detached->job.plan = &detached->session_plan;
     detached->job.id = detached->id;
-    server->detached_alive++;
     session_run(&detached->session, &detached->job, job_returned);
+
+    msgpack_packer *packer = request_reply(request);
+    msgpack_pack_map(packer, 1);
+    pack_integer_field(packer, "id", (int64_t)detached->id);
+    return LK_OK;
+}
+
+/* Two queues would run the plan at once on its one scratch memory, so the job takes it from the connection.
+ */
+static void plan_taken(struct errand *dropping)
+{
+    struct handle *handle = container_of(dropping, struct handle, plan.dropping);
+    struct request *request = &container_of(handle->plan.session, struct connection, session)->request;
+    if (!handle->plan.dropped) {
+        request_continue(
+            request, fail(&request->cause, LK_ERR_ARGUMENT,
+                          "the plan has jobs that have not ended: wait for them, or detach another plan"));
+        return;
+    }
+    lk_status status = start(request, handle);
+    handle_remove_dropped(request->connection, handle);
+    request_continue(request, status);
 }
 
 lk_status method_detach(struct request *request)
@@ -191,9 +217,10 @@ lk_status method_detach(struct request *request)
     const msgpack_object *note = given[DETACH_NOTE];
     if (note && (!value_is_text(note) || note->via.str.size > MAX_NOTE))
         return fail(cause, LK_ERR_ARGUMENT, "a note is text of at most %d bytes", MAX_NOTE);
-    if (server->partitions.layout.terms[handle->plan.policy.partition].serial != handle->plan.policy.serial)
+    unsigned partition = handle->plan.policy.partition;
+    if (server->partitions.layout.terms[partition].serial != handle->plan.policy.serial)
         return fail(cause, LK_ERR_NOT_FOUND, "the plan's partition has been deleted: make the plan again");
-    if (HASH_COUNT(server->detached) == MAX_DETACHED)
+    if (HASH_COUNT(server->detached) >= MAX_DETACHED)
         return fail(cause, LK_ERR_FULL, "lkd keeps at most %d detached jobs: collect some with `lkctl wait`",
                     MAX_DETACHED);
 
@@ -205,17 +232,10 @@ lk_status method_detach(struct request *request)
         return cause->status;
     memcpy(detached->note, note_bytes ? note->via.str.ptr : "", note_bytes);
     detached->job.submission = submission;
-    detached->id = ++server->dispatcher->last_job_id;
-    HASH_ADD(hh, server->detached, id, sizeof detached->id, detached);
-    if (!HASH_ADDED(detached))
-        return out_of_memory(cause);
-    request->state = NULL;
-    start(detached, handle, request->connection);
-
-    msgpack_packer *packer = request_reply(request);
-    msgpack_pack_map(packer, 1);
-    pack_integer_field(packer, "id", (int64_t)detached->id);
-    return LK_OK;
+    memcpy(detached->partition, server->partitions.list[partition].name, sizeof detached->partition);
+    detached->sms = server->partitions.layout.terms[partition].workers;
+    session_drop_idle_plan(&handle->plan, plan_taken);
+    return LK_PENDING;
 }
 
 /* ---- forget ---- */

@@ -118,6 +118,12 @@ void handle_remove(struct connection *connection, struct handle *handle)
         session_drop_plan(&handle->plan, plan_dropped);
 }
 
+void handle_remove_dropped(struct connection *connection, struct handle *handle)
+{
+    HASH_DEL(connection->handles, handle);
+    release(connection, handle);
+}
+
 void handles_release(struct connection *connection)
 {
     struct handle *handle = connection->handles;

@@ -28,6 +28,9 @@ struct handle *handle_find(struct request *request, const msgpack_object *value,
 /* The object goes once nothing else needs it: for a plan, after its jobs. */
 void handle_remove(struct connection *connection, struct handle *handle);
 
+/* For a plan that the dispatcher has dropped already. */
+void handle_remove_dropped(struct connection *connection, struct handle *handle);
+
 /* Only for a connection whose session has closed. */
 void handles_release(struct connection *connection);
 

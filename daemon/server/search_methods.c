@@ -46,12 +46,13 @@ static lk_status search(struct request *request, struct search search, bool wide
     search.views = (void *)((char *)searching + head_bytes);
     *searching = (struct searching){request, then, .search = search};
 
-    for (connection = widely ? server->connections : NULL; connection; connection = connection->next)
-        if (connection != own && !connection->closed && connection->account == own->account)
-            sweep_one(searching, &connection->session, NULL);
+    /* Detached jobs first: nothing else tells their ids, so a listing that is cut short must have them. */
     for (struct detached *detached = widely ? server->detached : NULL; detached; detached = detached->hh.next)
         if (!detached->ended && detached->plan->account == own->account)
             sweep_one(searching, &detached->session, NULL);
+    for (connection = widely ? server->connections : NULL; connection; connection = connection->next)
+        if (connection != own && !connection->closed && connection->account == own->account)
+            sweep_one(searching, &connection->session, NULL);
     sweep_one(searching, &own->session, swept);
     return LK_PENDING;
 }
@@ -61,8 +62,11 @@ static lk_status search(struct request *request, struct search search, bool wide
 static lk_status cancelled_by_id(struct request *request)
 {
     const struct search *search = &((struct searching *)request->state)->search;
-    if (search->found || detached_find(request, search->key))
+    if (search->found)
         return request_reply_nil(request);
+    if (detached_find(request, search->key))
+        return fail(&request->cause, LK_ERR_NOT_FOUND,
+                    "job %" PRIu64 " has ended already: `lkctl wait` collects it", search->key);
     return fail(&request->cause, LK_ERR_NOT_FOUND,
                 "you have no job %" PRIu64 ": it may have ended (see `lkctl jobs`)", search->key);
 }
@@ -111,19 +115,22 @@ static void pack_view(msgpack_packer *packer, const struct job_view *view, const
     pack_boolean_field(packer, "detached", view->detached);
 }
 
-/* A detached job may have ended, or been forgotten, since its sweep. */
+/* Adds the detached jobs that have ended, also since their sweep. Where room is short, the last views give
+ * way. */
 static size_t update_detached(struct request *request, struct job_view *views, size_t count)
 {
-    size_t kept = 0;
+    size_t kept = 0, ended = 0;
     for (size_t i = 0; i < count; i++) {
         const struct detached *detached = views[i].detached ? detached_find(request, views[i].id) : NULL;
         if (!views[i].detached || (detached && !detached->ended))
             views[kept++] = views[i];
     }
     for (const struct detached *detached = request->server->detached; detached; detached = detached->hh.next)
-        if (detached->ended && detached->plan->account == request->connection->account && kept < MAX_LISTED)
-            views[kept++] = detached_view(detached);
-    return kept;
+        if (detached->ended && detached->plan->account == request->connection->account)
+            views[MAX_LISTED - ++ended] = detached_view(detached);
+    kept = kept < MAX_LISTED - ended ? kept : MAX_LISTED - ended;
+    memmove(&views[kept], &views[MAX_LISTED - ended], ended * sizeof *views);
+    return kept + ended;
 }
 
 static lk_status reply_jobs(struct request *request)

@@ -108,9 +108,7 @@ CLIENT_TEST(too_many_busy_queues_turn_a_job_away_but_not_from_a_quiet_partition,
             wire_ask(wires[c], "run", "[%ld]", plans[c][p]);
     await_status(client, "jobs_active", CLIENTS * PARTITIONS);
     for (int d = 0; d < DETACHED; d++)
-        wire_ask(wires[d % CLIENTS], "detach", "[%ld]", plans[d % CLIENTS][0]);
-    for (int d = 0; d < DETACHED; d++)
-        wire_result(wires[d % CLIENTS]);
+        detach_endless(client, lk_policy_default());
     /* This answer comes after the dispatcher has seen them all. */
     answer_to(client, "jobs");
 

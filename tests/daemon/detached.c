@@ -57,7 +57,23 @@ CLIENT_TEST(a_timed_wait_lasts_its_time_and_leaves_the_job_running, "--sms 1")
     }
     assert_ok(client, lk_cancel_id(client, id));
     assert_status(client, lk_detached_wait(client, id, PATIENCE_US, NULL, NULL), LK_CANCELLED);
-    assert_ok(client, lk_cancel_id(client, id));
+    assert_refused(client, lk_cancel_id(client, id), LK_ERR_NOT_FOUND, "has ended already");
+}
+
+CLIENT_TEST(a_plan_is_never_in_two_queues_at_once, "--sms 2")
+{
+    lk_plan *plan = endless_plan(client, lk_policy_default());
+    lk_job job = submit(client, plan);
+    uint64_t id = 0;
+    assert_refused(client, lk_detach(plan, NULL, 0, NULL, &id), LK_ERR_ARGUMENT, "jobs that have not ended");
+    cancel_and_collect(client, job);
+
+    assert_ok(client, lk_detach(plan, NULL, 0, NULL, &id));
+    assert_refused(client, lk_run(plan, NULL), LK_ERR_HANDLE, "went to a detached job");
+    assert_status(client, lk_detach(plan, NULL, 0, NULL, &(uint64_t){0}), LK_ERR_HANDLE);
+    lk_plan_free(plan);
+    assert_ok(client, lk_detached_free(client, id));
+    await_empty(client);
 }
 
 CLIENT_TEST(forgetting_a_running_job_cancels_it_and_answers_those_who_wait, "--sms 1")
@@ -137,7 +153,8 @@ CLIENT_TEST(detached_jobs_their_notes_and_their_outputs_have_limits, "--sms 1")
     assert_ok(client, lk_detached_wait(client, id, PATIENCE_US, NULL, &about));
     ck_assert_uint_eq(strlen(text_at(about, "note")), MAX_NOTE);
     for (int kept = 1; kept < MAX_DETACHED; kept++)
-        assert_ok(client, lk_detach(plan, NULL, 0, NULL, &(uint64_t){0}));
+        assert_ok(client, lk_detach(noop_plan(client, lk_policy_default()), NULL, 0, NULL, &(uint64_t){0}));
+    plan = noop_plan(client, lk_policy_default());
     assert_refused(client, lk_detach(plan, NULL, 0, NULL, &(uint64_t){0}), LK_ERR_FULL,
                    "at most 1024 detached jobs");
     assert_ok(client, lk_detached_free(client, id));
@@ -148,6 +165,7 @@ CLIENT_TEST(detached_jobs_their_notes_and_their_outputs_have_limits, "--sms 1")
 SUITE(daemon_detached)
 {
     suite_add(a_detached_job_outlives_its_client_with_its_outputs_and_note, EACH_BACKEND);
+    suite_add(a_plan_is_never_in_two_queues_at_once, ONCE);
     suite_add(a_timed_wait_lasts_its_time_and_leaves_the_job_running, ONCE);
     suite_add(forgetting_a_running_job_cancels_it_and_answers_those_who_wait, ONCE);
     suite_add(a_waiter_that_has_sent_its_last_request_is_answered_or_seen_to_go, ONCE);

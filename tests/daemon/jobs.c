@@ -73,7 +73,7 @@ CLIENT_TEST(jobs_lists_each_job_once_while_jobs_and_clients_come_and_go, "--sms 
         lk_client *passing = client_connect(transports[round % TRANSPORTS]);
         lk_plan *plan = noop_plan(passing, lk_policy_default());
         uint64_t id = 0;
-        assert_ok(passing, lk_detach(plan, NULL, 0, NULL, &id));
+        assert_ok(passing, lk_detach(noop_plan(passing, lk_policy_default()), NULL, 0, NULL, &id));
         for (int job = 0; job < JOBS; job++)
             submit(passing, plan);
         wire_ask(lister, "jobs", "[]");
@@ -89,8 +89,34 @@ CLIENT_TEST(jobs_lists_each_job_once_while_jobs_and_clients_come_and_go, "--sms 
     await_empty(client);
 }
 
+CLIENT_TEST(a_listing_that_is_cut_short_has_every_detached_job, "--sms 1")
+{
+    enum { CLIENTS = MAX_LISTED / LK_MAX_JOBS + 1 };
+    uint64_t ended = 0;
+    assert_ok(client, lk_detach(noop_plan(client, lk_policy_default()), NULL, 0, NULL, &ended));
+    assert_ok(client, lk_detached_wait(client, ended, PATIENCE_US, NULL, NULL));
+    lk_client *others[CLIENTS];
+    for (int c = 0; c < CLIENTS; c++) {
+        others[c] = client_connect("ring");
+        lk_plan *plan = endless_plan(others[c], lk_policy_default());
+        for (int job = 0; job < LK_MAX_JOBS; job++)
+            submit(others[c], plan);
+    }
+    detach_endless(client, lk_policy_default());
+
+    const lk_info *jobs = answer_to(client, "jobs");
+    ck_assert_uint_eq(lk_info_count(jobs), MAX_LISTED);
+    int64_t detached = 0;
+    for (size_t i = 0; i < MAX_LISTED; i++)
+        detached += integer_at(lk_info_at(jobs, i), "detached");
+    ck_assert_int_eq(detached, 2);
+    for (int c = 0; c < CLIENTS; c++)
+        lk_disconnect(others[c]);
+}
+
 SUITE(daemon_jobs)
 {
+    suite_add(a_listing_that_is_cut_short_has_every_detached_job, ONCE);
     suite_add(jobs_shows_another_clients_jobs_in_order_with_their_policies, ONCE);
     suite_add(a_detached_job_is_listed_with_its_outcome_until_it_is_forgotten, ONCE);
     suite_add(jobs_lists_each_job_once_while_jobs_and_clients_come_and_go, ONCE);

@@ -158,6 +158,7 @@ START_TEST(a_bad_request_gets_its_cause_and_the_connection_goes_on)
     handles[BUFFER] = wire_handle(wire, "create", "['buffer', {'length': 8}]");
     handles[PLAN] = wire_handle(wire, "plan", "[[{'kind': 'noop'}]]");
     handles[JOB] = wire_integer(wire_call(wire, "detach", "[%ld]", handles[PLAN]), "id");
+    handles[PLAN] = wire_handle(wire, "plan", "[[{'kind': 'noop'}]]");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (cases[i].first == NOTHING)
             wire_ask(wire, cases[i].method, "[%s]", cases[i].params);
@@ -167,7 +168,7 @@ START_TEST(a_bad_request_gets_its_cause_and_the_connection_goes_on)
     }
     ck_assert_int_eq(wire_integer(wire_call(wire, "run", "[%ld]", handles[PLAN]), "status"), LK_OK);
     await_status(other, "objects", 1);
-    await_status(other, "plans", 1);
+    await_status(other, "plans", 2);
     ck_assert_int_eq(status_integer(other, "free_sms"), 2);
     ck_assert_uint_eq(lk_info_count(answer_to(other, "jobs")), 1);
     wire_close(wire);
