@@ -141,8 +141,9 @@ bool rings_drain(struct session *session)
 
 bool rings_doze(struct dispatcher *dispatcher)
 {
-    while (dispatcher->rings.hot)
-        if (!cool(dispatcher->rings.hot))
+    struct session *session, *later;
+    DL_FOREACH_SAFE (dispatcher->rings.hot, session, later)
+        if (!cool(session))
             return false;
     return true;
 }
