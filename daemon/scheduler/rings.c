@@ -46,16 +46,18 @@ static struct job *spare_job(struct session *session)
 static bool cool(struct session *session)
 {
     ring_doze(&session->ring->daemon_sleeps);
-    set_heat(session, RING_COLD);
-    if (!spare_job(session) || ring_peek(session->ring->submissions, session->taken) == LK_PENDING)
-        return true;
-    warm(session);
-    return false;
+    bool quiet = !spare_job(session) || ring_peek(session->ring->submissions, session->taken) == LK_PENDING;
+    if (quiet)
+        set_heat(session, RING_COLD);
+    else
+        atomic_store_explicit(&session->ring->daemon_sleeps, 0, memory_order_relaxed);
+    return quiet;
 }
 
 void rings_watch(struct session *session)
 {
     session->ring = session->offered;
+    set_heat(session, RING_HOT);
     cool(session);
 }
 
