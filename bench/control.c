@@ -4,7 +4,9 @@
 
 #include "bench/problem.h"
 
-enum { PERIOD_NS = 100000, CHECKED_JOBS = 4 };
+/* Just off 10 kHz, so that releases drift through the phases of Linux's timer tick, and are not stuck at one.
+ */
+enum { PERIOD_NS = 100010, CHECKED_JOBS = 4 };
 
 struct spread control_measure(const struct control_job *job, const struct tally *neighbour, double seconds)
 {
