@@ -14,7 +14,7 @@ enum { LEASE_NS = 1000000000 };
  * loop less.
  */
 static const struct guard_tuning guard_tuning = {
-    .bus_workers = 12, .lead_ns = 6000, .home_ns = 20000, .way_ns = 8000};
+    .bus_workers = 12, .lead_ns = 4000, .home_ns = 20000, .way_ns = 8000};
 
 static void close_cuda(struct backend *backend)
 {
