@@ -13,7 +13,7 @@
 #define BACKENDS "cpu"
 #endif
 
-/* Waking costs the first job half a millisecond, and staying costs a core and the card. */
+/* Waking costs the first job up to half a millisecond, and staying costs a core and the card. */
 enum { DEFAULT_IDLE_NS = 1000000000, LEAST_LEASE_NS = 1000000 };
 
 enum { BACKEND = 0x100, DEVICE, SMS, PARTITION, SOCKET, IDLE, RELAUNCH, CORE, PRIORITY };
