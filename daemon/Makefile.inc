@@ -8,6 +8,7 @@ libdaemon_a_SOURCES = \
 	daemon/backend/workers.c daemon/backend/workers.h \
 	daemon/objects/maker.c daemon/objects/maker.h daemon/objects/memory.c daemon/objects/memory.h \
 	daemon/objects/names.c daemon/objects/names.h daemon/objects/object.c daemon/objects/object.h \
+	daemon/scheduler/admission.c daemon/scheduler/admission.h daemon/scheduler/pause.c daemon/scheduler/pause.h \
 	daemon/scheduler/dispatcher.c daemon/scheduler/dispatcher.h daemon/scheduler/errand.h \
 	daemon/scheduler/guard.c daemon/scheduler/guard.h daemon/scheduler/history.h daemon/scheduler/job.c \
 	daemon/scheduler/job.h daemon/scheduler/layout.h daemon/scheduler/orders.c daemon/scheduler/orders.h \

@@ -1,4 +1,4 @@
-/* When a guard pauses its neighbours: around guarded jobs, and never for more than its share of the time. */
+/* A guard's two clocks: how much of the time it may pause, and when a loop's next job is due. */
 #ifndef DAEMON_GUARD_H
 #define DAEMON_GUARD_H
 

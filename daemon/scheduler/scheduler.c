@@ -4,7 +4,9 @@
 #include <utlist.h>
 
 #include "daemon/container.h"
+#include "daemon/scheduler/admission.h"
 #include "daemon/scheduler/orders.h"
+#include "daemon/scheduler/pause.h"
 
 void scheduler_init(struct scheduler *scheduler, struct guard_tuning tuning, struct scheduler_sink sink)
 {
@@ -43,44 +45,6 @@ static void call_roll(struct scheduler *scheduler)
 }
 
 /*
- * Neighbours need a few microseconds to get going again, and a job's last few are its way back. So the pause
- * is lifted when the partition's only job should have ended, and comes back if that has not.
- */
-static bool is_ending(struct scheduler *scheduler, const struct rota *rota, uint64_t now)
-{
-    const struct queue *queue = container_of(rota->turns, struct queue, entrant);
-    uint64_t end = ns_after(now - rota_led_ns(rota, rota->turns, now), queue->tickets->forecast.most_ns);
-    return !rota->turns->next && !queue->tickets->next &&
-           is_between(end, ns_after(end, scheduler->tuning.way_ns), now, &scheduler->next_tick);
-}
-
-static bool wants_quiet(struct scheduler *scheduler, const struct partition_state *state, uint64_t now)
-{
-    if (state->rota.turns)
-        return !is_ending(scheduler, &state->rota, now);
-    return cadence_is_near(&state->cadence, scheduler->tuning.lead_ns, STEADY_NS, now, &scheduler->next_tick);
-}
-
-/* True if the guard's state has changed. */
-static bool update_guard(struct scheduler *scheduler, uint64_t now)
-{
-    bool wanted = false;
-    for (unsigned index = 0; scheduler->guarded && index < scheduler->partitions_end; index++)
-        wanted |= scheduler->partitions[index].terms.guard &&
-                  wants_quiet(scheduler, &scheduler->partitions[index], now);
-    scheduler->next_tick = ns_least(scheduler->next_tick, duty_update(&scheduler->duty, wanted, now));
-    enum guard_state guard = !scheduler->guarded       ? GUARD_NONE
-                             : scheduler->duty.pausing ? GUARD_PAUSING
-                                                       : GUARD_PACING;
-    if (guard == scheduler->guard)
-        return false;
-    scheduler->guard = guard;
-    scheduler->sink.guard(scheduler->sink.context, guard);
-    atomic_store_explicit(&scheduler->paused_ns, scheduler->duty.paused_ns, memory_order_relaxed);
-    return true;
-}
-
-/*
  * A lender stays home around the time of its next periodic job, and for the first moments of any job, whose
  * phases would otherwise each wait for a borrowed tile. That costs only its own SMs, so it can wait longer
  * than a guard.
@@ -100,7 +64,7 @@ static void follow_up(struct scheduler *scheduler, unsigned partition, uint64_t 
 {
     scheduler->next_tick =
         ns_least(scheduler->next_tick, rota_next_change(&scheduler->partitions[partition].rota));
-    bool guard_changed = update_guard(scheduler, now);
+    bool guard_changed = pause_update(scheduler, now);
     bool borrower_changed = partition == SHARED_PARTITION && scheduler->lent_workers;
     for (unsigned index = 0; (guard_changed || borrower_changed) && index < scheduler->partitions_end;
          index++) {
@@ -115,7 +79,7 @@ static void follow_up(struct scheduler *scheduler, unsigned partition, uint64_t 
 void scheduler_tick(struct scheduler *scheduler, uint64_t now)
 {
     scheduler->next_tick = NEVER;
-    update_guard(scheduler, now);
+    pause_update(scheduler, now);
     /* `shared` comes first, so lenders list what it has just ranked. */
     for (unsigned index = 0; index < scheduler->partitions_end; index++) {
         struct partition_state *state = &scheduler->partitions[index];
@@ -225,45 +189,13 @@ static void feed(struct scheduler *scheduler, struct queue *queue)
     }
 }
 
-/* The least that the queue's oldest job still needs. One that has overrun is taken to need as much again. */
-static uint64_t head_left_ns(const struct rota *rota, const struct queue *queue, uint64_t now)
-{
-    const struct ticket *head = queue->tickets;
-    return head->cancelled ? 0 : ns_apart(head->forecast.least_ns, rota_led_ns(rota, &queue->entrant, now));
-}
-
-static uint64_t backlog_left_ns(const struct rota *rota, const struct queue *queue, uint64_t now)
-{
-    return queue->tickets
-               ? queue->backlog_ns - queue->tickets->forecast.least_ns + head_left_ns(rota, queue, now)
-               : 0;
-}
-
-/* Counts its own queue, all that has a higher priority, and the jobs at its own that are due before it. */
-static bool can_make_it(const struct rota *rota, const struct queue *queue, const struct ticket *ticket,
-                        uint64_t now)
-{
-    uint64_t end = now + backlog_left_ns(rota, queue, now) + ticket->forecast.least_ns;
-    for (const struct entrant *other = rota->turns;
-         other && other->priority >= ticket->priority && end <= ticket->due; other = other->next) {
-        const struct queue *ahead = container_of(other, struct queue, entrant);
-        if (ahead == queue || other->priority > LK_MAX_PRIORITY)
-            continue;
-        if (other->priority > ticket->priority)
-            end += backlog_left_ns(rota, ahead, now);
-        else if (other->due <= ticket->due)
-            end += head_left_ns(rota, ahead, now);
-    }
-    return end <= ticket->due;
-}
-
 lk_status scheduler_submit(struct scheduler *scheduler, struct queue *queue, struct ticket *ticket,
                            uint64_t now)
 {
     struct partition_state *state = &scheduler->partitions[queue->partition];
     if (state->terms.serial != queue->serial)
         return LK_ERR_NOT_FOUND;
-    if (ticket->refusable && !can_make_it(&state->rota, queue, ticket, now))
+    if (ticket->refusable && !admission_allows(&state->rota, queue, ticket, now))
         return LK_REFUSED;
     bool first = !queue->tickets;
     if (first && !(queue->slot = slots_take(&scheduler->slots, &state->stock, queue, queue->slot)))
