@@ -103,9 +103,10 @@ void bench_resize(struct figures *figures, struct mode mode)
     must(stage->client, lk_partition_create(stage->client, CONTROL, &(lk_partition){.sms = swing.from}));
     struct neighbour *neighbour = neighbour_start(stage, STENCIL_JOBS);
     figures_add(figures, OURS, "lkd", "beside the neighbour", measure_swings(&swing, time_request));
+    /* First, since the check's job writes the same y. */
+    neighbour_stop(neighbour);
     if (!all_workers_work(&swing))
         figures->flaw = "the log shows that a job did not reach all workers of the grown partition";
-    neighbour_stop(neighbour);
     figures_add(figures, ASIDE, "lkd", "alone", measure_swings(&swing, time_request));
     must(stage->client, lk_partition_delete(stage->client, CONTROL));
     if (mode.peers) {

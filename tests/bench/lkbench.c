@@ -9,7 +9,7 @@ START_TEST(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu)
 {
     bool gpu = strcmp(test_backend(), "cuda") == 0;
     struct outcome run = shell("%s lkbench --json spmv/sm", gpu ? "" : "CUDA_VISIBLE_DEVICES=");
-    ck_assert_msg(run.status == 0, "%s", run.err);
+    ck_assert_msg(run.status == 0, "%.2000s", run.err);
     json_t *line = json_loads(run.out, 0, NULL), *peer = NULL, *peer_us = NULL;
     const char *name = NULL, *device = NULL;
     double ours_us = 0;
@@ -28,7 +28,7 @@ END_TEST
 START_TEST(resize_without_peers_is_shown_against_its_own_goal)
 {
     struct outcome run = shell("CUDA_VISIBLE_DEVICES= lkbench --json --no-peers partition/resize");
-    ck_assert_msg(run.status == 0, "%s", run.err);
+    ck_assert_msg(run.status == 0, "%.2000s", run.err);
     json_t *line = json_loads(run.out, 0, NULL);
     double ours_us = 0, goal_us = 0;
     int met = 0;
@@ -44,7 +44,7 @@ END_TEST
 START_TEST(case_with_a_neighbour_shows_both_percentiles_and_its_rate)
 {
     struct outcome run = shell("CUDA_VISIBLE_DEVICES= lkbench preempt/urgent");
-    ck_assert_msg(run.status == 0, "%s", run.err);
+    ck_assert_msg(run.status == 0, "%.2000s", run.err);
     assert_contains(run.out, "preempt/urgent-p99 on CPU: ");
     assert_contains(run.out, "p50");
     assert_contains(run.out, "jobs/s");

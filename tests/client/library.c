@@ -10,7 +10,7 @@ START_TEST(the_example_prints_its_product)
     for (int ring = 0; ring < 2; ring++) {
         struct outcome example =
             shell("LK_TRANSPORT=%s lkd --backend cpu -- control_loop", ring ? "ring" : "socket");
-        ck_assert_msg(example.status == 0, "%s", example.err);
+        ck_assert_msg(example.status == 0, "%.2000s", example.err);
         assert_contains(example.out, "y = (1999, -998)");
     }
     struct outcome alone = shell("LK_SOCKET=absent.sock control_loop");
