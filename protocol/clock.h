@@ -26,6 +26,12 @@ static inline uint64_t ns_after(uint64_t time, uint64_t span)
     return span > NEVER - time ? NEVER : time + span;
 }
 
+/* 0 if `then` is yet to come. */
+static inline uint64_t ns_since(uint64_t then, uint64_t now)
+{
+    return now > then ? now - then : 0;
+}
+
 static inline uint64_t ns_least(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
@@ -39,7 +45,7 @@ static inline uint64_t ns_apart(uint64_t a, uint64_t b)
 /* For ppoll(): the time until `deadline`, or NULL for NEVER. */
 static inline struct timespec *time_until(uint64_t deadline, struct timespec *left)
 {
-    uint64_t now = clock_ns(), ns = deadline > now ? deadline - now : 0;
+    uint64_t ns = ns_since(clock_ns(), deadline);
     *left = (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
     return deadline == NEVER ? NULL : left;
 }

@@ -129,6 +129,11 @@ bool value_is_text(const msgpack_object *value)
     return value && (value->type == MSGPACK_OBJECT_STR || value->type == MSGPACK_OBJECT_BIN);
 }
 
+size_t value_text_length(const msgpack_object *value)
+{
+    return value_is_text(value) ? value->via.str.size : 0;
+}
+
 bool value_equals(const msgpack_object *value, const char *text)
 {
     return value_is_text(value) && value->via.str.size == strlen(text) &&

@@ -42,6 +42,7 @@ void pack_map_field(msgpack_packer *packer, const char *key, size_t count);
 
 /* These take NULL too. Text may come as str or bin, and a real number as an integer. */
 bool value_is_text(const msgpack_object *value);
+size_t value_text_length(const msgpack_object *value); /* 0 for anything but text */
 bool value_equals(const msgpack_object *value, const char *text);
 bool value_integer(const msgpack_object *value, int64_t *integer);
 bool value_real(const msgpack_object *value, double *real);

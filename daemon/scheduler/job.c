@@ -4,11 +4,6 @@
 
 #include "daemon/scheduler/rings.h"
 
-static uint64_t since(uint64_t then, uint64_t now)
-{
-    return now > then ? now - then : 0;
-}
-
 static uint64_t deadline_of(const struct job *job)
 {
     return job->submission.deadline_ns ? job->submission.deadline_ns : job->plan->policy.deadline_ns;
@@ -19,10 +14,11 @@ static void complete(struct job *job, lk_status status, const struct report *rep
 {
     struct completion *completion = &job->completion;
     uint64_t submitted = job->submission.submitted_ns, deadline = deadline_of(job);
-    *completion = (struct completion){.tag = job->submission.tag, .total_ns = since(submitted, clock_ns())};
+    *completion =
+        (struct completion){.tag = job->submission.tag, .total_ns = ns_since(submitted, clock_ns())};
     completion->status = status == LK_OK && deadline && completion->total_ns > deadline ? LK_LATE : status;
     completion->queue_ns =
-        report ? since(submitted, job->posted_ns) + report->waited_ns : completion->total_ns;
+        report ? ns_since(submitted, job->posted_ns) + report->waited_ns : completion->total_ns;
     if (report) {
         completion->run_ns = report->run_ns;
         memcpy(completion->results, report->results, sizeof completion->results);
@@ -59,6 +55,11 @@ void job_begin(struct session *session, struct job *job)
     DL_APPEND(session->jobs, job);
 }
 
+struct job *job_older(const struct job *job)
+{
+    return job == job->session->jobs ? NULL : job->prev;
+}
+
 /* `report` is NULL for a job that was cancelled before it reached a slot. */
 static void end(struct job *job, const struct report *report)
 {
@@ -68,7 +69,7 @@ static void end(struct job *job, const struct report *report)
     if (whole)
         history_ran(&plan->history, report->run_ns);
     if (session->cursor == job)
-        session->cursor = job == session->jobs ? NULL : job->prev;
+        session->cursor = job_older(job);
     DL_DELETE(session->jobs, job);
 
     /* A plan that was never added goes back to the server with its job, so it is not touched after that. */

@@ -7,6 +7,9 @@
 /* Takes the job on, or completes it with the reason why not. */
 void job_begin(struct session *session, struct job *job);
 
+/* The outstanding job before this one in its session, or NULL. */
+struct job *job_older(const struct job *job);
+
 void job_cancel(struct job *job);
 
 /*

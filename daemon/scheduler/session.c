@@ -94,37 +94,20 @@ static bool drop_plan(struct errand *errand)
     struct session_plan *plan = container_of(errand, struct session_plan, dropping);
     if (!rings_drain(plan->session))
         return false;
-    if (plan->added)
+    plan->dropped = !plan->jobs || plan->drop == DROP_AFTER_JOBS;
+    if (plan->dropped && plan->added)
         HASH_DEL(plan->session->plans, plan);
-    plan->dropped = true;
-    if (!plan->jobs)
+    /* Otherwise its last job sends it back. */
+    if (!plan->dropped || !plan->jobs)
         dispatcher_return(plan->session->dispatcher, errand);
     return true;
 }
 
-void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand *dropping))
+void session_drop_plan(struct session_plan *plan, enum drop drop, void (*returned)(struct errand *dropping))
 {
+    plan->drop = drop;
     plan->dropping.returned = returned;
     dispatcher_send(plan->session->dispatcher, &plan->dropping, drop_plan);
-}
-
-static bool drop_idle_plan(struct errand *errand)
-{
-    struct session_plan *plan = container_of(errand, struct session_plan, dropping);
-    if (!rings_drain(plan->session))
-        return false;
-    if (!plan->jobs) {
-        HASH_DEL(plan->session->plans, plan);
-        plan->dropped = true;
-    }
-    dispatcher_return(plan->session->dispatcher, errand);
-    return true;
-}
-
-void session_drop_idle_plan(struct session_plan *plan, void (*returned)(struct errand *dropping))
-{
-    plan->dropping.returned = returned;
-    dispatcher_send(plan->session->dispatcher, &plan->dropping, drop_idle_plan);
 }
 
 static bool run(struct errand *errand)
@@ -170,7 +153,7 @@ static bool sweep_some(struct errand *errand)
     }
     for (unsigned i = 0; i < SWEEP_BATCH && session->cursor; i++) {
         struct job *job = session->cursor;
-        session->cursor = job == session->jobs ? NULL : job->prev;
+        session->cursor = job_older(job);
         see_to(sweep->search, job);
     }
     if (session->cursor)

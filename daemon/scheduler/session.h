@@ -20,6 +20,12 @@ struct policy {
     bool refuse_late;
 };
 
+enum drop {
+    DROP_AFTER_JOBS, /* comes back when the plan's last job has ended */
+    DROP_IF_IDLE, /* comes back at once: with `dropped` if the plan had no jobs, and else with nothing changed
+                   */
+};
+
 struct session_plan {
     /* Set these. A plan that the ring never names needs no more, and no adding. */
     const struct program *program;
@@ -32,6 +38,7 @@ struct session_plan {
     struct session *session;
     uint64_t id;
     unsigned jobs;
+    enum drop drop;
     bool added, dropped;
     UT_hash_handle hh;
 };
@@ -123,11 +130,7 @@ void session_catch_up(struct session *session);
 void session_add_plan(struct session *session, struct session_plan *plan,
                       void (*returned)(struct errand *adding));
 
-/* Comes back when the plan's last job has ended. */
-void session_drop_plan(struct session_plan *plan, void (*returned)(struct errand *dropping));
-
-/* Comes back at once: with `dropped` if the plan had no jobs, and else with nothing changed. */
-void session_drop_idle_plan(struct session_plan *plan, void (*returned)(struct errand *dropping));
+void session_drop_plan(struct session_plan *plan, enum drop drop, void (*returned)(struct errand *dropping));
 
 /* Comes back with the job's completion. Set the job's plan and submission first. */
 void session_run(struct session *session, struct job *job, void (*returned)(struct errand *errand));

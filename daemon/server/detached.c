@@ -144,8 +144,8 @@ static lk_status decode_outputs(struct request *request, const msgpack_object *m
     for (const msgpack_object_kv *pair = map->via.map.ptr; pair < map->via.map.ptr + map->via.map.size;
          pair++) {
         struct output *output = &detached->outputs[detached->output_count++];
-        if (name_copy(output->name, pair->key.via.str.ptr,
-                      value_is_text(&pair->key) ? pair->key.via.str.size : 0, &request->cause) != LK_OK)
+        if (name_copy(output->name, pair->key.via.str.ptr, value_text_length(&pair->key), &request->cause) !=
+            LK_OK)
             return request->cause.status;
         if (value_get(map, output->name) != &pair->val)
             return fail(&request->cause, LK_ERR_ARGUMENT, "%s is given twice", output->name);
@@ -234,7 +234,7 @@ lk_status method_detach(struct request *request)
     detached->job.submission = submission;
     memcpy(detached->partition, server->partitions.list[partition].name, sizeof detached->partition);
     detached->sms = server->partitions.layout.terms[partition].workers;
-    session_drop_idle_plan(&handle->plan, plan_taken);
+    session_drop_plan(&handle->plan, DROP_IF_IDLE, plan_taken);
     return LK_PENDING;
 }
 

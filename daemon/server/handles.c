@@ -115,7 +115,7 @@ void handle_remove(struct connection *connection, struct handle *handle)
     if (handle->object->type)
         release(connection, handle);
     else
-        session_drop_plan(&handle->plan, plan_dropped);
+        session_drop_plan(&handle->plan, DROP_AFTER_JOBS, plan_dropped);
 }
 
 void handle_remove_dropped(struct connection *connection, struct handle *handle)

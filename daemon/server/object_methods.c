@@ -108,8 +108,7 @@ static lk_status decode_name(struct request *request, const msgpack_object *name
 {
     memset(key, 0, sizeof *key);
     key->user = request->connection->account->user;
-    return name_copy(key->text, name->via.str.ptr, value_is_text(name) ? name->via.str.size : 0,
-                     &request->cause);
+    return name_copy(key->text, name->via.str.ptr, value_text_length(name), &request->cause);
 }
 
 lk_status method_keep(struct request *request)

@@ -81,8 +81,8 @@ lk_status method_reserve(struct request *request)
     struct partitions changed = request->server->partitions;
     struct terms terms = {.guard = flags[GUARD], .lend = flags[LEND], .may_idle = flags[MAY_IDLE]};
     unsigned index = 0;
-    if (partitions_reserve(&changed, name->via.str.ptr, value_is_text(name) ? name->via.str.size : 0, terms,
-                           &size, &index, &request->cause) != LK_OK)
+    if (partitions_reserve(&changed, name->via.str.ptr, value_text_length(name), terms, &size, &index,
+                           &request->cause) != LK_OK)
         return request->cause.status;
     changed.list[index].owner = flags[STAY] ? NULL : request->connection;
     return adopt(request, &changed, index);

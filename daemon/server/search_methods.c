@@ -110,7 +110,7 @@ static void pack_view(msgpack_packer *packer, const struct job_view *view, const
     pack_text_field(packer, "partition", partition);
     pack_integer_field(packer, "priority", view->priority);
     pack_real_field(packer, "deadline_us", (double)view->deadline_ns / 1000);
-    pack_real_field(packer, "age_us", (double)(now - ns_least(now, view->submitted_ns)) / 1000);
+    pack_real_field(packer, "age_us", (double)ns_since(view->submitted_ns, now) / 1000);
     pack_integer_field(packer, "pid", view->pid);
     pack_boolean_field(packer, "detached", view->detached);
 }
