@@ -1,8 +1,8 @@
 /*
  * liblk: run jobs on lkd's resident workers. This header is the reference.
  *
- * Connect, make buffers and matrices, prepare a plan once, then run it as often as you like. All checking
- * and allocation happen when the plan is made.
+ * Connect, make buffers, matrices and graphs, prepare a plan once, then run it as often as you like. All
+ * checking and allocation happen when the plan is made.
  *
  * A function that can fail returns an lk_status, and lk_last_error() then gives the cause. Functions that
  * free accept NULL. A client, with all that was made through it, serves one thread at a time; separate
@@ -27,6 +27,7 @@ extern "C" {
 typedef struct lk_client lk_client;
 typedef struct lk_buffer lk_buffer;
 typedef struct lk_matrix lk_matrix;
+typedef struct lk_graph lk_graph;
 typedef struct lk_plan lk_plan;
 typedef struct lk_info lk_info;
 
@@ -39,7 +40,7 @@ typedef struct lk_info lk_info;
 lk_status lk_connect(const char *path, lk_client **client);
 
 /*
- * Cancels the client's jobs, and frees it with all its buffers, matrices, plans and partitions. Named
+ * Cancels the client's jobs, and frees it with all its buffers, matrices, graphs, plans and partitions. Named
  * objects, detached jobs and partitions that were asked to stay remain.
  */
 void lk_disconnect(lk_client *client);
@@ -75,26 +76,96 @@ void lk_buffer_free(lk_buffer *buffer);
 
 /* ---- Matrices ---- */
 
-/* Compressed sparse rows, counted from 0. Within a row columns may come in any order, and may repeat. */
+/*
+ * Rows and columns count from 0, and there are fewer than 2^31 of each. `values` are of the type `precision`:
+ * LK_F32, LK_F64, LK_C64 or LK_C128; left zero, LK_F64. Entries that repeat add up. A symmetric or Hermitian
+ * matrix is given with both of its triangles.
+ */
+
+/* Compressed sparse rows. Within a row columns may come in any order, though rising ones are the fastest. */
 typedef struct lk_csr {
-    int64_t rows, cols;     /* each below 2^31 */
+    int64_t rows, cols;
     const int64_t *offsets; /* rows + 1 of them, rising from 0; the last is the number of entries */
     const int32_t *columns;
-    const void *values;   /* of the type `precision` */
-    lk_element precision; /* LK_F32 or LK_F64; left zero, LK_F64 */
+    const void *values;
+    lk_element precision;
+    lk_format format;
     uint64_t reserved[4];
 } lk_csr;
 
-/* Uploads a matrix, which the daemon checks and converts once. The arrays are not needed afterwards. */
+/* Coordinates, in any order. */
+typedef struct lk_coo {
+    int64_t rows, cols, entries;
+    const int32_t *row_indices, *columns;
+    const void *values;
+    lk_element precision;
+    lk_format format;
+    uint64_t reserved[4];
+} lk_coo;
+
+/* Every entry, row after row. */
+typedef struct lk_dense {
+    int64_t rows, cols;
+    const void *values;
+    lk_element precision;
+    uint64_t reserved[4];
+} lk_dense;
+
+/* Each uploads a matrix, which the daemon checks and converts once. The arrays are not needed afterwards. */
 lk_status lk_matrix_from_csr(lk_client *client, const lk_csr *csr, lk_matrix **matrix);
+lk_status lk_matrix_from_coo(lk_client *client, const lk_coo *coo, lk_matrix **matrix);
+lk_status lk_matrix_from_dense(lk_client *client, const lk_dense *dense, lk_matrix **matrix);
+
+/*
+ * Makes B, with B[order[i], order[j]] = A[i, j], from a square A. `order` has each row's number once. B has
+ * A's format, and its entries keep their order, so one array of new values suits both. It copies the values
+ * without waiting for jobs that change them: lk_plan_permute() takes its turn.
+ */
+lk_status lk_matrix_permute(lk_matrix *a, const int32_t *order, lk_matrix **b);
 
 int64_t lk_matrix_rows(const lk_matrix *matrix);
 int64_t lk_matrix_cols(const lk_matrix *matrix);
 int64_t lk_matrix_entries(const lk_matrix *matrix);
 lk_element lk_matrix_precision(const lk_matrix *matrix);
+lk_format lk_matrix_format(const lk_matrix *matrix);
+
+/* The layout that holds most of its entries: "sliced", "csr", "coo" or "dense". */
+const char *lk_matrix_layout(const lk_matrix *matrix);
 
 /* Gives the matrix up. Plans and jobs that use it keep it alive in the daemon. */
 void lk_matrix_free(lk_matrix *matrix);
+
+/* ---- Graphs ---- */
+
+/* Arcs between vertices that count from 0. They may repeat, and may be loops. */
+typedef struct lk_arcs {
+    int64_t vertices; /* below 2^31 */
+    int64_t count;    /* below 2^33, once both directions of an undirected graph are counted */
+    /* Arc k leads from from[k] to to[k]. Or give `offsets` as in lk_csr, and leave out `from` and `count`. */
+    const int32_t *from, *to;
+    const int64_t *offsets;
+    bool undirected; /* each arc leads both ways */
+    /* What people call the vertices. Jobs do not use it: vertex v is first_id + v, or else ids[v]. */
+    int64_t first_id;
+    const void *ids;
+    lk_element id_type; /* LK_I64 or LK_U64; left zero, LK_I64 */
+    uint64_t reserved[4];
+} lk_arcs;
+
+/* Uploads a graph, which the daemon checks and converts once. The arrays are not needed afterwards. */
+lk_status lk_graph_from_arcs(lk_client *client, const lk_arcs *arcs, lk_graph **graph);
+
+/* Makes a graph in which each of this one's arcs leads both ways. */
+lk_status lk_graph_undirected(lk_graph *graph, lk_graph **undirected);
+
+int64_t lk_graph_vertices(const lk_graph *graph);
+int64_t lk_graph_arcs(const lk_graph *graph);     /* in each direction, less repeats and loops */
+bool lk_graph_is_directed(const lk_graph *graph); /* some arc has none that leads back */
+int64_t lk_graph_first_id(const lk_graph *graph);
+lk_element lk_graph_id_type(const lk_graph *graph); /* LK_BYTES if it has no `ids` */
+
+/* Gives the graph up. Plans and jobs that use it keep it alive in the daemon. */
+void lk_graph_free(lk_graph *graph);
 
 /* ---- Named objects ---- */
 
@@ -104,8 +175,10 @@ void lk_matrix_free(lk_matrix *matrix);
  */
 lk_status lk_buffer_keep(lk_buffer *buffer, const char *name);
 lk_status lk_matrix_keep(lk_matrix *matrix, const char *name);
+lk_status lk_graph_keep(lk_graph *graph, const char *name);
 lk_status lk_buffer_open(lk_client *client, const char *name, lk_buffer **buffer);
 lk_status lk_matrix_open(lk_client *client, const char *name, lk_matrix **matrix);
+lk_status lk_graph_open(lk_client *client, const char *name, lk_graph **graph);
 lk_status lk_drop(lk_client *client, const char *name);
 
 /* ---- Partitions. docs/scheduling.md says what they promise. ---- */
@@ -177,15 +250,58 @@ typedef struct lk_spmv {
     lk_matrix *a;
     lk_buffer *x, *y;
     double alpha, beta;
+    /* A transposed plan holds a transposed copy of A, which its jobs bring up to date when A has changed. */
+    lk_transpose transpose;
+    double alpha_imag, beta_imag; /* for a complex matrix */
     uint64_t reserved[4];
 } lk_spmv;
 
 lk_status lk_plan_spmv(lk_client *client, lk_policy policy, const lk_spmv *spmv, lk_plan **plan);
 
+/*
+ * Gives the matrix the values that the buffer holds when the job runs, in the order in which its entries were
+ * given. Plans of the matrix stay good. No job of any client overlaps this one, so each sees all the old
+ * values or all the new. If it is cancelled while it runs, the matrix is left with some of each.
+ */
+lk_status lk_plan_set_values(lk_client *client, lk_policy policy, lk_matrix *a, lk_buffer *values,
+                             lk_plan **plan);
+
+/* Gives `b`, which lk_matrix_permute() made from `a`, the values that `a` has when the job runs. */
+lk_status lk_plan_permute(lk_client *client, lk_policy policy, lk_matrix *a, lk_matrix *b, lk_plan **plan);
+
+/* Reads the entries back, in the order in which they were given. The two LK_I32 buffers may be NULL. */
+lk_status lk_plan_entries(lk_client *client, lk_policy policy, lk_matrix *a, lk_buffer *row_indices,
+                          lk_buffer *columns, lk_buffer *values, lk_plan **plan);
+
+/*
+ * A breadth-first search. Its buffers hold LK_I32. A job's results[0].integer is how many vertices it
+ * reached, and results[1].integer the greatest depth, or -1 if there was no source.
+ */
+typedef struct lk_bfs {
+    lk_graph *graph;
+    int64_t source;
+    /* In place of `source`. Each job reads them afresh, and skips those that are no vertex, such as -1. */
+    lk_buffer *sources;
+    lk_buffer *depths;  /* for each vertex; -1 where it was not reached */
+    lk_buffer *parents; /* or NULL. The lowest-numbered one; a source is its own, and -1 is none */
+    bool limited;       /* to `max_depth` */
+    int64_t max_depth;
+    uint64_t reserved[4];
+} lk_bfs;
+
+lk_status lk_plan_bfs(lk_client *client, lk_policy policy, const lk_bfs *bfs, lk_plan **plan);
+
+/* Writes what people call each vertex, as the graph's id type, or LK_I64 if it has none. */
+lk_status lk_plan_vertex_ids(lk_client *client, lk_policy policy, lk_graph *graph, lk_buffer *ids,
+                             lk_plan **plan);
+
 /* One empty tile: the cost of getting a job there and back. */
 lk_status lk_plan_noop(lk_client *client, lk_policy policy, lk_plan **plan);
 
-/* Sets every element of y. Integer types take the value rounded towards zero and held within their range. */
+/*
+ * Sets every element of y. Integer types take the value rounded towards zero and held within their range, and
+ * complex ones take it as their real part.
+ */
 lk_status lk_plan_fill(lk_client *client, lk_policy policy, lk_buffer *y, double value, lk_plan **plan);
 
 /* Copies x to y, which has the same type and length. Either may be in either place. */
@@ -199,6 +315,8 @@ lk_status lk_spmv_once(lk_client *client, lk_policy policy, const lk_csr *a, dou
                        double beta, void *y);
 lk_status lk_dot_once(lk_client *client, lk_policy policy, size_t length, const double *x, const double *y,
                       double *dot);
+lk_status lk_bfs_once(lk_client *client, lk_policy policy, const lk_arcs *arcs, int64_t source,
+                      int32_t *depths, int32_t *parents); /* `parents` may be NULL */
 
 /* ---- Plans of any steps ---- */
 
@@ -218,6 +336,7 @@ lk_arg lk_arg_real(const char *name, double value);
 lk_arg lk_arg_text(const char *name, const char *value);
 lk_arg lk_arg_buffer(const char *name, const lk_buffer *buffer);
 lk_arg lk_arg_matrix(const char *name, const lk_matrix *matrix);
+lk_arg lk_arg_graph(const char *name, const lk_graph *graph);
 
 /* An argument that may change from job to job: it takes the plan's input `index`, below LK_MAX_INPUTS. */
 lk_arg lk_arg_input(const char *name, unsigned index);
@@ -299,7 +418,8 @@ lk_status lk_cancel_id(lk_client *client, uint64_t id);
 /*
  * Starts a job that outlives the client, in no order with the client's other jobs. It takes the plan, which
  * must have no job under way: afterwards that is good only for lk_plan_free(). Until lk_detached_free() the
- * daemon keeps the job's outcome, its `outputs` (made with lk_arg_buffer()) and a `note`, which may be NULL.
+ * daemon keeps the job's outcome, its `outputs` (buffers, matrices or graphs) and a `note`, which may be
+ * NULL.
  */
 lk_status lk_detach(lk_plan *plan, const lk_arg *outputs, size_t output_count, const char *note,
                     uint64_t *id);
@@ -314,6 +434,8 @@ lk_status lk_detached_wait(lk_client *client, uint64_t id, double timeout_us, lk
 
 /* Opens one of the job's outputs. */
 lk_status lk_detached_buffer(lk_client *client, uint64_t id, const char *name, lk_buffer **buffer);
+lk_status lk_detached_matrix(lk_client *client, uint64_t id, const char *name, lk_matrix **matrix);
+lk_status lk_detached_graph(lk_client *client, uint64_t id, const char *name, lk_graph **graph);
 
 /* Has the daemon forget the job, and cancel it if it has not ended. */
 lk_status lk_detached_free(lk_client *client, uint64_t id);

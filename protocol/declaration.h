@@ -27,7 +27,7 @@ struct field {
     union value fallback;       /* of an optional argument */
     int64_t min, max;           /* of an integer */
     const char *const *choices; /* ends with NULL */
-    unsigned access;            /* to a buffer */
+    unsigned access;            /* to a buffer; or to another object, if jobs can change its type */
     const char *object;         /* the type of another object */
     /* A real that may differ from job to job. `plan` ignores it; lkd stores it at `offset` in the params. */
     bool varies;

@@ -1,10 +1,13 @@
 #include "protocol/element.h"
 
-const char *const element_names[] = {"bytes", "u8", "i32", "u32", "i64", "u64", "f32", "f64", NULL};
+const char *const element_names[] = {"bytes", "u8",  "i32", "u32",  "i64", "u64",
+                                     "f32",   "f64", "c64", "c128", NULL};
 const char *const place_names[] = {"shared", "device", NULL};
+const char *const format_names[] = {"auto", "csr", "coo", NULL};
+const char *const transpose_names[] = {"no", "yes", "conjugate", NULL};
 
 size_t element_size(lk_element element)
 {
-    static const unsigned char sizes[] = {1, 1, 4, 4, 8, 8, 4, 8};
+    static const unsigned char sizes[] = {1, 1, 4, 4, 8, 8, 4, 8, 8, 16};
     return (size_t)element < sizeof sizes ? sizes[element] : 0;
 }

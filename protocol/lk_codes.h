@@ -25,7 +25,28 @@ typedef enum lk_status {
 } lk_status;
 
 /* What a buffer holds. A step reads LK_BYTES as the type that it needs, and as LK_F64 where any would do. */
-typedef enum lk_element { LK_BYTES, LK_U8, LK_I32, LK_U32, LK_I64, LK_U64, LK_F32, LK_F64 } lk_element;
+typedef enum lk_element {
+    LK_BYTES,
+    LK_U8,
+    LK_I32,
+    LK_U32,
+    LK_I64,
+    LK_U64,
+    LK_F32,
+    LK_F64,
+    LK_C64, /* complex: two LK_F32, the real part first */
+    LK_C128 /* complex: two LK_F64 */
+} lk_element;
+
+/* How the daemon stores a matrix. */
+typedef enum lk_format {
+    LK_FORMAT_AUTO, /* in whichever layout suits each stretch of rows */
+    LK_FORMAT_CSR,  /* compressed rows throughout */
+    LK_FORMAT_COO   /* coordinates throughout */
+} lk_format;
+
+/* Which product SpMV forms. */
+typedef enum lk_transpose { LK_NO_TRANSPOSE, LK_TRANSPOSE, LK_CONJUGATE_TRANSPOSE } lk_transpose;
 
 /* Where a buffer lives. */
 typedef enum lk_place {

@@ -50,10 +50,10 @@ static const struct format *identify(const struct input *input, const struct for
     return named ? named : otherwise;
 }
 
-bool source_names_array(const char *source)
+enum content source_content(const char *source)
 {
     const struct format *format = by_source_name(source);
-    return format && !format->read_sparse;
+    return format && !format->read_sparse ? CONTENT_ARRAY : CONTENT_MATRIX;
 }
 
 bool sparse_load(const char *source, struct sparse *matrix, struct format_error *error)

@@ -37,7 +37,8 @@ enum exit_status command_load(struct session *session)
     const char *name = object_name(session->operands[0]), *source = session->operands[1];
     if (is_loaded(source))
         return FAIL_WITH(EXIT_USAGE, "%s is loaded already: give a file, - or a generator", source);
-    bool array = options->given & OPTION(AS) ? options->as == OBJECT_ARRAY : source_names_array(source);
+    bool array =
+        options->given & OPTION(AS) ? options->as == OBJECT_ARRAY : source_content(source) == CONTENT_ARRAY;
     json_t *shape = NULL;
     enum exit_status status = (array ? load_array : load_matrix)(session, name, source, &shape);
     if (status) {

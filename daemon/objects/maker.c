@@ -6,7 +6,7 @@
 
 #include "kernels/buffer/buffer.h"
 
-enum { MOST_BORROWED = 16 };
+enum { MOST_BORROWED = 32 };
 
 struct making {
     struct maker maker;
@@ -59,7 +59,8 @@ static lk_status download(struct maker *maker, void *to, const struct block *fro
 /* The buffer that a step writes through its i-th argument, or NULL. */
 static const struct buffer *written(const struct recipe *recipe, unsigned i)
 {
-    return recipe->kind->declaration.arguments[i].access & ACCESS_WRITE ? recipe->arguments[i].body : NULL;
+    const struct field *field = &recipe->kind->declaration.arguments[i];
+    return field->type == FIELD_BUFFER && field->access & ACCESS_WRITE ? recipe->arguments[i].body : NULL;
 }
 
 static lk_status check_overlap(const struct recipe *recipe, struct cause *cause)

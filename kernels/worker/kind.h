@@ -31,7 +31,7 @@ struct maker {
     struct cause *cause;
     /* A shared block starts as zeros; a device block holds anything. */
     const struct block *(*allocate)(struct maker *maker, lk_place place, size_t bytes);
-    /* Zeroed host memory that lasts until the kind's or type's function returns. A few times at most. */
+    /* Zeroed host memory that lasts until the kind's or type's function returns. 32 times at most. */
     void *(*borrow)(struct maker *maker, size_t bytes);
     lk_status (*upload)(struct maker *maker, const struct block *to, size_t offset, const void *from,
                         size_t bytes);

@@ -1,0 +1,19 @@
+/* The object type "graph": lists of neighbours in device memory, checked and converted once. */
+#ifndef KERNELS_GRAPH_H
+#define KERNELS_GRAPH_H
+
+#include "kernels/graph/adjacency.h"
+#include "kernels/worker/kind.h"
+
+/* A search counts a level's vertices and arcs in one word. */
+enum { ARC_BITS = 33 };
+
+struct graph {
+    uint32_t vertices;
+    uint64_t arcs;            /* in the lists of one direction; below 2^ARC_BITS */
+    struct adjacency out, in; /* the same lists, if every arc has one that leads back */
+};
+
+extern const struct object_type graph_type;
+
+#endif
