@@ -1,8 +1,8 @@
 # All but main(), so that tests can drive the parts.
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
-	daemon/container.h daemon/doorbell.h daemon/hash.h daemon/log.h daemon/name.h daemon/traffic.h \
-	daemon/via_client.h \
+	daemon/container.h daemon/doorbell.h daemon/hash.h daemon/lock.h daemon/log.h daemon/name.h \
+	daemon/traffic.h daemon/via_client.h \
 	daemon/partitions.c daemon/partitions.h \
 	daemon/backend/backend.c daemon/backend/backend.h daemon/backend/cpu.c \
 	daemon/backend/workers.c daemon/backend/workers.h \
@@ -12,6 +12,7 @@ libdaemon_a_SOURCES = \
 	daemon/scheduler/dispatcher.c daemon/scheduler/dispatcher.h daemon/scheduler/errand.h \
 	daemon/scheduler/guard.c daemon/scheduler/guard.h daemon/scheduler/history.h daemon/scheduler/job.c \
 	daemon/scheduler/job.h daemon/scheduler/layout.h daemon/scheduler/orders.c daemon/scheduler/orders.h \
+	daemon/scheduler/locks.c daemon/scheduler/locks.h \
 	daemon/scheduler/presence.c daemon/scheduler/presence.h daemon/scheduler/realtime.c \
 	daemon/scheduler/realtime.h daemon/scheduler/rings.c daemon/scheduler/rings.h daemon/scheduler/rota.c \
 	daemon/scheduler/rota.h daemon/scheduler/scheduler.c daemon/scheduler/scheduler.h \

@@ -3,6 +3,7 @@
 #define DAEMON_WORKERS_H
 
 #include "daemon/backend/backend.h"
+#include "daemon/lock.h"
 
 /* A plan as a job needs it. */
 struct program {
@@ -10,6 +11,7 @@ struct program {
     const void *steps; /* in device memory */
     uint32_t tiles;    /* of the first phase */
     enum traffic traffic;
+    struct holds holds;
 };
 
 /* Where a job stands: its slot, and its number there, counted from 1. */

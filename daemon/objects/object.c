@@ -75,6 +75,23 @@ bool object_use(struct object *object, struct object *used)
     return true;
 }
 
+bool object_hold(struct object *plan, struct object *used, bool writes)
+{
+    struct holds *holds = &plan->program.holds;
+    for (unsigned i = 0; i < holds->count; i++) {
+        if (holds->all[i].lock == &used->lock) {
+            holds->all[i].writes |= writes;
+            return true;
+        }
+    }
+    struct hold *all = reallocarray(holds->all, holds->count + 1, sizeof *all);
+    if (!all)
+        return false;
+    holds->all = all;
+    all[holds->count++] = (struct hold){&used->lock, .writes = writes};
+    return true;
+}
+
 void object_drop_uses(struct object *object, struct object **dead)
 {
     while (object->use_count)
@@ -100,6 +117,7 @@ void objects_destroy(struct object *dead)
             free(owned);
         }
         --*census(object);
+        free(object->program.holds.all);
         free(object->uses);
         free(object->body);
         free(object);

@@ -17,6 +17,7 @@ struct object {
     union value properties[MAX_PROPERTIES];
     struct program program; /* a plan's steps, or those that set an object up; else its `steps` are NULL */
     const struct declaration *last_kind; /* declares the program's results */
+    struct lock lock;
 
     struct account *account;
     struct owned_block *blocks;
@@ -40,6 +41,9 @@ struct object *object_ref(struct object *object);
 
 /* Makes `object` hold a reference to `used`. False for lack of memory. */
 bool object_use(struct object *object, struct object *used);
+
+/* Has the plan's jobs lock an object that it uses. False for lack of memory. */
+bool object_hold(struct object *plan, struct object *used, bool writes);
 
 /* These add the objects that lose their last reference to the list `dead`. */
 void object_unref(struct object *object, struct object **dead);

@@ -26,9 +26,10 @@ bool admission_allows(const struct rota *rota, const struct queue *queue, const 
         const struct queue *ahead = container_of(other, struct queue, entrant);
         if (ahead == queue || other->priority > LK_MAX_PRIORITY)
             continue;
-        if (other->priority > ticket->priority)
+        /* A priority that a queue has from a waiting job does not last for its backlog. */
+        if (ahead->tickets->priority > ticket->priority)
             end += backlog_left_ns(rota, ahead, now);
-        else if (other->due <= ticket->due)
+        else if (other->priority > ticket->priority || other->due <= ticket->due)
             end += head_left_ns(rota, ahead, now);
     }
     return end <= ticket->due;

@@ -83,7 +83,7 @@ static bool take_answers(struct dispatcher *dispatcher)
         dispatcher_return(dispatcher, &dispatcher->arrangement->errand);
         dispatcher->arrangement = NULL;
     }
-    scheduler_answered(scheduler);
+    scheduler_answered(scheduler, dispatcher->now);
     return true;
 }
 

@@ -39,6 +39,7 @@ void job_begin(struct session *session, struct job *job)
                                   .traffic = plan->program->traffic,
                                   .due = deadline ? ns_after(job->submission.submitted_ns, deadline) : NEVER,
                                   .forecast = history_forecast(&plan->history),
+                                  .holds = plan->program->holds,
                                   .refusable = plan->policy.refuse_late && deadline};
     lk_status status = scheduler_submit(&dispatcher->scheduler, plan->queue, &job->ticket, dispatcher->now);
     if (status != LK_OK) {

@@ -89,14 +89,6 @@ void scheduler_tick(struct scheduler *scheduler, uint64_t now)
     }
 }
 
-void scheduler_answered(struct scheduler *scheduler)
-{
-    slots_roll_answered(&scheduler->slots);
-    scheduler->roll_open = false;
-    if (slots_want_roll(&scheduler->slots))
-        call_roll(scheduler);
-}
-
 /* ---- Layouts ---- */
 
 static void dissolve(struct scheduler *scheduler, unsigned partition, uint64_t now)
@@ -112,6 +104,9 @@ static void dissolve(struct scheduler *scheduler, unsigned partition, uint64_t n
         slots_move(queue->slot, &shared->stock);
         queue->partition = SHARED_PARTITION;
     }
+    for (struct queue *queue = scheduler->locks.waiting; queue; queue = queue->next)
+        if (queue->partition == partition)
+            queue->partition = SHARED_PARTITION;
     count(&shared->counts.active, (int64_t)state->counts.active);
     state->counts.active = state->counts.done = 0;
     slots_retire_spare(&scheduler->slots, &state->stock);
@@ -162,7 +157,7 @@ void scheduler_arrange(struct scheduler *scheduler, const struct layout *layout,
     call_roll(scheduler);
 }
 
-/* ---- Jobs ---- */
+/* ---- Seating ---- */
 
 static bool may_post_ahead(const struct scheduler *scheduler, const struct queue *queue)
 {
@@ -175,7 +170,7 @@ static bool may_post_ahead(const struct scheduler *scheduler, const struct queue
     uint64_t ahead_ns = 0;
     for (const struct ticket *ticket = head; ticket != next; ticket = ticket->next)
         ahead_ns = ns_after(ahead_ns, ticket->forecast.most_ns);
-    return ahead_ns <= POST_AHEAD_NS;
+    return ahead_ns <= POST_AHEAD_NS && locks_allow(next);
 }
 
 static void feed(struct scheduler *scheduler, struct queue *queue)
@@ -186,8 +181,77 @@ static void feed(struct scheduler *scheduler, struct queue *queue)
         queue->unposted = ticket->next;
         ticket->number = ++slot->posted;
         scheduler->sink.post(scheduler->sink.context, ticket, slot->index, ticket == queue->tickets);
+        locks_take(&scheduler->locks, ticket);
     }
 }
+
+static bool take_slot(struct scheduler *scheduler, struct queue *queue)
+{
+    struct stock *stock = &scheduler->partitions[queue->partition].stock;
+    queue->slot = slots_take(&scheduler->slots, stock, queue, queue->slot);
+    return queue->slot;
+}
+
+/* For a queue that has just taken a slot. */
+static void enter(struct scheduler *scheduler, struct queue *queue, uint64_t now)
+{
+    struct rota *rota = &scheduler->partitions[queue->partition].rota;
+    rota_charge(rota, now);
+    rota_enter(rota, &queue->entrant, queue->tickets->priority, queue->tickets->due);
+    refresh(scheduler, queue->partition, now);
+    feed(scheduler, queue);
+    follow_up(scheduler, queue->partition, now);
+}
+
+static int priority_of(const struct scheduler *scheduler, const struct queue *queue)
+{
+    return queue->tickets->cancelled ? CANCELLED_PRIORITY : locks_priority(&scheduler->locks, queue);
+}
+
+struct moment {
+    struct scheduler *scheduler;
+    uint64_t now;
+};
+
+static bool seat(void *context, struct queue *queue)
+{
+    const struct moment *moment = context;
+    if (!take_slot(moment->scheduler, queue))
+        return false;
+    enter(moment->scheduler, queue, moment->now);
+    return true;
+}
+
+static void rerank(void *context, struct queue *queue)
+{
+    const struct moment *moment = context;
+    struct rota *rota = &moment->scheduler->partitions[queue->partition].rota;
+    int priority = priority_of(moment->scheduler, queue);
+    if (priority == queue->entrant.priority)
+        return;
+    rota_charge(rota, moment->now);
+    rota_update(rota, &queue->entrant, priority, queue->entrant.due);
+    refresh(moment->scheduler, queue->partition, moment->now);
+    follow_up(moment->scheduler, queue->partition, moment->now);
+}
+
+/* Ends each event that may change who waits for locks. */
+static void review_locks(struct scheduler *scheduler, uint64_t now)
+{
+    if (scheduler->locks.want_review)
+        locks_review(&scheduler->locks, (struct reviewer){&(struct moment){scheduler, now}, seat, rerank});
+}
+
+void scheduler_answered(struct scheduler *scheduler, uint64_t now)
+{
+    slots_roll_answered(&scheduler->slots);
+    scheduler->roll_open = false;
+    if (slots_want_roll(&scheduler->slots))
+        call_roll(scheduler);
+    review_locks(scheduler, now);
+}
+
+/* ---- Jobs ---- */
 
 lk_status scheduler_submit(struct scheduler *scheduler, struct queue *queue, struct ticket *ticket,
                            uint64_t now)
@@ -197,27 +261,32 @@ lk_status scheduler_submit(struct scheduler *scheduler, struct queue *queue, str
         return LK_ERR_NOT_FOUND;
     if (ticket->refusable && !admission_allows(&state->rota, queue, ticket, now))
         return LK_REFUSED;
-    bool first = !queue->tickets;
-    if (first && !(queue->slot = slots_take(&scheduler->slots, &state->stock, queue, queue->slot)))
+    ticket->queue = queue;
+    bool first = !queue->tickets, enters = first && locks_allow(ticket);
+    if (enters && !take_slot(scheduler, queue))
         return LK_ERR_FULL;
 
-    ticket->queue = queue;
-    ticket->number = 0;
+    ticket->number = ticket->asked = 0;
     ticket->cancelled = false;
     DL_APPEND(queue->tickets, ticket);
     queue->unposted = queue->unposted ? queue->unposted : ticket;
     queue->backlog_ns += ticket->forecast.least_ns;
-    if (first) {
-        if (!state->rota.turns)
-            cadence_note(&state->cadence, now);
-        rota_charge(&state->rota, now);
-        rota_enter(&state->rota, &queue->entrant, ticket->priority, ticket->due);
+    if (first && !state->rota.turns)
+        cadence_note(&state->cadence, now);
+    if (enters) {
+        enter(scheduler, queue, now);
+    } else if (first) {
+        locks_wait(&scheduler->locks, queue);
+        /* The cadence has moved on all the same. */
         refresh(scheduler, queue->partition, now);
-    }
-    feed(scheduler, queue);
-    /* A second job matters to a guard, which may have taken the first for the last. */
-    if (first || (state->terms.guard && queue->tickets->next == ticket))
         follow_up(scheduler, queue->partition, now);
+        review_locks(scheduler, now);
+    } else if (queue->tickets->number) {
+        feed(scheduler, queue);
+        /* A second job matters to a guard, which may have taken the first for the last. */
+        if (state->terms.guard && queue->tickets->next == ticket)
+            follow_up(scheduler, queue->partition, now);
+    }
     count_jobs(scheduler, state, 1, 0);
     return LK_OK;
 }
@@ -231,34 +300,54 @@ static void remove_ticket(struct scheduler *scheduler, struct queue *queue, stru
     count_jobs(scheduler, &scheduler->partitions[queue->partition], -1, 1);
 }
 
-/* Ranks the queue by the job that is now its oldest, if it has one. */
+/* Ranks the queue by the job that is now its oldest, if it has one that may run. */
 static void head_changed(struct scheduler *scheduler, struct queue *queue, uint64_t now)
 {
     struct rota *rota = &scheduler->partitions[queue->partition].rota;
     const struct ticket *head = queue->tickets;
     rota_charge(rota, now);
     queue->entrant.led_ns = 0;
-    if (head) {
-        rota_update(rota, &queue->entrant, head->cancelled ? CANCELLED_PRIORITY : head->priority, head->due);
+    bool goes_on = head && (head->number || locks_allow(head));
+    if (goes_on) {
+        rota_update(rota, &queue->entrant, priority_of(scheduler, queue), head->due);
     } else {
         rota_leave(rota, &queue->entrant);
         slots_put_back(&scheduler->slots, queue->slot);
     }
     refresh(scheduler, queue->partition, now);
-    feed(scheduler, queue);
+    if (goes_on)
+        feed(scheduler, queue);
+    else if (head)
+        locks_wait(&scheduler->locks, queue);
     follow_up(scheduler, queue->partition, now);
 }
 
 void scheduler_finish(struct scheduler *scheduler, struct queue *queue, uint64_t now)
 {
     queue->slot->finished++;
+    locks_release(&scheduler->locks, queue->tickets);
     remove_ticket(scheduler, queue, queue->tickets);
     head_changed(scheduler, queue, now);
+    review_locks(scheduler, now);
+}
+
+static void cancel_waiting(struct scheduler *scheduler, struct queue *queue, uint64_t now)
+{
+    locks_stop_waiting(&scheduler->locks, queue);
+    remove_ticket(scheduler, queue, queue->tickets);
+    /* The review seats the next job, if nothing is in its way. */
+    if (queue->tickets)
+        locks_wait(&scheduler->locks, queue);
+    review_locks(scheduler, now);
 }
 
 bool scheduler_cancel(struct scheduler *scheduler, struct ticket *ticket, uint64_t now)
 {
     struct queue *queue = ticket->queue;
+    if (!ticket->number && ticket == queue->tickets) {
+        cancel_waiting(scheduler, queue, now);
+        return true;
+    }
     if (!ticket->number) {
         bool second = queue->tickets->next == ticket;
         remove_ticket(scheduler, queue, ticket);

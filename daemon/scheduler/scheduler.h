@@ -3,7 +3,8 @@
  * pure: events and the time, which never runs back, go in, and decisions come out through the sink.
  *
  * A queue with jobs holds a slot, with its oldest job in it. Preempting, lending and guarding only rewrite
- * orders: a job that drops out of them waits in its slot, and goes on from there.
+ * orders: a job that drops out of them waits in its slot, and goes on from there. The exception is a queue
+ * that waits for a lock: to slots, orders and guards it is as one without jobs.
  */
 #ifndef DAEMON_SCHEDULER_H
 #define DAEMON_SCHEDULER_H
@@ -11,6 +12,7 @@
 #include "daemon/scheduler/guard.h"
 #include "daemon/scheduler/history.h"
 #include "daemon/scheduler/layout.h"
+#include "daemon/scheduler/locks.h"
 #include "daemon/scheduler/rota.h"
 #include "daemon/scheduler/slots.h"
 #include "daemon/traffic.h"
@@ -36,10 +38,12 @@ struct ticket {
     enum traffic traffic;
     uint64_t due; /* NEVER without a deadline */
     struct forecast forecast;
+    struct holds holds;
     bool refusable;
 
     bool cancelled;
     uint64_t number; /* in its slot; 0 until it is there */
+    uint64_t asked;  /* its place among all that have asked for their locks; 0 until it has */
     struct queue *queue;
     struct ticket *prev, *next;
 };
@@ -50,9 +54,10 @@ struct queue {
     uint64_t serial;    /* of its own */
 
     struct ticket *tickets, *unposted;
-    struct held_slot *slot; /* while it has no tickets, the one that it had last */
+    struct held_slot *slot; /* while it has no job in one, the one that it had last */
     uint64_t backlog_ns;
-    struct entrant entrant; /* its `led_ns` is that of the oldest job */
+    struct entrant entrant;    /* its `led_ns` is that of the oldest job */
+    struct queue *prev, *next; /* among those that wait for locks */
 };
 
 struct scheduler_sink {
@@ -97,6 +102,7 @@ struct scheduler {
     _Atomic uint64_t paused_ns; /* by guards. Any thread may read it */
     uint32_t places[MAX_WORKERS];
     struct partition_state partitions[MAX_PARTITIONS];
+    struct locks locks;
     struct slots slots;
 };
 
@@ -107,7 +113,7 @@ void scheduler_init(struct scheduler *scheduler, struct guard_tuning tuning, str
 void scheduler_arrange(struct scheduler *scheduler, const struct layout *layout, uint64_t now);
 
 /* Every worker has answered the last roll call. */
-void scheduler_answered(struct scheduler *scheduler);
+void scheduler_answered(struct scheduler *scheduler, uint64_t now);
 
 /* Takes the job, or says why not: LK_REFUSED, LK_ERR_FULL, or LK_ERR_NOT_FOUND if its partition has gone. */
 lk_status scheduler_submit(struct scheduler *scheduler, struct queue *queue, struct ticket *ticket,

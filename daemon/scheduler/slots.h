@@ -1,5 +1,5 @@
 /*
- * Which partition has which slots. Each queue that has jobs holds one.
+ * Which partition has which slots. Each queue with a job that may run holds one.
  *
  * A worker may claim from a slot a moment after its orders dropped it. So a slot that a partition gives up
  * goes to another only after a roll call has been answered.

@@ -10,7 +10,12 @@ static lk_status decode_object(struct request *request, const struct field *fiel
     if (!handle)
         return request->cause.status;
     value->body = handle->object->body;
-    return object_use(request->object, handle->object) ? LK_OK : out_of_memory(&request->cause);
+    /* Only plans lock: setting an object up goes before all jobs, and must not wait for one. */
+    bool locks = field->type == FIELD_OBJECT && field->access && !request->object->type;
+    if (!object_use(request->object, handle->object) ||
+        (locks && !object_hold(request->object, handle->object, field->access & ACCESS_WRITE)))
+        return out_of_memory(&request->cause);
+    return LK_OK;
 }
 
 static lk_status decode_input(const struct field *field, const msgpack_object *index, uint8_t *input,

@@ -3,6 +3,7 @@ lktest_SOURCES += \
 	tests/daemon/scheduler/guard.c \
 	tests/daemon/scheduler/histories.c \
 	tests/daemon/scheduler/layout.c \
+	tests/daemon/scheduler/locks.c \
 	tests/daemon/scheduler/orders.c \
 	tests/daemon/scheduler/promises.c \
 	tests/daemon/scheduler/rota.c \

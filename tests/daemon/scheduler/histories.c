@@ -7,6 +7,7 @@
 enum { SEEDS = 30, STEPS = 1200, CLIENTS = 40, MOST_RESERVED = 5, MOST_JOBS_EACH = 3 * SLOT_DEPTH };
 
 static struct fake_client *clients[CLIENTS];
+static bool use_objects;
 
 static bool one_in(unsigned many)
 {
@@ -117,6 +118,10 @@ static struct wish random_wish(void)
     wish.deadline_ns = one_in(3) ? world_below(200) * world.step_ns : 0;
     wish.forecast_ns = one_in(4) ? 0 : world_below(POST_AHEAD_NS / 4);
     wish.refusable = wish.deadline_ns && one_in(3);
+    for (unsigned i = 0; use_objects && wish.priority != SET_UP_PRIORITY && i < WORLD_OBJECTS; i++) {
+        wish.reads |= (unsigned)one_in(4) << i;
+        wish.writes |= (unsigned)one_in(12) << i;
+    }
     return wish;
 }
 
@@ -181,7 +186,7 @@ static void see_finite_jobs_end(void)
         require(world.now < end);
         struct fake_client *client;
         DL_FOREACH (world.busy, client)
-            if (client->jobs->wish.tiles == ENDLESS && !client->jobs->cancelled)
+            if (client->jobs->wish.tiles == ENDLESS && client->jobs->slot && !client->jobs->cancelled)
                 world_cancel(client->jobs);
     }
 }
@@ -208,10 +213,19 @@ static void check_that_no_slot_is_lost(void)
     require(found == MAX_SLOTS - 1);
 }
 
-static void live_histories(unsigned workers, unsigned most_workers)
+/* An object may be freed as soon as its last job has ended. */
+static void check_that_no_lock_is_kept(void)
+{
+    require(!world.scheduler.locks.waiting && !world.scheduler.locks.contested);
+    for (const struct lock *lock = world.locks; lock < world.locks + WORLD_OBJECTS; lock++)
+        require(!lock->holds && !lock->bars[false] && !lock->bars[true]);
+}
+
+static void live_histories(unsigned workers, unsigned most_workers, bool with_objects)
 {
     static const uint64_t steps_ns[] = {2 * US, TURN_NS / 7, 2 * TURN_NS};
-    unsigned handed_over = 0;
+    unsigned handed_over = 0, waits = 0;
+    use_objects = with_objects;
     for (unsigned seed = 1; seed <= SEEDS; seed++) {
         world_begin(seed + 1000 * workers, workers, most_workers);
         world.step_ns = steps_ns[seed % 3];
@@ -223,20 +237,29 @@ static void live_histories(unsigned workers, unsigned most_workers)
         see_finite_jobs_end();
         world_clear();
         check_that_no_slot_is_lost();
+        check_that_no_lock_is_kept();
+        waits += world.posted_after_waiting;
         handed_over += world.slots_handed_over;
     }
     ck_assert_uint_gt(handed_over, 0);
+    ck_assert(with_objects ? waits > SEEDS * CLIENTS : !waits);
 }
 
 START_TEST(promises_hold_on_a_fixed_number_of_workers)
 {
-    live_histories(12, 12);
+    live_histories(12, 12, false);
 }
 END_TEST
 
 START_TEST(promises_hold_where_workers_are_made_up)
 {
-    live_histories(2, 16);
+    live_histories(2, 16, false);
+}
+END_TEST
+
+START_TEST(promises_hold_where_jobs_read_and_write_objects)
+{
+    live_histories(8, 12, true);
 }
 END_TEST
 
@@ -244,4 +267,5 @@ SUITE(histories)
 {
     suite_add(promises_hold_on_a_fixed_number_of_workers, ONCE);
     suite_add(promises_hold_where_workers_are_made_up, ONCE);
+    suite_add(promises_hold_where_jobs_read_and_write_objects, ONCE);
 }

@@ -24,11 +24,60 @@ void world_check_places(void)
     require(may_idle == world.scheduler.may_idle);
 }
 
+/* ---- Objects ---- */
+
+static bool is_waiting(const struct fake_client *client)
+{
+    return !client->jobs->slot;
+}
+
+static bool clash(const struct fake_job *a, const struct fake_job *b)
+{
+    return a->client != b->client &&
+           (a->wish.writes & (b->wish.reads | b->wish.writes) || a->wish.reads & b->wish.writes);
+}
+
+static bool holds_up(const struct fake_client *client, const struct fake_job *job)
+{
+    for (const struct fake_job *posted = client->jobs; posted != client->unposted; posted = posted->next)
+        if (clash(posted, job))
+            return true;
+    return false;
+}
+
+/* Workers may begin a job as soon as it is in its slot. */
+void world_check_post(const struct fake_job *job)
+{
+    const struct fake_client *other;
+    DL_FOREACH (job->wish.reads | job->wish.writes ? world.busy : NULL, other) {
+        require(!holds_up(other, job));
+        require(!is_waiting(other) || !clash(other->jobs, job) ||
+                other->jobs->wish.priority <= job->wish.priority);
+    }
+}
+
+/* A job waits only for one that is in a slot, for one that waits and is as urgent, or for want of slots. */
+static void check_wait(struct fake_job *job)
+{
+    bool has_reason = world.scheduler.slots.free_count <= ORDER_SLOTS * MAX_PARTITIONS;
+    for (const struct fake_client *other = world.busy; other && !has_reason; other = other->next)
+        has_reason = is_waiting(other)
+                         ? clash(other->jobs, job) && other->jobs->wish.priority >= job->wish.priority
+                         : holds_up(other, job);
+    require(has_reason);
+    job->has_waited = true;
+}
+
 /* ---- Orders ---- */
 
 static int priority_of(const struct fake_client *client)
 {
-    return client->jobs->cancelled ? CANCELLED_PRIORITY : client->jobs->wish.priority;
+    int priority = client->jobs->cancelled ? CANCELLED_PRIORITY : client->jobs->wish.priority;
+    const struct fake_client *other;
+    DL_FOREACH (world.scheduler.locks.waiting ? world.busy : NULL, other)
+        if (is_waiting(other) && other->jobs->wish.priority > priority && holds_up(client, other->jobs))
+            priority = other->jobs->wish.priority;
+    return priority;
 }
 
 static bool is_more_urgent(const struct fake_client *a, const struct fake_client *b)
@@ -57,7 +106,7 @@ static void check_ranking(struct fake_client *const *ranked, unsigned count, uns
     unsigned busy = 0;
     const struct fake_client *client;
     DL_FOREACH (world.busy, client) {
-        if (client->partition != owner)
+        if (client->partition != owner || is_waiting(client))
             continue;
         busy++;
         for (unsigned i = 0; i < count && ranked[i] != client; i++)
@@ -109,7 +158,8 @@ static void check_partition(unsigned partition)
     }
     const struct fake_client *client;
     DL_FOREACH (world.busy, client)
-        require(all_have_work || client->partition != partition || may_be_paced(client));
+        require(all_have_work || client->partition != partition || is_waiting(client) ||
+                may_be_paced(client));
     check_ranking(own, own_count, partition, ORDER_SLOTS);
     if (terms->lend && own_count <= ORDER_SLOTS / 2)
         check_ranking(borrowed, borrowed_count, SHARED_PARTITION, 1);
@@ -118,8 +168,17 @@ static void check_partition(unsigned partition)
 void world_check_orders(void)
 {
     const struct fake_client *client;
-    DL_FOREACH (world.busy, client)
-        require(client->jobs->slot);
+    const struct held_slot *slot = world.scheduler.slots.busy;
+    /* Only those that do not wait have a slot. */
+    DL_FOREACH (world.busy, client) {
+        if (is_waiting(client)) {
+            check_wait(client->jobs);
+        } else {
+            require(slot);
+            slot = slot->next;
+        }
+    }
+    require(!slot);
     uint64_t active = 0;
     for (unsigned partition = 0, workers = 0; partition < MAX_PARTITIONS && workers < world.layout.workers;
          partition++) {
@@ -159,6 +218,8 @@ void world_check_span(uint64_t ns)
 
     struct fake_client *client;
     DL_FOREACH (world.busy, client) {
+        if (is_waiting(client))
+            continue;
         const struct fake_client *front = world_front(client->partition);
         require(front);
         if (front != client && front->jobs->due != NEVER && priority_of(front) == priority_of(client))

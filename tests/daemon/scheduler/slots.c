@@ -99,6 +99,23 @@ START_TEST(crowds_that_come_and_go_never_use_the_slots_up)
 }
 END_TEST
 
+START_TEST(a_job_that_has_waited_for_a_lock_gets_the_next_slot)
+{
+    world_begin(1, WORKERS, WORKERS);
+    unsigned other = world_reserve(1, (struct terms){0});
+    struct fake_job *writer = world_submit(world_client(other), (struct wish){ENDLESS, .writes = 1});
+    struct fake_job *reader = world_submit(world_client(SHARED_PARTITION), (struct wish){.reads = 1});
+    fill(SHARED_PARTITION);
+    world_cancel(writer);
+    world_await(writer, world.step_ns);
+    ck_assert_uint_eq(reader->slot, 0);
+    struct fake_job *last = world.busy->prev->jobs;
+    world_cancel(last);
+    world_await(last, world.step_ns);
+    ck_assert_uint_ne(reader->slot, 0);
+}
+END_TEST
+
 SUITE(slots)
 {
     suite_add(running_out_refuses_new_queues_but_not_more_jobs, ONCE);
@@ -106,4 +123,5 @@ SUITE(slots)
     suite_add(jobs_left_by_deleted_partitions_cannot_take_anothers_slots, ONCE);
     suite_add(slots_come_back_only_once_every_worker_has_answered, ONCE);
     suite_add(crowds_that_come_and_go_never_use_the_slots_up, ONCE);
+    suite_add(a_job_that_has_waited_for_a_lock_gets_the_next_slot, ONCE);
 }

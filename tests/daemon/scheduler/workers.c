@@ -47,6 +47,8 @@ static void on_post(void *context, struct ticket *ticket, unsigned index, bool i
     struct fake_client *client = job->client;
     struct fake_slot *slot = &world.slots[index];
     require(job == client->unposted);
+    world_check_post(job);
+    world.posted_after_waiting += job->has_waited;
     require(ticket->number == slot->posted + 1 && ticket->number - slot->reported <= SLOT_DEPTH);
     require(idle == (slot->reported == slot->posted) && idle == (job == client->jobs));
     if (!idle) {

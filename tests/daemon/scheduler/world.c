@@ -59,7 +59,8 @@ void world_arrange(void)
     DL_FOREACH (world.busy, client) {
         if (world.layout.terms[client->partition].serial != client->serial) {
             client->partition = SHARED_PARTITION;
-            world.slots[client->jobs->slot].serial = world.layout.terms[SHARED_PARTITION].serial;
+            if (client->jobs->slot)
+                world.slots[client->jobs->slot].serial = world.layout.terms[SHARED_PARTITION].serial;
         }
     }
     uint64_t roll = world.roll;
@@ -124,6 +125,19 @@ static void remove_job(struct fake_job *job)
     }
 }
 
+static struct holds holds_of(struct fake_job *job)
+{
+    const struct fake_job *last = job->client->last;
+    struct wish wish = job->wish;
+    if (last && last->wish.reads == wish.reads && last->wish.writes == wish.writes)
+        return last->ticket.holds;
+    unsigned count = 0;
+    for (unsigned i = 0; i < WORLD_OBJECTS; i++)
+        if ((wish.reads | wish.writes) >> i & 1)
+            job->holds[count++] = (struct hold){&world.locks[i], .writes = wish.writes >> i & 1};
+    return (struct holds){job->holds, count};
+}
+
 lk_status world_offer(struct fake_client *client, struct wish wish)
 {
     require(world.job_count < MOST_JOBS);
@@ -139,12 +153,14 @@ lk_status world_offer(struct fake_client *client, struct wish wish)
         .client = client,
         .due = due,
         .tiles_left = wish.tiles ? wish.tiles : 1};
+    job->ticket.holds = holds_of(job);
     unsigned decisions = world.decisions;
     add_job(job);
     lk_status status = scheduler_submit(&world.scheduler, &client->queue, &job->ticket, world.now);
     require((status == LK_ERR_NOT_FOUND) == (world.layout.terms[client->partition].serial != client->serial));
     if (status == LK_OK) {
         world.job_count++;
+        client->last = job;
     } else {
         require(world.decisions == decisions);
         require(status != LK_REFUSED || wish.refusable);
@@ -171,12 +187,12 @@ static void end_job(struct fake_job *job)
 void world_cancel(struct fake_job *job)
 {
     job->cancelled = true;
+    /* First, since its going may let others into their slots. */
+    if (!job->slot)
+        end_job(job);
     bool gone = scheduler_cancel(&world.scheduler, &job->ticket, world.now);
     require(gone == !job->slot);
-    if (gone)
-        end_job(job);
-    else
-        require(cancelled_has(world.slots[job->slot].cancelled, job->ticket.number));
+    require(gone || cancelled_has(world.slots[job->slot].cancelled, job->ticket.number));
     after_event();
 }
 
@@ -211,7 +227,8 @@ void world_step(void)
     }
     if (world.roll_answered != world.roll && world_has_answered()) {
         world.roll_answered = world.roll;
-        scheduler_answered(&world.scheduler);
+        scheduler_answered(&world.scheduler, world.now);
+        after_event();
     }
 }
 

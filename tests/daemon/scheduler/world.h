@@ -19,22 +19,26 @@
 /* Check logs each assertion that holds, which is too slow for millions of them. */
 #define require(condition) ((condition) ? (void)0 : world_broken(__FILE__, __LINE__, #condition))
 
+enum { WORLD_OBJECTS = 4 };
+
 /* What a client asks for. Zeros are one light tile, without a deadline or a history. */
 struct wish {
     uint64_t tiles, deadline_ns, forecast_ns;
     int priority;
     enum traffic traffic;
+    unsigned reads, writes; /* a bit for each object */
     bool refusable;
 };
 
 struct fake_job {
     struct ticket ticket;
     struct wish wish;
+    struct hold holds[WORLD_OBJECTS];
     struct fake_client *client;
     uint64_t due, tiles_left;
     uint64_t ended; /* when the host learnt of it, or 0 */
     unsigned slot;  /* 0 until it is posted */
-    bool cancelled;
+    bool cancelled, has_waited;
     struct fake_job *prev, *next;
 };
 
@@ -44,6 +48,8 @@ struct fake_client {
     uint64_t serial;    /* of the partition that it asked for */
     struct fake_job *jobs, *unposted;
     struct wish again; /* if this has tiles, it is submitted whenever the last job ends */
+
+    const struct fake_job *last; /* the next shares its holds, as jobs of one plan do, if they suit */
 
     uint64_t tiles_run;
     uint64_t served, longest_wait_ns; /* for a tile, while it had jobs */
@@ -76,6 +82,7 @@ struct world {
     struct partitions partitions;
     struct layout layout; /* as last arranged */
     struct scheduler scheduler;
+    struct lock locks[WORLD_OBJECTS];
     struct fake_client *busy;
     unsigned client_count, busy_count, job_count, ended_count;
 
@@ -84,7 +91,7 @@ struct world {
     uint64_t orders[NO_PARTITION + 1][ORDERS_WORDS];
     uint64_t roll, roll_answered;
     enum guard_state guard;
-    unsigned decisions, orders_given[MAX_PARTITIONS], slots_handed_over;
+    unsigned decisions, orders_given[MAX_PARTITIONS], slots_handed_over, posted_after_waiting;
 
     struct fake_slot slots[MAX_SLOTS];
     struct fake_worker workers[MAX_WORKERS];
@@ -130,6 +137,8 @@ struct fake_client *world_front(unsigned partition);
 
 /* ---- promises.c ---- */
 
+/* Call it before the job enters its slot. */
+void world_check_post(const struct fake_job *job);
 void world_check_places(void);
 void world_check_orders(void);
 /* Call it before the time moves on by `ns`. */
