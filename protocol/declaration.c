@@ -130,7 +130,8 @@ static void pack_choices(msgpack_packer *packer, const char *const *choices)
 static void pack_argument(msgpack_packer *packer, const struct field *field)
 {
     bool has_default = field->optional && field->type < FIELD_BUFFER;
-    pack_field_head(packer, field, 1 + has_default + (field->type == FIELD_INTEGER ? 2 : 1));
+    bool has_two = field->type == FIELD_INTEGER || (field->type == FIELD_OBJECT && field->access);
+    pack_field_head(packer, field, 1 + has_default + (has_two ? 2 : 1));
     pack_boolean_field(packer, "required", !field->optional);
     if (has_default)
         pack_value(packer, "default", field, field->fallback);
@@ -150,6 +151,8 @@ static void pack_argument(msgpack_packer *packer, const struct field *field)
         break;
     case FIELD_OBJECT:
         pack_text_field(packer, "object", field->object);
+        if (field->access)
+            pack_text_field(packer, "access", access_names[field->access]);
         break;
     }
 }
