@@ -81,8 +81,11 @@ static enum reach reach_of(const struct recipe *recipe, bool has_scratch)
     enum reach reach = has_scratch ? REACH_DEVICE : REACH_NOWHERE;
     for (unsigned i = 0; i < recipe->kind->declaration.argument_count; i++) {
         const struct buffer *buffer = written(recipe, i);
-        if (buffer && reach != REACH_HOST)
-            reach = buffer->block->remote ? REACH_HOST : REACH_DEVICE;
+        /* Objects other than buffers lie in device memory. */
+        bool writes =
+            recipe->kind->declaration.arguments[i].access & ACCESS_WRITE && recipe->arguments[i].body;
+        if (writes && reach != REACH_HOST)
+            reach = buffer && buffer->block->remote ? REACH_HOST : REACH_DEVICE;
     }
     return reach;
 }
