@@ -6,6 +6,7 @@ libkernels_a_SOURCES = \
 	kernels/dot/plan.c kernels/dot/step.h kernels/dot/tile.c kernels/dot/tile.h \
 	kernels/fill/plan.c kernels/fill/plan.h kernels/fill/step.h \
 	kernels/noop/plan.c kernels/noop/step.h \
+	kernels/pattern/pattern.h kernels/pattern/read.c kernels/pattern/sort.c \
 	kernels/spmv/cut.c kernels/spmv/cut.h kernels/spmv/matrix.c kernels/spmv/matrix.h kernels/spmv/plan.c \
 	kernels/spmv/step.h kernels/spmv/tile.c kernels/spmv/tile.h \
 	kernels/worker/board.h kernels/worker/crew.c kernels/worker/crew.h kernels/worker/kind.h \

@@ -132,14 +132,25 @@ void block_free(struct account *account, const struct block *block)
     refund(account, block);
 }
 
+/* Converting a large matrix spends more than half of its time on page faults, unless the pages are huge. */
+static void prefer_huge_pages(char *memory, size_t bytes)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t head = -(uintptr_t)memory % HUGE_PAGE;
+    if (bytes >= head + HUGE_PAGE)
+        madvise(memory + head, (bytes - head) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 lk_status block_borrow(struct account *account, size_t bytes, struct block *block, struct cause *cause)
 {
     *block = (struct block){.bytes = bytes, .place = LK_SHARED, .fd = -1};
     if (charge(account, block, cause) != LK_OK)
         return cause->status;
     block->host = calloc(bytes + 1, 1);
-    if (block->host)
+    if (block->host) {
+        prefer_huge_pages(block->host, bytes);
         return LK_OK;
+    }
     refund(account, block);
     return out_of_memory(cause);
 }
