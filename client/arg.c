@@ -38,6 +38,11 @@ lk_arg lk_arg_matrix(const char *name, const lk_matrix *matrix)
     return arg_held(name, (const struct held *)matrix);
 }
 
+lk_arg lk_arg_graph(const char *name, const lk_graph *graph)
+{
+    return arg_held(name, (const struct held *)graph);
+}
+
 lk_status args_check(lk_client *client, const lk_arg *args, size_t count)
 {
     if (count > MAX_ARGUMENTS)

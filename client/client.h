@@ -7,7 +7,7 @@
 #include "protocol/ring.h"
 #include "protocol/stream.h"
 
-/* The start of a buffer, a matrix or a plan. */
+/* The start of a buffer, a matrix, a graph or a plan. */
 struct held {
     lk_client *client;
     uint64_t handle;
@@ -130,5 +130,32 @@ void args_pack(msgpack_packer *packer, const lk_arg *args, size_t count);
 /* A shared buffer that holds a copy of `data`, or zeros for NULL. */
 lk_status buffer_from_host(lk_client *client, lk_element element, size_t length, const void *data,
                            lk_buffer **buffer);
+
+/* ---- source.c ---- */
+
+/* An array of the user's, which becomes the argument `name` of a new object. */
+struct host_array {
+    const char *name; /* NULL leaves it out */
+    lk_element element;
+    size_t length;
+    const void *data;
+};
+
+enum { MOST_HOST_ARRAYS = 3, MOST_OTHER_ARGS = 3 };
+
+/* What an object is made from. Places without a name are not used. */
+struct object_source {
+    lk_arg args[MOST_OTHER_ARGS];
+    struct host_array arrays[MOST_HOST_ARRAYS];
+    lk_buffer *buffers[MOST_HOST_ARRAYS];
+};
+
+/* Uploads the arrays and creates the object. Call source_release() once the reply has been read. */
+lk_status source_create(lk_client *client, const char *type, struct object_source *source,
+                        const msgpack_object **reply);
+void source_release(struct object_source *source);
+
+/* Refuses a number of rows, columns or vertices that is negative or too large. */
+lk_status source_check_size(lk_client *client, const char *name, int64_t size);
 
 #endif

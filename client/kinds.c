@@ -1,5 +1,6 @@
 /* Conveniences for the built-in kinds. They only name arguments. */
 #include "client/client.h"
+#include "protocol/element.h"
 
 #define PLAN_ONE(client, policy, name, args, plan)                                                        \
     lk_plan_create(client, policy, &(lk_step){name, args, .arg_count = sizeof(args) / sizeof *(args)}, 1, \
@@ -30,50 +31,57 @@ lk_status lk_plan_dot(lk_client *client, lk_policy policy, lk_buffer *x, lk_buff
 
 lk_status lk_plan_spmv(lk_client *client, lk_policy policy, const lk_spmv *spmv, lk_plan **plan)
 {
-    lk_arg args[] = {lk_arg_matrix("a", spmv->a), lk_arg_buffer("x", spmv->x), lk_arg_buffer("y", spmv->y),
-                     lk_arg_real("alpha", spmv->alpha), lk_arg_real("beta", spmv->beta)};
-    return PLAN_ONE(client, policy, "spmv", args, plan);
+    *plan = NULL;
+    if ((unsigned)spmv->transpose > LK_CONJUGATE_TRANSPOSE)
+        return fail(&client->cause, LK_ERR_ARGUMENT, "transpose is %d, which is no lk_transpose",
+                    (int)spmv->transpose);
+    lk_arg args[MAX_ARGUMENTS] = {lk_arg_matrix("a", spmv->a), lk_arg_buffer("x", spmv->x),
+                                  lk_arg_buffer("y", spmv->y), lk_arg_real("alpha", spmv->alpha),
+                                  lk_arg_real("beta", spmv->beta)};
+    size_t count = 5;
+    if (spmv->alpha_imag != 0)
+        args[count++] = lk_arg_real("alpha_imag", spmv->alpha_imag);
+    if (spmv->beta_imag != 0)
+        args[count++] = lk_arg_real("beta_imag", spmv->beta_imag);
+    if (spmv->transpose != LK_NO_TRANSPOSE)
+        args[count++] = lk_arg_text("transpose", transpose_names[spmv->transpose]);
+    return lk_plan_create(client, policy, &(lk_step){"spmv", args, .arg_count = count}, 1, plan);
 }
 
-lk_status lk_dot_once(lk_client *client, lk_policy policy, size_t length, const double *x, const double *y,
-                      double *dot)
+lk_status lk_plan_set_values(lk_client *client, lk_policy policy, lk_matrix *a, lk_buffer *values,
+                             lk_plan **plan)
 {
-    lk_buffer *left = NULL, *right = NULL;
-    lk_plan *plan = NULL;
-    lk_completion completion;
-    lk_status status;
-    if ((status = buffer_from_host(client, LK_F64, length, x, &left)) ||
-        (status = buffer_from_host(client, LK_F64, length, y, &right)) ||
-        (status = lk_plan_dot(client, policy, left, right, &plan)))
-        goto done;
-    status = lk_run(plan, &completion);
-    if (status <= LK_LATE)
-        *dot = completion.results[0].real;
-done:
-    lk_plan_free(plan);
-    lk_buffer_free(right);
-    lk_buffer_free(left);
-    return status;
+    lk_arg args[] = {lk_arg_matrix("a", a), lk_arg_buffer("values", values)};
+    return PLAN_ONE(client, policy, "set_values", args, plan);
 }
 
-lk_status lk_spmv_once(lk_client *client, lk_policy policy, const lk_csr *a, double alpha, const void *x,
-                       double beta, void *y)
+lk_status lk_plan_permute(lk_client *client, lk_policy policy, lk_matrix *a, lk_matrix *b, lk_plan **plan)
 {
-    lk_spmv spmv = {.alpha = alpha, .beta = beta};
-    lk_plan *plan = NULL;
-    lk_status status;
-    if ((status = lk_matrix_from_csr(client, a, &spmv.a)) ||
-        (status = buffer_from_host(client, lk_matrix_precision(spmv.a), (size_t)a->cols, x, &spmv.x)) ||
-        (status = buffer_from_host(client, lk_matrix_precision(spmv.a), (size_t)a->rows, y, &spmv.y)) ||
-        (status = lk_plan_spmv(client, policy, &spmv, &plan)))
-        goto done;
-    status = lk_run(plan, NULL);
-    if (status <= LK_LATE)
-        lk_buffer_read(spmv.y, 0, y, lk_buffer_size(spmv.y));
-done:
-    lk_plan_free(plan);
-    lk_buffer_free(spmv.y);
-    lk_buffer_free(spmv.x);
-    lk_matrix_free(spmv.a);
-    return status;
+    lk_arg args[] = {lk_arg_matrix("a", a), lk_arg_matrix("b", b)};
+    return PLAN_ONE(client, policy, "permute", args, plan);
+}
+
+lk_status lk_plan_entries(lk_client *client, lk_policy policy, lk_matrix *a, lk_buffer *row_indices,
+                          lk_buffer *columns, lk_buffer *values, lk_plan **plan)
+{
+    lk_arg args[] = {lk_arg_matrix("a", a), lk_arg_buffer("row_indices", row_indices),
+                     lk_arg_buffer("columns", columns), lk_arg_buffer("values", values)};
+    return PLAN_ONE(client, policy, "entries", args, plan);
+}
+
+lk_status lk_plan_bfs(lk_client *client, lk_policy policy, const lk_bfs *bfs, lk_plan **plan)
+{
+    lk_arg args[] = {
+        lk_arg_graph("graph", bfs->graph),
+        bfs->sources ? lk_arg_buffer("sources", bfs->sources) : lk_arg_real("source", (double)bfs->source),
+        lk_arg_buffer("depths", bfs->depths), lk_arg_buffer("parents", bfs->parents),
+        bfs->limited ? lk_arg_integer("max_depth", bfs->max_depth) : lk_arg_text("max_depth", NULL)};
+    return PLAN_ONE(client, policy, "bfs", args, plan);
+}
+
+lk_status lk_plan_vertex_ids(lk_client *client, lk_policy policy, lk_graph *graph, lk_buffer *ids,
+                             lk_plan **plan)
+{
+    lk_arg args[] = {lk_arg_graph("graph", graph), lk_arg_buffer("ids", ids)};
+    return PLAN_ONE(client, policy, "vertex_ids", args, plan);
 }

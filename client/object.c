@@ -1,4 +1,4 @@
-/* What buffers, matrices and plans have in common: a handle in the daemon. */
+/* What buffers, matrices, graphs and plans have in common: a handle in the daemon. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <utlist.h>

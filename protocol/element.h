@@ -12,6 +12,9 @@ extern const char *const place_names[];
 extern const char *const format_names[];
 extern const char *const transpose_names[];
 
+/* Indexed by a bool. */
+extern const char *const no_yes_names[];
+
 /* 0 for a value that is no element type. */
 size_t element_size(lk_element element);
 

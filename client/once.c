@@ -1,0 +1,69 @@
+/* The one-call forms, on host arrays. */
+#include "client/client.h"
+
+lk_status lk_dot_once(lk_client *client, lk_policy policy, size_t length, const double *x, const double *y,
+                      double *dot)
+{
+    lk_buffer *left = NULL, *right = NULL;
+    lk_plan *plan = NULL;
+    lk_completion completion;
+    lk_status status;
+    if ((status = buffer_from_host(client, LK_F64, length, x, &left)) ||
+        (status = buffer_from_host(client, LK_F64, length, y, &right)) ||
+        (status = lk_plan_dot(client, policy, left, right, &plan)))
+        goto done;
+    status = lk_run(plan, &completion);
+    if (status <= LK_LATE)
+        *dot = completion.results[0].real;
+done:
+    lk_plan_free(plan);
+    lk_buffer_free(right);
+    lk_buffer_free(left);
+    return status;
+}
+
+lk_status lk_spmv_once(lk_client *client, lk_policy policy, const lk_csr *a, double alpha, const void *x,
+                       double beta, void *y)
+{
+    lk_spmv spmv = {.alpha = alpha, .beta = beta};
+    lk_plan *plan = NULL;
+    lk_status status;
+    if ((status = lk_matrix_from_csr(client, a, &spmv.a)) ||
+        (status = buffer_from_host(client, lk_matrix_precision(spmv.a), (size_t)a->cols, x, &spmv.x)) ||
+        (status = buffer_from_host(client, lk_matrix_precision(spmv.a), (size_t)a->rows, y, &spmv.y)) ||
+        (status = lk_plan_spmv(client, policy, &spmv, &plan)))
+        goto done;
+    status = lk_run(plan, NULL);
+    if (status <= LK_LATE)
+        lk_buffer_read(spmv.y, 0, y, lk_buffer_size(spmv.y));
+done:
+    lk_plan_free(plan);
+    lk_buffer_free(spmv.y);
+    lk_buffer_free(spmv.x);
+    lk_matrix_free(spmv.a);
+    return status;
+}
+
+lk_status lk_bfs_once(lk_client *client, lk_policy policy, const lk_arcs *arcs, int64_t source,
+                      int32_t *depths, int32_t *parents)
+{
+    lk_bfs bfs = {.source = source};
+    lk_plan *plan = NULL;
+    size_t vertices = (size_t)arcs->vertices;
+    lk_status status, reading;
+    /* A search writes all over its outputs, which would be slow across PCIe. */
+    if ((status = lk_graph_from_arcs(client, arcs, &bfs.graph)) ||
+        (status = lk_buffer_create_typed(client, LK_DEVICE, LK_I32, vertices, &bfs.depths)) ||
+        (parents && (status = lk_buffer_create_typed(client, LK_DEVICE, LK_I32, vertices, &bfs.parents))) ||
+        (status = lk_plan_bfs(client, policy, &bfs, &plan)) || (status = lk_run(plan, NULL)) > LK_LATE)
+        goto done;
+    if ((reading = lk_buffer_read(bfs.depths, 0, depths, vertices * sizeof *depths)) ||
+        (parents && (reading = lk_buffer_read(bfs.parents, 0, parents, vertices * sizeof *parents))))
+        status = reading;
+done:
+    lk_plan_free(plan);
+    lk_buffer_free(bfs.parents);
+    lk_buffer_free(bfs.depths);
+    lk_graph_free(bfs.graph);
+    return status;
+}
