@@ -27,7 +27,7 @@ PORTABLE uint64_t fill_saturate(double value, int64_t least, uint64_t most)
     return value < 0 ? (uint64_t)least : 0;
 }
 
-/* Eight bytes of filled elements. Blocks are padded, so tiles store whole patterns. */
+/* The first eight of every 16 filled bytes. Blocks are padded, so tiles store 16 at a time. */
 PORTABLE uint64_t fill_pattern(const struct fill_params *fill)
 {
     const uint64_t twice = UINT64_C(0x100000001);
@@ -46,12 +46,19 @@ PORTABLE uint64_t fill_pattern(const struct fill_params *fill)
     case LK_U64:
         return fill_saturate(fill->value, 0, UINT64_MAX);
     case LK_F32:
+    case LK_C64:
         memcpy(&half, &single, sizeof half);
-        return half * twice;
+        return fill->element == LK_C64 ? half : half * twice;
     default:
         memcpy(&whole, &fill->value, sizeof whole);
         return whole;
     }
+}
+
+/* The other eight. */
+PORTABLE uint64_t fill_second(const struct fill_params *fill, uint64_t pattern)
+{
+    return fill->element == LK_C128 ? 0 : pattern;
 }
 
 #endif

@@ -8,10 +8,10 @@ PORTABLE void fill_tile(const void *params, uint32_t, uint32_t tile, void *)
 {
     auto *fill = static_cast<const fill_params *>(params);
     auto *y = global<ulonglong2>(fill->y + uint64_t{tile} * fill->tile_bytes);
-    uint64_t pattern = fill_pattern(fill);
+    uint64_t pattern = fill_pattern(fill), second = fill_second(fill, pattern);
     uint32_t count = divide_up(tile_share(fill->bytes, fill->tile_bytes, tile), sizeof *y);
     for (uint32_t i = threadIdx.x; i < count; i += BLOCK_THREADS)
-        y[i] = {pattern, pattern};
+        y[i] = {pattern, second};
 }
 
 #endif
