@@ -2,9 +2,12 @@ noinst_LIBRARIES += libkernels.a
 libkernels_a_SOURCES = \
 	kernels/kinds.c kernels/kinds.h \
 	kernels/buffer/buffer.c kernels/buffer/buffer.h \
-	kernels/copy/plan.c kernels/copy/step.h \
+	kernels/copy/plan.c kernels/copy/plan.h kernels/copy/step.h \
 	kernels/dot/plan.c kernels/dot/step.h kernels/dot/tile.c kernels/dot/tile.h \
 	kernels/fill/plan.c kernels/fill/plan.h kernels/fill/step.h \
+	kernels/graph/adjacency.h kernels/graph/graph.c kernels/graph/graph.h kernels/graph/lists.c \
+	kernels/graph/lists.h kernels/graph/place.c kernels/graph/place.h kernels/graph/vertex_ids.c \
+	kernels/graph/vertex_ids.h \
 	kernels/noop/plan.c kernels/noop/step.h \
 	kernels/pattern/pattern.h kernels/pattern/read.c kernels/pattern/sort.c \
 	kernels/spmv/cut.c kernels/spmv/cut.h kernels/spmv/matrix.c kernels/spmv/matrix.h kernels/spmv/plan.c \

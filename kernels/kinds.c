@@ -1,6 +1,7 @@
 #include "kernels/kinds.h"
 
 #include "kernels/buffer/buffer.h"
+#include "kernels/graph/graph.h"
 #include "kernels/spmv/matrix.h"
 
 #define KIND_DECLARE(name) extern const struct kind name##_kind;
@@ -9,4 +10,4 @@ EACH_KIND(KIND_DECLARE)
 #define KIND_ENTRY(name) &name##_kind,
 const struct kind *const kinds[] = {EACH_KIND(KIND_ENTRY) NULL};
 
-const struct object_type *const object_types[] = {&buffer_type, &matrix_type, NULL};
+const struct object_type *const object_types[] = {&buffer_type, &matrix_type, &graph_type, NULL};

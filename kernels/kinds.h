@@ -5,10 +5,11 @@
 #include "kernels/copy/step.h"
 #include "kernels/dot/step.h"
 #include "kernels/fill/step.h"
+#include "kernels/graph/vertex_ids.h"
 #include "kernels/noop/step.h"
 #include "kernels/spmv/step.h"
 
-#define EACH_KIND(X) X(noop) X(fill) X(copy) X(dot) X(spmv)
+#define EACH_KIND(X) X(noop) X(fill) X(copy) X(dot) X(spmv) X(vertex_ids)
 
 #define KIND_NUMBER(name) KIND_##name,
 enum { EACH_KIND(KIND_NUMBER) };

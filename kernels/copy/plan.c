@@ -1,5 +1,4 @@
-#include "kernels/buffer/buffer.h"
-#include "kernels/copy/step.h"
+#include "kernels/copy/plan.h"
 
 enum { X, Y };
 
@@ -8,13 +7,17 @@ static const struct field fields[] = {
     [Y] = {"y", "the target, of the same type and length", FIELD_BUFFER, .access = ACCESS_WRITE},
 };
 
+uint64_t copy_lay_out(const struct buffer *x, const struct buffer *y, struct copy_params *copy)
+{
+    *copy =
+        (struct copy_params){x->block->address, y->block->address, x->block->bytes, buffer_tile_bytes(x, y)};
+    return tiles_for(copy->bytes, copy->tile_bytes);
+}
+
 static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
 {
     const struct buffer *x = arguments[X].body, *y = arguments[Y].body;
-    struct copy_params *copy = params;
-    *copy =
-        (struct copy_params){x->block->address, y->block->address, x->block->bytes, buffer_tile_bytes(x, y)};
-    *tiles = tiles_for(copy->bytes, copy->tile_bytes);
+    *tiles = copy_lay_out(x, y, params);
 
     lk_element element = x->element != LK_BYTES ? x->element : y->element;
     uint64_t length = 0;
@@ -22,7 +25,7 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     return status != LK_OK ? status : buffer_expect(y, "y", element, length, "as many as x", maker->cause);
 }
 
-static void copy_tile(const void *params, uint32_t phase, uint32_t tile)
+void copy_tile(const void *params, uint32_t phase, uint32_t tile)
 {
     (void)phase;
     const struct copy_params *copy = params;

@@ -16,7 +16,7 @@ struct leads {
 
 /*
  * Each vertex's neighbours in one direction, without repeats or loops. A list starts with the LEADS - 1 that
- * have the most arcs, since a search tends to reach those first.
+ * have the most arcs, since a search tends to reach those first. The rest rise.
  */
 struct adjacency {
     const int64_t *offsets; /* one more than the vertices */
