@@ -1,14 +1,26 @@
 # Link with: libformats.a $(ZLIB_LIBS) -lm
 noinst_LIBRARIES += libformats.a
 libformats_a_SOURCES = \
+	client/formats/cells.c client/formats/cells.h \
 	client/formats/csr.c client/formats/csr.h \
+	client/formats/decimal.c client/formats/decimal.h \
+	client/formats/dense.c client/formats/dense.h \
+	client/formats/dimacs.c \
+	client/formats/edges.c \
+	client/formats/entries.c client/formats/entries.h \
 	client/formats/error.c client/formats/error.h \
+	client/formats/fields.c client/formats/fields.h \
 	client/formats/format.h \
 	client/formats/formats.c client/formats/formats.h \
 	client/formats/generate.c client/formats/generate.h \
+	client/formats/ids.c client/formats/ids.h \
 	client/formats/input.c client/formats/input.h \
+	client/formats/metis.c \
+	client/formats/mix.h \
 	client/formats/mtx.c \
+	client/formats/ndarray.c client/formats/ndarray.h \
 	client/formats/npy.c \
 	client/formats/number.c client/formats/number.h \
 	client/formats/output.c client/formats/output.h \
+	client/formats/sort.c client/formats/sort.h \
 	client/formats/text.c

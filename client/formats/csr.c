@@ -1,20 +1,43 @@
 #include "client/formats/csr.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-bool csr_allocate(struct sparse *matrix, int64_t rows, int64_t cols, size_t count, const char *name,
-                  struct format_error *error)
+#include "client/formats/sort.h"
+
+/* A key is a column above the entry's place in its row, which keeps repeated entries in their order. */
+enum { PLACE_BITS = 33 };
+
+struct scratch {
+    uint64_t *keys;
+    size_t capacity;
+};
+
+static enum width width_in(const struct sparse *matrix)
 {
-    double bytes = (double)rows * sizeof(int64_t) + (double)count * (sizeof(int32_t) + sizeof(double));
-    if (!memory_suffices(bytes, name, error))
+    return matrix->values ? width_of(matrix->is_complex) : PATTERN;
+}
+
+void *shrink(void *items, size_t bytes)
+{
+    void *smaller = items ? realloc(items, bytes + 1) : NULL;
+    return smaller ? smaller : items;
+}
+
+bool csr_allocate(struct sparse *matrix, int64_t rows, int64_t cols, size_t count, enum width width,
+                  const char *name, struct format_error *error)
+{
+    double entry_bytes = (double)(sizeof(int32_t) + width * sizeof(double));
+    if (!memory_suffices((double)rows * sizeof(int64_t) + (double)count * entry_bytes, name, error))
         return false;
     /* The spare entry keeps the arrays of an empty matrix from being NULL. */
     *matrix = (struct sparse){.rows = rows,
                               .cols = cols,
                               .offsets = calloc((size_t)rows + 1, sizeof(int64_t)),
                               .columns = calloc(count + 1, sizeof(int32_t)),
-                              .values = calloc(count + 1, sizeof(double))};
-    if (matrix->offsets && matrix->columns && matrix->values)
+                              .values = width ? calloc(count + 1, width * sizeof(double)) : NULL,
+                              .is_complex = width == COMPLEX};
+    if (matrix->offsets && matrix->columns && (matrix->values || !width))
         return true;
     sparse_free(matrix);
     return FAIL(error, name, "out of memory");
@@ -28,87 +51,104 @@ void sparse_free(struct sparse *matrix)
     *matrix = (struct sparse){0};
 }
 
-/* A stable counting sort. */
-static void group_by_row(struct sparse *matrix, const struct entries *entries)
+void graph_free(struct digraph *graph)
 {
-    int64_t *offsets = matrix->offsets;
-    for (size_t i = 0; i < entries->count; i++)
-        offsets[entries->items[i].row]++;
-    for (int64_t row = 0; row < matrix->rows; row++)
-        offsets[row + 1] += offsets[row];
-    /* Each offset is now its row's end, and filling the row backwards brings it to the start. */
-    for (size_t i = entries->count; i-- > 0;) {
-        int64_t place = --offsets[entries->items[i].row];
-        matrix->columns[place] = entries->items[i].column;
-        matrix->values[place] = entries->items[i].value;
-    }
+    free(graph->offsets);
+    free(graph->targets);
+    free(graph->ids);
+    *graph = (struct digraph){0};
 }
 
-/* `order` breaks ties, so that the bits of a sum of duplicates do not depend on the C library's qsort(). */
-struct cell {
-    int32_t column;
-    uint32_t order;
-    double value;
-};
-
-static int compare_cells(const void *left, const void *right)
+void csr_to_graph(struct sparse *matrix, int64_t first_id, struct digraph *graph)
 {
-    const struct cell *a = left, *b = right;
-    if (a->column != b->column)
-        return a->column < b->column ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    *graph = (struct digraph){.vertices = matrix->rows,
+                              .offsets = matrix->offsets,
+                              .targets = matrix->columns,
+                              .first_id = first_id};
+    free(matrix->values);
+    *matrix = (struct sparse){0};
 }
 
-static bool sort_row(int32_t *columns, double *values, size_t length)
+static bool sort_row(struct sparse *matrix, int64_t begin, size_t length, struct scratch *scratch)
 {
-    size_t sorted = 1;
+    int32_t *columns = matrix->columns + begin;
+    size_t sorted = 1, width = width_in(matrix);
     while (sorted < length && columns[sorted - 1] <= columns[sorted])
         sorted++;
     if (sorted >= length)
         return true;
-    struct cell *cells = malloc(length * sizeof *cells);
-    if (!cells)
+    if (length > scratch->capacity) {
+        free(scratch->keys);
+        scratch->keys = length >> PLACE_BITS ? NULL : malloc(length * (1 + width) * sizeof(uint64_t));
+        scratch->capacity = length;
+    }
+    uint64_t *keys = scratch->keys;
+    if (!keys)
         return false;
     for (size_t i = 0; i < length; i++)
-        cells[i] = (struct cell){columns[i], (uint32_t)i, values[i]};
-    qsort(cells, length, sizeof *cells, compare_cells);
-    for (size_t i = 0; i < length; i++) {
-        columns[i] = cells[i].column;
-        values[i] = cells[i].value;
-    }
-    free(cells);
+        keys[i] = (uint64_t)columns[i] << PLACE_BITS | (width ? i : 0);
+    sort_keys(keys, length);
+    for (size_t i = 0; i < length; i++)
+        columns[i] = (int32_t)(keys[i] >> PLACE_BITS);
+    if (!width)
+        return true;
+    double *values = matrix->values + begin * width;
+    const double *before = memcpy(keys + length, values, length * width * sizeof *values);
+    for (size_t i = 0; i < length; i++)
+        for (size_t part = 0; part < width; part++)
+            values[i * width + part] = before[(keys[i] & ((UINT64_C(1) << PLACE_BITS) - 1)) * width + part];
     return true;
 }
 
-static bool sort_and_sum(struct sparse *matrix)
+static void move_entry(struct sparse *matrix, size_t width, int64_t from, int64_t to)
 {
+    if (from == to)
+        return;
+    matrix->columns[to] = matrix->columns[from];
+    for (size_t part = 0; part < width; part++)
+        matrix->values[to * width + part] = matrix->values[from * width + part];
+}
+
+static void cut_to(struct sparse *matrix, int64_t count)
+{
+    matrix->offsets[matrix->rows] = count;
+    matrix->columns = shrink(matrix->columns, (size_t)count * sizeof(int32_t));
+    matrix->values = shrink(matrix->values, (size_t)count * width_in(matrix) * sizeof(double));
+}
+
+bool csr_tidy(struct sparse *matrix, const char *name, struct format_error *error)
+{
+    struct scratch scratch = {0};
+    size_t width = width_in(matrix);
     int64_t kept = 0;
     for (int64_t row = 0; row < matrix->rows; row++) {
         int64_t begin = matrix->offsets[row], end = matrix->offsets[row + 1];
-        if (!sort_row(matrix->columns + begin, matrix->values + begin, (size_t)(end - begin)))
-            return false;
+        if (!sort_row(matrix, begin, (size_t)(end - begin), &scratch))
+            return FAIL(error, name, "out of memory");
         matrix->offsets[row] = kept;
         for (int64_t i = begin; i < end; i++) {
-            if (i > begin && matrix->columns[i] == matrix->columns[kept - 1]) {
-                matrix->values[kept - 1] += matrix->values[i];
-            } else {
-                matrix->columns[kept] = matrix->columns[i];
-                matrix->values[kept++] = matrix->values[i];
-            }
+            if (i == begin || matrix->columns[i] != matrix->columns[kept - 1])
+                move_entry(matrix, width, i, kept++);
+            else
+                for (size_t part = 0; part < width; part++)
+                    matrix->values[(kept - 1) * width + part] += matrix->values[i * width + part];
         }
     }
-    matrix->offsets[matrix->rows] = kept;
+    free(scratch.keys);
+    cut_to(matrix, kept);
     return true;
 }
 
-bool csr_from_entries(struct sparse *matrix, const struct entries *entries, const char *name,
-                      struct format_error *error)
+void csr_drop_zeros(struct sparse *matrix)
 {
-    if (!csr_allocate(matrix, entries->rows, entries->cols, entries->count, name, error))
-        return false;
-    group_by_row(matrix, entries);
-    if (sort_and_sum(matrix))
-        return true;
-    sparse_free(matrix);
-    return FAIL(error, name, "out of memory");
+    size_t width = width_of(matrix->is_complex);
+    int64_t kept = 0;
+    for (int64_t row = 0; row < matrix->rows; row++) {
+        int64_t begin = matrix->offsets[row];
+        matrix->offsets[row] = kept;
+        for (int64_t i = begin; i < matrix->offsets[row + 1]; i++)
+            if (matrix->values[i * width] != 0 || matrix->values[i * width + width - 1] != 0)
+                move_entry(matrix, width, i, kept++);
+    }
+    cut_to(matrix, kept);
 }

@@ -1,4 +1,4 @@
-/* Building a struct sparse. `name` is the source's, for messages. */
+/* A struct sparse whose entries lie in their rows already. `name` is the source's, for messages. */
 #ifndef FORMATS_CSR_H
 #define FORMATS_CSR_H
 
@@ -6,24 +6,27 @@
 
 #define CSR_MAX_SIDE INT32_MAX
 
-struct entry {
-    int32_t row, column;
-    double value;
-};
+/* How many numbers an entry has. A matrix of PATTERN has no `values`, and never leaves this folder. */
+enum width { PATTERN, REAL, COMPLEX };
 
-/* Entries in any order, counted from 0 and within the matrix. They may repeat. */
-struct entries {
-    int64_t rows, cols;
-    struct entry *items;
-    size_t count, capacity;
-};
+static inline enum width width_of(bool is_complex)
+{
+    return is_complex ? COMPLEX : REAL;
+}
 
 /* Makes a matrix whose offsets are all 0, with room for `count` entries. */
-bool csr_allocate(struct sparse *matrix, int64_t rows, int64_t cols, size_t count, const char *name,
-                  struct format_error *error);
+bool csr_allocate(struct sparse *matrix, int64_t rows, int64_t cols, size_t count, enum width width,
+                  const char *name, struct format_error *error);
 
-/* Repeated entries are summed in the order given. */
-bool csr_from_entries(struct sparse *matrix, const struct entries *entries, const char *name,
-                      struct format_error *error);
+/* Sorts each row, and sums repeated entries in the order given. */
+bool csr_tidy(struct sparse *matrix, const char *name, struct format_error *error);
+
+void csr_drop_zeros(struct sparse *matrix);
+
+/* Takes over the pattern of a square matrix, and frees the rest. */
+void csr_to_graph(struct sparse *matrix, int64_t first_id, struct digraph *graph);
+
+/* Gives back what lies past `bytes`. The result is never NULL unless `items` was. */
+void *shrink(void *items, size_t bytes);
 
 #endif

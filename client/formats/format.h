@@ -6,15 +6,28 @@
 
 #include "client/formats/input.h"
 
-/* Readers get a zeroed result, which the caller frees if they fail. The caller checks a writer's stream. */
+/*
+ * What a format cannot do is NULL. Readers get a zeroed result, which the caller frees if they fail. The
+ * caller checks a writer's stream, and takes the cause of any other failure from errno.
+ */
 struct format {
-    /* Whether a file that starts so is of this format. NULL where nothing marks it. */
-    bool (*recognises)(const char *start);
-    bool (*read_sparse)(struct input *input, struct sparse *matrix); /* NULL where it holds no matrices */
+    const char *name;
+    bool (*recognises)(const struct input *input); /* by the start of the file */
+    bool (*read_sparse)(struct input *input, struct sparse *matrix);
+    bool (*read_graph)(struct input *input, struct digraph *graph);
     bool (*read_array)(struct input *input, struct array *array);
     void (*write_array)(FILE *file, const struct array *array, lk_element precision);
+    bool (*write_sparse)(FILE *file, const struct sparse *matrix, lk_element precision);
 };
 
-extern const struct format format_mtx, format_npy, format_text;
+extern const struct format format_dimacs, format_edges, format_metis, format_mtx, format_npy, format_npz,
+    format_tar, format_text;
+
+/* METIS has no mark. This tells whether plain text starts like it, and unlike any list of edges. */
+bool metis_is_likely(const struct input *input);
+
+/* These read an open input in the format that its content or name stands for. */
+bool format_read_sparse(struct input *input, struct sparse *matrix);
+bool format_read_graph(struct input *input, struct digraph *graph);
 
 #endif

@@ -1,6 +1,7 @@
 /* Picks the generator or the format that a source or an output path stands for. */
 #include "client/formats/formats.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,17 +9,22 @@
 #include "client/formats/generate.h"
 #include "client/formats/output.h"
 
-static const struct {
-    const char *extension;
+/* Content is tried in this order: an archive comes before the formats whose marks its members may show. */
+static const struct extension {
+    const char *text;
     const struct format *format;
-} formats[] = {
-    {".npy", &format_npy},
-    {".mtx", &format_mtx},
-    {".csv", &format_text},
-    {".txt", &format_text},
+    enum content content;
+} extensions[] = {
+    {".npy", &format_npy, CONTENT_ARRAY},        {".mtx", &format_mtx, CONTENT_MATRIX},
+    {".mm", &format_mtx, CONTENT_MATRIX},        {".gr", &format_dimacs, CONTENT_GRAPH},
+    {".dimacs", &format_dimacs, CONTENT_GRAPH},  {".graph", &format_metis, CONTENT_GRAPH},
+    {".metis", &format_metis, CONTENT_GRAPH},    {".edges", &format_edges, CONTENT_GRAPH},
+    {".edgelist", &format_edges, CONTENT_GRAPH}, {".el", &format_edges, CONTENT_GRAPH},
+    {".csv", &format_text, CONTENT_ARRAY},       {".tsv", &format_text, CONTENT_ARRAY},
+    {".txt", &format_text, CONTENT_ARRAY},
 };
 
-enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
+enum { EXTENSION_COUNT = sizeof extensions / sizeof *extensions };
 
 static bool has_suffix(const char *text, size_t length, const char *suffix)
 {
@@ -26,34 +32,71 @@ static bool has_suffix(const char *text, size_t length, const char *suffix)
     return length >= wanted && strncasecmp(text + length - wanted, suffix, wanted) == 0;
 }
 
-static const struct format *by_extension(const char *path, size_t length)
+static const struct extension *extension_of(const char *path, size_t length)
 {
-    for (size_t i = 0; i < FORMAT_COUNT; i++)
-        if (has_suffix(path, length, formats[i].extension))
-            return formats[i].format;
+    for (size_t i = 0; i < EXTENSION_COUNT; i++)
+        if (has_suffix(path, length, extensions[i].text))
+            return &extensions[i];
     return NULL;
 }
 
-static const struct format *by_source_name(const char *source)
+static const struct extension *extension_of_source(const char *source)
 {
     size_t length = strlen(source);
-    return by_extension(source, has_suffix(source, length, ".gz") ? length - strlen(".gz") : length);
-}
-
-/* The content comes first, since a pipe has no extension. */
-static const struct format *identify(const struct input *input, const struct format *otherwise)
-{
-    for (size_t i = 0; i < FORMAT_COUNT; i++)
-        if (formats[i].format->recognises && formats[i].format->recognises(input->buffer))
-            return formats[i].format;
-    const struct format *named = by_source_name(input->name);
-    return named ? named : otherwise;
+    return extension_of(source, has_suffix(source, length, ".gz") ? length - strlen(".gz") : length);
 }
 
 enum content source_content(const char *source)
 {
-    const struct format *format = by_source_name(source);
-    return format && !format->read_sparse ? CONTENT_ARRAY : CONTENT_MATRIX;
+    const struct extension *extension = extension_of_source(source);
+    return extension ? extension->content : CONTENT_MATRIX;
+}
+
+/* The content comes first, since a pipe has no extension. */
+static const struct format *identify(const struct input *input)
+{
+    for (size_t i = 0; i < EXTENSION_COUNT; i++)
+        if (extensions[i].format->recognises && extensions[i].format->recognises(input))
+            return extensions[i].format;
+    const struct extension *extension = extension_of_source(input->name);
+    return extension ? extension->format : &format_text;
+}
+
+/* Without this such a file would be refused for whatever its first bytes happen to be. */
+static bool check_unpacked(struct input *input)
+{
+    static const char *const marks[][2] = {{"BZh", "bzip2"}, {"\3757zXZ", "xz"}, {"(\265/\375", "zstd"}};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (strncmp(input->buffer, marks[i][0], strlen(marks[i][0])) == 0)
+            return INPUT_FAIL(input, "only gzip is unpacked here: pipe the file through `%s -dc`, and give -",
+                              marks[i][1]);
+    return true;
+}
+
+bool format_read_sparse(struct input *input, struct sparse *matrix)
+{
+    const struct format *format = identify(input);
+    return check_unpacked(input) &&
+           (format->read_sparse ? format->read_sparse(input, matrix)
+                                : INPUT_FAIL(input, "%s holds a graph, not a matrix", format->name));
+}
+
+bool format_read_graph(struct input *input, struct digraph *graph)
+{
+    const struct format *format = identify(input);
+    if (format == &format_text)
+        format = metis_is_likely(input) ? &format_metis : &format_edges;
+    return check_unpacked(input) && format->read_graph(input, graph);
+}
+
+static bool read_array(struct input *input, struct array *array)
+{
+    const struct format *format = identify(input);
+    return check_unpacked(input) &&
+           (format->read_array
+                ? format->read_array(input, array)
+                : INPUT_FAIL(input, "a vector cannot be read from %s: give .npy, .mtx, .csv or .txt",
+                             format->name));
 }
 
 bool sparse_load(const char *source, struct sparse *matrix, struct format_error *error)
@@ -64,12 +107,25 @@ bool sparse_load(const char *source, struct sparse *matrix, struct format_error 
     struct input input;
     if (!input_open(&input, source, error))
         return false;
-    const struct format *format = identify(&input, &format_mtx);
-    bool done = format->read_sparse ? format->read_sparse(&input, matrix)
-                                    : INPUT_FAIL(&input, "not a matrix in the Matrix Market format");
+    bool done = format_read_sparse(&input, matrix);
     input_close(&input);
     if (!done)
         sparse_free(matrix);
+    return done;
+}
+
+bool graph_load(const char *source, struct digraph *graph, struct format_error *error)
+{
+    *graph = (struct digraph){0};
+    if (generate_knows(source))
+        return generate_graph(source, graph, error);
+    struct input input;
+    if (!input_open(&input, source, error))
+        return false;
+    bool done = format_read_graph(&input, graph);
+    input_close(&input);
+    if (!done)
+        graph_free(graph);
     return done;
 }
 
@@ -81,7 +137,7 @@ bool array_load(const char *source, struct array *array, struct format_error *er
     struct input input;
     if (!input_open(&input, source, error))
         return false;
-    bool done = identify(&input, &format_text)->read_array(&input, array);
+    bool done = read_array(&input, array);
     input_close(&input);
     if (!done)
         array_free(array);
@@ -94,29 +150,57 @@ void array_free(struct array *array)
     *array = (struct array){0};
 }
 
-static const struct format *start_output(struct output *output, const char *path, struct format_error *error)
+static const struct format *start_output(struct output *output, const char *path, enum content content,
+                                         struct format_error *error)
 {
-    const struct format *format = by_extension(path, strlen(path));
-    if (!format)
-        error_set(error, path, 0, "the name of an output file ends in .npy, .mtx, .csv or .txt");
-    return format && output_open(output, path, error) ? format : NULL;
+    const struct extension *extension = extension_of(path, strlen(path));
+    const struct format *format = extension ? extension->format : NULL;
+    if (format && (content == CONTENT_ARRAY ? format->write_array != NULL : format->write_sparse != NULL))
+        return output_open(output, path, error) ? format : NULL;
+    error_set(error, path, 0, "the name of an output file ends in %s",
+              content == CONTENT_ARRAY ? ".npy, .mtx, .csv or .txt" : ".mtx or .npz for a matrix");
+    return NULL;
 }
 
-bool array_check_path(const char *path, struct format_error *error)
+static bool check_path(const char *path, enum content content, struct format_error *error)
 {
     struct output output;
-    if (!start_output(&output, path, error))
+    if (!start_output(&output, path, content, error))
         return false;
     output_discard(&output);
     return true;
 }
 
+bool array_check_path(const char *path, struct format_error *error)
+{
+    return check_path(path, CONTENT_ARRAY, error);
+}
+
+bool sparse_check_path(const char *path, struct format_error *error)
+{
+    return check_path(path, CONTENT_MATRIX, error);
+}
+
 bool array_save(const char *path, const struct array *array, lk_element precision, struct format_error *error)
 {
     struct output output;
-    const struct format *format = start_output(&output, path, error);
+    const struct format *format = start_output(&output, path, CONTENT_ARRAY, error);
     if (!format)
         return false;
     format->write_array(output.file, array, precision);
     return output_commit(&output, error);
+}
+
+bool sparse_save(const char *path, const struct sparse *matrix, lk_element precision,
+                 struct format_error *error)
+{
+    struct output output;
+    const struct format *format = start_output(&output, path, CONTENT_MATRIX, error);
+    if (!format)
+        return false;
+    if (format->write_sparse(output.file, matrix, precision))
+        return output_commit(&output, error);
+    error_set(error, path, 0, "cannot write: %s", strerror(errno));
+    output_discard(&output);
+    return false;
 }

@@ -4,26 +4,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/formats/csr.h"
+#include "client/formats/entries.h"
+#include "client/formats/mix.h"
 
-enum { MAX_AXES = 3, RANDOM_ROW_LENGTH = 16, EDGE_FACTOR = 16, MAX_SCALE = 30 };
+enum { MAX_AXES = 3, RANDOM_ROW_LENGTH = 16, EDGE_FACTOR = 16, MAX_SCALE = 30, BLOCK = 3 };
 enum { MATRIX_SEED = 1, VECTOR_SEED = 2 };
+
+#define ROAD_CHANCE 0.7
 
 /* The numbers after the colon. */
 struct request {
     const char *source;
     int64_t sizes[MAX_AXES];
     int count;
+    bool for_graph; /* then the values may be left out */
     struct format_error *error;
 };
 
 /* SplitMix64. */
 static uint64_t random_bits(uint64_t *state)
 {
-    uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
-    return bits ^ bits >> 31;
+    return mix(*state += UINT64_C(0x9E3779B97F4A7C15));
 }
 
 /* In [0, 1). */
@@ -51,18 +52,34 @@ static void put(struct sparse *matrix, int64_t row, int64_t column, double value
     matrix->values[place] = value;
 }
 
+static bool allocate(const struct request *request, struct sparse *matrix, int64_t rows, int64_t cols,
+                     int64_t row_length)
+{
+    return csr_allocate(matrix, rows, cols, (size_t)(rows * row_length), REAL, request->source,
+                        request->error);
+}
+
+/* A square matrix with `rows_a_point` rows for each point of the grid. */
+static bool allocate_grid(const struct request *request, struct sparse *matrix, int rows_a_point,
+                          int row_length)
+{
+    int64_t rows = rows_a_point;
+    for (int axis = 0; axis < request->count; axis++) {
+        if (request->sizes[axis] > CSR_MAX_SIDE / rows)
+            return FAIL(request->error, request->source, "a grid has at most %d points",
+                        CSR_MAX_SIDE / rows_a_point);
+        rows *= request->sizes[axis];
+    }
+    return allocate(request, matrix, rows, rows, row_length);
+}
+
 static bool grid_matrix(const struct request *request, struct sparse *matrix)
 {
     int axes = request->count;
-    int64_t strides[MAX_AXES] = {0}, rows = 1;
-    for (int axis = 0; axis < axes; axis++) {
-        strides[axis] = rows;
-        rows *= request->sizes[axis];
-        if (rows > CSR_MAX_SIDE)
-            return FAIL(request->error, request->source, "a grid has at most %d points", CSR_MAX_SIDE);
-    }
-    if (!csr_allocate(matrix, rows, rows, (size_t)(rows * (2 * axes + 1)), request->source, request->error))
+    if (!allocate_grid(request, matrix, 1, 2 * axes + 1))
         return false;
+    int64_t strides[MAX_AXES] = {1, request->sizes[0], request->sizes[0] * request->sizes[1]};
+    int64_t rows = matrix->rows;
     int64_t point[MAX_AXES] = {0};
     for (int64_t row = 0; row < rows; row++) {
         matrix->offsets[row + 1] = matrix->offsets[row];
@@ -75,6 +92,63 @@ static bool grid_matrix(const struct request *request, struct sparse *matrix)
                 put(matrix, row, row + strides[axis], -1);
         for (int axis = 0; axis < axes && ++point[axis] == request->sizes[axis]; axis++)
             point[axis] = 0;
+    }
+    return true;
+}
+
+static bool fem_matrix(const struct request *request, struct sparse *matrix)
+{
+    if (!allocate_grid(request, matrix, BLOCK, 27 * BLOCK))
+        return false;
+    int64_t nx = request->sizes[0], ny = request->sizes[1], nz = request->sizes[2];
+    uint64_t state = MATRIX_SEED;
+    for (int64_t row = 0; row < matrix->rows; row++) {
+        matrix->offsets[row + 1] = matrix->offsets[row];
+        int64_t node = row / BLOCK, x = node % nx, y = node / nx % ny, z = node / nx / ny;
+        for (int64_t k = z - (z > 0); k <= z + (z + 1 < nz); k++)
+            for (int64_t j = y - (y > 0); j <= y + (y + 1 < ny); j++)
+                for (int64_t i = BLOCK * (x - (x > 0)); i < BLOCK * (x + 1 + (x + 1 < nx)); i++)
+                    put(matrix, row, BLOCK * nx * (k * ny + j) + i, random_value(&state));
+    }
+    return true;
+}
+
+/* Of the edge from a point to the next along the axis. Both its ends must get the same answer. */
+static bool road_exists(int64_t point, int axis)
+{
+    uint64_t state = mix(MATRIX_SEED + (uint64_t)(2 * point + axis));
+    return random_fraction(&state) < ROAD_CHANCE;
+}
+
+static bool road_matrix(const struct request *request, struct sparse *matrix)
+{
+    if (!allocate_grid(request, matrix, 1, 4))
+        return false;
+    int64_t nx = request->sizes[0];
+    for (int64_t row = 0; row < matrix->rows; row++) {
+        matrix->offsets[row + 1] = matrix->offsets[row];
+        if (row >= nx && road_exists(row - nx, 1))
+            put(matrix, row, row - nx, 1);
+        if (row % nx > 0 && road_exists(row - 1, 0))
+            put(matrix, row, row - 1, 1);
+        if (row % nx + 1 < nx && road_exists(row, 0))
+            put(matrix, row, row + 1, 1);
+        if (row + nx < matrix->rows && road_exists(row, 1))
+            put(matrix, row, row + nx, 1);
+    }
+    return true;
+}
+
+static bool dense_matrix(const struct request *request, struct sparse *matrix)
+{
+    int64_t rows = request->sizes[0], cols = request->sizes[1];
+    if (!allocate(request, matrix, rows, cols, cols))
+        return false;
+    uint64_t state = MATRIX_SEED;
+    for (int64_t row = 0; row < rows; row++) {
+        matrix->offsets[row + 1] = matrix->offsets[row];
+        for (int64_t column = 0; column < cols; column++)
+            put(matrix, row, column, random_value(&state));
     }
     return true;
 }
@@ -97,7 +171,7 @@ static bool random_matrix(const struct request *request, struct sparse *matrix)
 {
     int64_t rows = request->sizes[0];
     int length = rows < RANDOM_ROW_LENGTH ? (int)rows : RANDOM_ROW_LENGTH;
-    if (!csr_allocate(matrix, rows, rows, (size_t)(rows * length), request->source, request->error))
+    if (!allocate(request, matrix, rows, rows, length))
         return false;
     uint64_t state = MATRIX_SEED;
     for (int64_t row = 0; row < rows; row++) {
@@ -114,24 +188,31 @@ static bool random_array(const struct request *request, struct array *array)
     size_t length = (size_t)request->sizes[0];
     if (!memory_suffices((double)length * sizeof(double), request->source, request->error))
         return false;
-    *array = (struct array){length, malloc(length * sizeof(double))};
+    *array = (struct array){.length = length, .values = malloc(length * sizeof(double))};
     uint64_t state = VECTOR_SEED;
     for (size_t i = 0; array->values && i < length; i++)
         array->values[i] = random_value(&state);
     return array->values || FAIL(request->error, request->source, "out of memory");
 }
 
-/* Graph500: each level picks a quadrant with the chances 0.57, 0.19, 0.19 and 0.05. */
-static struct entry draw_edge(uint64_t *state, int64_t scale, const int32_t *labels)
+/* The bits from which on random_fraction() gives at least `fraction`, which is a half or more. */
+static uint64_t bits_from(double fraction)
 {
-    int32_t row = 0, column = 0;
+    return (uint64_t)(fraction * 0x1p64);
+}
+
+/* Graph500: each level picks a quadrant with the chances 0.57, 0.19, 0.19 and 0.05. */
+static void draw_edge(uint64_t *state, int64_t scale, struct entries *entries)
+{
+    /* Each gathers one comparison a level, which needs no branch. */
+    uint32_t past_first = 0, past_second = 0, past_third = 0;
     for (int64_t level = 0; level < scale; level++) {
-        double chance = random_fraction(state);
-        int quadrant = (chance >= 0.57) + (chance >= 0.76) + (chance >= 0.95);
-        row = 2 * row + quadrant / 2;
-        column = 2 * column + quadrant % 2;
+        uint64_t bits = random_bits(state);
+        past_first = 2 * past_first + (bits >= bits_from(0.57));
+        past_second = 2 * past_second + (bits >= bits_from(0.76));
+        past_third = 2 * past_third + (bits >= bits_from(0.95));
     }
-    return (struct entry){labels[row], labels[column], 1};
+    entries_put(entries, past_second, past_first ^ past_second ^ past_third, NULL);
 }
 
 static void draw_edges(struct entries *entries, int64_t scale, int32_t *labels)
@@ -143,30 +224,47 @@ static void draw_edges(struct entries *entries, int64_t scale, int32_t *labels)
         labels[vertex] = labels[other];
         labels[other] = vertex;
     }
-    for (size_t i = 0; i < entries->count; i += 2) {
-        struct entry edge = draw_edge(&state, scale, labels);
-        entries->items[i] = edge;
-        entries->items[i + 1] = (struct entry){edge.column, edge.row, edge.value};
+    while (entries->count < entries->capacity)
+        draw_edge(&state, scale, entries);
+    for (size_t i = 0; i < entries->count; i++) {
+        entries->row[i] = labels[entries->row[i]];
+        entries->column[i] = labels[entries->column[i]];
     }
+}
+
+/* A loop is its own mirror, and so was counted once where it adds 2. */
+static void double_diagonal(struct sparse *matrix)
+{
+    for (int64_t row = 0; row < matrix->rows; row++)
+        for (int64_t i = matrix->offsets[row]; i < matrix->offsets[row + 1] && matrix->columns[i] <= row; i++)
+            if (matrix->columns[i] == row)
+                matrix->values[i] *= 2;
 }
 
 static bool kronecker_matrix(const struct request *request, struct sparse *matrix)
 {
-    int64_t scale = request->sizes[0], rows = INT64_C(1) << scale;
-    struct entries entries = {.rows = rows, .cols = rows, .count = (size_t)rows * 2 * EDGE_FACTOR};
-    /* The entries and the finished matrix lie side by side for a moment. */
-    if (!memory_suffices(2.0 * (double)entries.count * sizeof(struct entry), request->source, request->error))
+    const char *name = request->source;
+    struct format_error *error = request->error;
+    int64_t scale = request->sizes[0], rows = INT64_C(1) << scale, edges = rows * EDGE_FACTOR;
+    if (!memory_suffices(2.0 * (double)edges * (sizeof(int32_t) + sizeof(double)), name, error))
         return false;
-    entries.items = malloc(entries.count * sizeof(struct entry));
+    struct entries entries = {.rows = rows, .cols = rows, .symmetry = SYMMETRIC};
     int32_t *labels = calloc((size_t)rows, sizeof *labels);
-    bool done = (entries.items && labels) || FAIL(request->error, request->source, "out of memory");
-    if (done) {
+    bool done =
+        labels ? entries_reserve(&entries, (size_t)edges, name, error) : FAIL(error, name, "out of memory");
+    if (done)
         draw_edges(&entries, scale, labels);
-        done = csr_from_entries(matrix, &entries, request->source, request->error);
-    }
     free(labels);
-    free(entries.items);
-    return done;
+    if (!done) {
+        entries_free(&entries);
+        return false;
+    }
+    if (request->for_graph)
+        return entries_group(&entries, matrix, name, error) && csr_tidy(matrix, name, error);
+    if (!entries_to_sparse(&entries, matrix, name, error))
+        return false;
+    double_diagonal(matrix);
+    return true;
 }
 
 static const struct generator {
@@ -176,9 +274,12 @@ static const struct generator {
     bool (*sparse)(const struct request *request, struct sparse *matrix);
     bool (*array)(const struct request *request, struct array *array);
 } generators[] = {
+    {"dense:", "dense:ROWSxCOLS", 2, 2, CSR_MAX_SIDE, dense_matrix, NULL},
+    {"fem:", "fem:NXxNYxNZ", MAX_AXES, MAX_AXES, CSR_MAX_SIDE, fem_matrix, NULL},
     {"grid:", "grid:NXxNY or grid:NXxNYxNZ", 2, MAX_AXES, CSR_MAX_SIDE, grid_matrix, NULL},
     {"kronecker:", "kronecker:SCALE", 1, 1, MAX_SCALE, kronecker_matrix, NULL},
     {"random:", "random:N", 1, 1, CSR_MAX_SIDE, random_matrix, random_array},
+    {"road:", "road:NXxNY", 2, 2, CSR_MAX_SIDE, road_matrix, NULL},
 };
 
 static const struct generator *find(const char *source)
@@ -218,6 +319,19 @@ bool generate_sparse(const char *source, struct sparse *matrix, struct format_er
     const struct generator *generator = find(source);
     struct request request = {.source = source, .error = error};
     return parse_sizes(generator, &request) && generator->sparse(&request, matrix);
+}
+
+bool generate_graph(const char *source, struct digraph *graph, struct format_error *error)
+{
+    const struct generator *generator = find(source);
+    struct request request = {.source = source, .for_graph = true, .error = error};
+    struct sparse matrix = {0};
+    bool done = parse_sizes(generator, &request) && generator->sparse(&request, &matrix) &&
+                (matrix.rows == matrix.cols || FAIL(error, source, "the matrix of a graph is square"));
+    if (done)
+        csr_to_graph(&matrix, 0, graph);
+    sparse_free(&matrix);
+    return done;
 }
 
 bool generate_array(const char *source, struct array *array, struct format_error *error)

@@ -4,10 +4,11 @@
 
 #include "client/formats/formats.h"
 
-/* Whether the source starts with a generator's name and a colon. The other two need that. */
+/* Whether the source starts with a generator's name and a colon. The others need that. */
 bool generate_knows(const char *source);
 
 bool generate_sparse(const char *source, struct sparse *matrix, struct format_error *error);
+bool generate_graph(const char *source, struct digraph *graph, struct format_error *error);
 bool generate_array(const char *source, struct array *array, struct format_error *error);
 
 #endif

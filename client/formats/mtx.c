@@ -1,60 +1,35 @@
 /* Matrix Market: a banner, comments, a line of sizes, and then one entry a line. */
-#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/formats/csr.h"
+#include "client/formats/dense.h"
+#include "client/formats/fields.h"
 #include "client/formats/format.h"
 #include "client/formats/number.h"
 
-#define SEPARATORS " \t;"
 #define BANNER_MARK "%MatrixMarket"
 #define BANNER_EXAMPLE "\"%%MatrixMarket matrix coordinate real general\""
 
-enum { BANNER_WORDS = 5, MAX_FIELDS = 3 };
+/* What rounding in single precision may leave of an imaginary part, beside a real part of 1. */
+#define ROUNDING_NOISE 1e-6
+
+enum { BANNER_WORDS = 5, MAX_FIELDS = 4 };
 enum layout { COORDINATE, ARRAY };
-enum field { REAL, PATTERN };
-enum symmetry { GENERAL, SYMMETRIC, SKEW };
 
 struct reader {
     struct input *input;
+    bool for_graph;
     enum layout layout;
-    enum field field;
+    enum width width;
     enum symmetry symmetry;
-    int64_t promised, size_line;
+    int64_t rows, cols, promised, size_line;
     int64_t triangle_lines[2]; /* the last line with an entry below the diagonal, and above it */
-    struct entries entries;
+    struct entries entries;    /* of the coordinate layout */
+    struct array values;       /* of the array layout */
+    size_t capacity;
+    int64_t row, column; /* of the array's next value, if it has symmetry */
 };
-
-/* Cuts the line into fields, keeps the first `room`, and counts them all. */
-static size_t split(char *line, char **fields, size_t room)
-{
-    size_t count = 0;
-    char *rest = NULL;
-    for (char *field = strtok_r(line, SEPARATORS, &rest); field; field = strtok_r(NULL, SEPARATORS, &rest))
-        if (count++ < room)
-            fields[count - 1] = field;
-    return count;
-}
-
-/* The next line that is neither blank nor a comment. */
-static char *next_line(struct input *input)
-{
-    for (char *line; (line = input_line(input));) {
-        line += strspn(line, SEPARATORS);
-        if (*line != '\0' && *line != '%')
-            return line;
-    }
-    return NULL;
-}
-
-static bool split_exactly(struct input *input, char *line, char **fields, size_t count, const char *names)
-{
-    bool comma = strchr(line, ',') != NULL;
-    size_t found = split(line, fields, count);
-    return found == count || INPUT_FAIL(input, "expected %s, but found %zu field%s%s", names, found,
-                                        found == 1 ? "" : "s", comma ? ": separate them with spaces" : "");
-}
 
 /* The word's place among the choices, which NULL ends, or -1. */
 static int choose(struct input *input, const char *word, const char *const *choices, const char *expected)
@@ -62,10 +37,7 @@ static int choose(struct input *input, const char *word, const char *const *choi
     for (int i = 0; choices[i]; i++)
         if (strcasecmp(word, choices[i]) == 0)
             return i;
-    if (strcasecmp(word, "complex") == 0 || strcasecmp(word, "hermitian") == 0)
-        input_blame(input, "the matrix is %s, and only real matrices are supported", word);
-    else
-        input_blame(input, "the banner says \"%.40s\" where %s belongs", word, expected);
+    input_blame(input, "the banner says \"%.40s\" where %s belongs", word, expected);
     return -1;
 }
 
@@ -76,7 +48,7 @@ static char *find_banner(struct input *input)
         char *mark = strcasestr(line, BANNER_MARK);
         if (mark)
             return mark;
-        if (isdigit((unsigned char)line[strspn(line, SEPARATORS)]))
+        if (is_digit(*skip_gaps(line)))
             break;
     }
     return NULL;
@@ -86,19 +58,20 @@ static bool read_banner(struct reader *reader)
 {
     static const char *const objects[] = {"matrix", NULL};
     static const char *const layouts[] = {"coordinate", "array", NULL};
-    static const char *const fields[] = {"real", "pattern", "integer", "double", "unsigned-integer", NULL};
-    static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", NULL};
+    static const char *const fields[] = {"pattern",          "real", "complex", "integer", "double",
+                                         "unsigned-integer", NULL};
+    static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", NULL};
     struct input *input = reader->input;
     char *line = find_banner(input), *words[BANNER_WORDS];
-    if (!line || split(line, words, BANNER_WORDS) != BANNER_WORDS)
+    if (!line || fields_split(line, words, BANNER_WORDS) != BANNER_WORDS)
         return INPUT_FAIL(input, "expected a Matrix Market banner, such as %s", BANNER_EXAMPLE);
 
     choose(input, words[1], objects, "matrix");
     reader->layout = choose(input, words[2], layouts, "coordinate or array");
-    /* Integers are read as reals. */
-    reader->field = choose(input, words[3], fields, "real, integer or pattern") == PATTERN ? PATTERN : REAL;
-    reader->symmetry = choose(input, words[4], symmetries, "general, symmetric or skew-symmetric");
-    if (reader->field == PATTERN && (reader->layout == ARRAY || reader->symmetry == SKEW))
+    int field = choose(input, words[3], fields, "real, complex, integer or pattern");
+    reader->width = field == PATTERN || field == COMPLEX ? (enum width)field : REAL;
+    reader->symmetry = choose(input, words[4], symmetries, "general, symmetric, skew-symmetric or hermitian");
+    if (reader->width == PATTERN && (reader->layout == ARRAY || reader->symmetry == SKEW))
         return INPUT_FAIL(input, "a pattern can be neither an array nor skew-symmetric");
     return !input->failed;
 }
@@ -106,161 +79,227 @@ static bool read_banner(struct reader *reader)
 static bool read_sizes(struct reader *reader)
 {
     struct input *input = reader->input;
-    char *line = next_line(input), *fields[MAX_FIELDS];
+    char *line = fields_line(input, '%'), *fields[MAX_FIELDS];
     if (!line)
         return INPUT_FAIL(input, "the file ends before the line of sizes");
     reader->size_line = input->line;
     bool dense = reader->layout == ARRAY;
-    int64_t rows = 0, cols = 0;
-    if (!split_exactly(input, line, fields, dense ? 2 : 3,
+    if (!fields_expect(input, line, fields, dense ? 2 : 3,
                        dense ? "the numbers of rows and columns"
                              : "the numbers of rows, columns and entries") ||
-        !number_read_integer(input, fields[0], "the number of rows", 0, CSR_MAX_SIDE, &rows) ||
-        !number_read_integer(input, fields[1], "the number of columns", 0, CSR_MAX_SIDE, &cols))
+        !number_read_integer(input, fields[0], "the number of rows", 0, CSR_MAX_SIDE, &reader->rows) ||
+        !number_read_integer(input, fields[1], "the number of columns", 0, CSR_MAX_SIDE, &reader->cols))
         return false;
+    int64_t rows = reader->rows, cols = reader->cols;
     if (reader->symmetry != GENERAL && rows != cols)
         return INPUT_FAIL(input, "a symmetric matrix is square, not %lld x %lld", (long long)rows,
                           (long long)cols);
-    reader->entries = (struct entries){.rows = rows, .cols = cols};
     /* Entries may repeat, so rows x cols does not bound their number. */
     if (!dense)
         return number_read_integer(input, fields[2], "the number of entries", 0, INT64_MAX,
                                    &reader->promised);
-    const int64_t stored[] = {
-        [GENERAL] = rows * cols, [SYMMETRIC] = rows * (rows + 1) / 2, [SKEW] = rows * (rows - 1) / 2};
-    reader->promised = stored[reader->symmetry];
+    reader->promised =
+        reader->symmetry == GENERAL ? rows * cols : rows * (rows + (reader->symmetry == SKEW ? -1 : 1)) / 2;
     return true;
 }
 
-static bool append(struct reader *reader, struct entry entry)
+static bool read_header(struct reader *reader)
 {
-    struct entries *entries = &reader->entries;
-    struct entry *items =
-        input_grow(reader->input, entries->items, entries->count, &entries->capacity, sizeof *items);
-    if (!items)
-        return false;
-    items[entries->count++] = entry;
-    entries->items = items;
+    return read_banner(reader) && read_sizes(reader);
+}
+
+static bool read_value(struct reader *reader, char **fields, double value[2])
+{
+    return (reader->width < REAL || number_read_real(reader->input, fields[0], &value[0])) &&
+           (reader->width < COMPLEX || number_read_real(reader->input, fields[1], &value[1]));
+}
+
+static bool check_diagonal(struct reader *reader, const double value[2])
+{
+    if (reader->symmetry == SKEW && (value[0] != 0 || value[1] != 0))
+        return INPUT_FAIL(reader->input, "a skew-symmetric matrix has only zeros on its diagonal");
+    if (reader->symmetry == HERMITIAN && fabs(value[1]) > ROUNDING_NOISE * fabs(value[0]))
+        return INPUT_FAIL(reader->input, "a Hermitian matrix has only real numbers on its diagonal");
     return true;
 }
 
-static bool add_entry(struct reader *reader, struct entry entry)
+/* Mirroring a file that already holds both triangles would double its entries. */
+static bool check_triangle(struct reader *reader, bool above)
 {
-    struct input *input = reader->input;
-    if (reader->symmetry == SKEW && entry.row == entry.column && entry.value != 0)
-        return INPUT_FAIL(input, "a skew-symmetric matrix has only zeros on its diagonal");
-    if (reader->symmetry == GENERAL || entry.row == entry.column)
-        return append(reader, entry);
-
-    /* Mirroring a file that already holds both triangles would double its entries. */
-    bool above = entry.row < entry.column;
-    if (reader->triangle_lines[!above])
-        return INPUT_FAIL(input,
-                          "this entry and that of line %lld lie on both sides of the diagonal: keep one "
-                          "triangle, or write \"general\" in the banner",
-                          (long long)reader->triangle_lines[!above]);
-    reader->triangle_lines[above] = input->line;
-    double mirrored = reader->symmetry == SKEW ? -entry.value : entry.value;
-    return append(reader, entry) && append(reader, (struct entry){entry.column, entry.row, mirrored});
+    reader->triangle_lines[above] = reader->input->line;
+    return !reader->triangle_lines[!above] ||
+           INPUT_FAIL(reader->input,
+                      "this entry and that of line %lld lie on both sides of the diagonal: keep one "
+                      "triangle, or write \"general\" in the banner",
+                      (long long)reader->triangle_lines[!above]);
 }
 
 static bool read_coordinate_entry(struct reader *reader, char *line)
 {
+    static const char *const names[] = {
+        [PATTERN] = "a row and a column, as the banner says \"pattern\"",
+        [REAL] = "a row, a column and a value",
+        [COMPLEX] = "a row, a column, a real and an imaginary part",
+    };
     struct input *input = reader->input;
-    bool pattern = reader->field == PATTERN;
     char *fields[MAX_FIELDS];
     int64_t row = 0, column = 0;
-    double value = 1;
-    return split_exactly(input, line, fields, pattern ? 2 : 3,
-                         pattern ? "a row and a column, as the banner says \"pattern\""
-                                 : "a row, a column and a value") &&
-           number_read_integer(input, fields[0], "row", 1, reader->entries.rows, &row) &&
-           number_read_integer(input, fields[1], "column", 1, reader->entries.cols, &column) &&
-           (pattern || number_read_real(input, fields[2], &value)) &&
-           add_entry(reader, (struct entry){(int32_t)(row - 1), (int32_t)(column - 1), value});
+    double value[2] = {0};
+    if (!fields_expect(input, line, fields, 2 + reader->width, names[reader->width]) ||
+        !number_read_integer(input, fields[0], "row", 1, reader->rows, &row) ||
+        !number_read_integer(input, fields[1], "column", 1, reader->cols, &column) ||
+        !read_value(reader, fields + 2, value))
+        return false;
+    if (reader->symmetry != GENERAL && !reader->for_graph &&
+        !(row == column ? check_diagonal(reader, value) : check_triangle(reader, row < column)))
+        return false;
+    return input_add_entry(input, &reader->entries, row - 1, column - 1, value);
 }
 
 /* An array runs down each column in turn, and with symmetry only through the lower triangle. */
-static struct entry top_of_column(const struct reader *reader, int32_t column)
+static bool read_array_entry(struct reader *reader, char *line)
 {
-    return (struct entry){reader->symmetry == GENERAL ? 0 : column + (reader->symmetry == SKEW), column, 0};
-}
-
-static bool read_array_entry(struct reader *reader, char *line, struct entry *next)
-{
-    if (next->row == reader->entries.rows)
-        *next = top_of_column(reader, next->column + 1);
-    char *field = NULL;
-    if (!split_exactly(reader->input, line, &field, 1, "one value a line") ||
-        !number_read_real(reader->input, field, &next->value) || !add_entry(reader, *next))
+    char *fields[MAX_FIELDS];
+    double value[2] = {0};
+    if (!fields_expect(reader->input, line, fields, reader->width,
+                       reader->width == REAL ? "one value a line" : "a real and an imaginary part") ||
+        !read_value(reader, fields, value))
         return false;
-    next->row++;
-    return true;
+    if (reader->symmetry == HERMITIAN) {
+        if (reader->row == reader->column && !check_diagonal(reader, value))
+            return false;
+        if (++reader->row == reader->rows)
+            reader->row = ++reader->column;
+    }
+    return input_append(reader->input, &reader->values, &reader->capacity, value);
 }
 
+/* Leaves nothing to free if it fails. */
 static bool read_entries(struct reader *reader)
 {
     struct input *input = reader->input;
-    struct entry next = top_of_column(reader, 0);
-    for (int64_t count = 0; count < reader->promised; count++) {
-        char *line = next_line(input);
-        if (!line)
-            return INPUT_FAIL(input, "the file ends after %lld of the %lld entries that line %lld promises",
-                              (long long)count, (long long)reader->promised, (long long)reader->size_line);
-        if (reader->layout == ARRAY ? !read_array_entry(reader, line, &next)
-                                    : !read_coordinate_entry(reader, line))
-            return false;
+    reader->entries = (struct entries){.rows = reader->rows,
+                                       .cols = reader->cols,
+                                       .width = reader->for_graph ? PATTERN : reader->width,
+                                       .symmetry = reader->symmetry};
+    reader->values.is_complex = reader->width == COMPLEX;
+    int64_t count = 0;
+    for (char *line; !input->failed && (line = fields_line(input, '%')); count++) {
+        if (count == reader->promised)
+            input_blame_too_many(input, reader->promised, "entries", reader->size_line);
+        else if (reader->layout == ARRAY)
+            read_array_entry(reader, line);
+        else
+            read_coordinate_entry(reader, line);
     }
-    if (next_line(input))
-        return INPUT_FAIL(input, "more than the %lld entries that line %lld promises",
-                          (long long)reader->promised, (long long)reader->size_line);
-    return !input->failed;
+    if (count < reader->promised)
+        input_blame_too_few(input, count, reader->promised, "entries", reader->size_line);
+    if (!input->failed)
+        return true;
+    entries_free(&reader->entries);
+    array_free(&reader->values);
+    return false;
 }
 
 static bool read_body(struct reader *reader, struct sparse *matrix)
 {
     struct input *input = reader->input;
-    bool done = read_entries(reader) && csr_from_entries(matrix, &reader->entries, input->name, input->error);
-    free(reader->entries.items);
-    return done;
+    if (!read_entries(reader))
+        return false;
+    if (reader->layout == COORDINATE)
+        return entries_to_sparse(&reader->entries, matrix, input->name, input->error);
+    struct dense dense = {reader->rows, reader->cols, true, reader->symmetry, reader->values};
+    return dense_to_sparse(input, &dense, matrix);
 }
 
 static bool read_sparse(struct input *input, struct sparse *matrix)
 {
     struct reader reader = {.input = input};
-    return read_banner(&reader) && read_sizes(&reader) && read_body(&reader, matrix);
+    return read_header(&reader) && read_body(&reader, matrix);
+}
+
+static bool read_graph(struct input *input, struct digraph *graph)
+{
+    struct reader reader = {.input = input, .for_graph = true};
+    struct sparse matrix = {0};
+    if (!read_header(&reader) || !check_square(input, reader.rows, reader.cols))
+        return false;
+    if (reader.layout == ARRAY)
+        return read_body(&reader, &matrix) && graph_of_nonzeros(input, &matrix, 1, graph);
+    return read_entries(&reader) && entries_to_graph(&reader.entries, 1, graph, input->name, input->error);
 }
 
 static bool read_array(struct input *input, struct array *array)
 {
     struct reader reader = {.input = input};
-    if (!read_banner(&reader) || !read_sizes(&reader))
+    if (!read_header(&reader))
         return false;
-    int64_t rows = reader.entries.rows, cols = reader.entries.cols;
-    if (rows != 1 && cols != 1)
+    if (reader.rows != 1 && reader.cols != 1)
         return INPUT_FAIL(input, "a %lld x %lld matrix, but a vector has one column or one row",
-                          (long long)rows, (long long)cols);
+                          (long long)reader.rows, (long long)reader.cols);
+    if (reader.layout == ARRAY && reader.symmetry == GENERAL) {
+        bool done = read_entries(&reader);
+        *array = reader.values;
+        return done;
+    }
     struct sparse matrix = {0};
     if (!read_body(&reader, &matrix))
         return false;
-    array->length = (size_t)(rows * cols);
-    array->values = calloc(array->length + 1, sizeof(double));
-    for (int64_t row = 0; array->values && row < rows; row++)
+    size_t length = (size_t)(reader.rows * reader.cols), width = width_of(matrix.is_complex);
+    *array = (struct array){length, calloc(length + 1, width * sizeof(double)), matrix.is_complex};
+    for (int64_t row = 0; array->values && row < matrix.rows; row++)
         for (int64_t i = matrix.offsets[row]; i < matrix.offsets[row + 1]; i++)
-            array->values[row + matrix.columns[i]] = matrix.values[i];
+            memcpy(array->values + (row + matrix.columns[i]) * width, matrix.values + i * width,
+                   width * sizeof(double));
     sparse_free(&matrix);
     return array->values || INPUT_FAIL(input, "out of memory");
 }
 
+static void write_banner(FILE *file, const char *layout, bool is_complex)
+{
+    fprintf(file, "%%%s matrix %s %s general\n", BANNER_MARK, layout, is_complex ? "complex" : "real");
+}
+
+static void write_value(FILE *file, const double *values, size_t index, bool is_complex, lk_element precision)
+{
+    size_t width = width_of(is_complex);
+    for (size_t part = 0; part < width; part++) {
+        number_write(file, values[index * width + part], precision);
+        putc(part + 1 < width ? ' ' : '\n', file);
+    }
+}
+
 static void write_array(FILE *file, const struct array *array, lk_element precision)
 {
-    fprintf(file, "%%%%MatrixMarket matrix array real general\n%zu 1\n", array->length);
-    number_write_lines(file, array, precision);
+    write_banner(file, "array", array->is_complex);
+    fprintf(file, "%zu 1\n", array->length);
+    for (size_t i = 0; i < array->length; i++)
+        write_value(file, array->values, i, array->is_complex, precision);
 }
 
-static bool recognises(const char *start)
+static bool write_sparse(FILE *file, const struct sparse *matrix, lk_element precision)
 {
-    return strcasestr(start, BANNER_MARK) != NULL;
+    write_banner(file, "coordinate", matrix->is_complex);
+    fprintf(file, "%lld %lld %lld\n", (long long)matrix->rows, (long long)matrix->cols,
+            (long long)matrix->offsets[matrix->rows]);
+    for (int64_t row = 0; row < matrix->rows; row++) {
+        for (int64_t i = matrix->offsets[row]; i < matrix->offsets[row + 1]; i++) {
+            fprintf(file, "%lld %d ", (long long)row + 1, matrix->columns[i] + 1);
+            write_value(file, matrix->values, (size_t)i, matrix->is_complex, precision);
+        }
+    }
+    return true;
 }
 
-const struct format format_mtx = {recognises, read_sparse, read_array, write_array};
+static bool recognises(const struct input *input)
+{
+    return strcasestr(input->buffer, BANNER_MARK) != NULL;
+}
+
+const struct format format_mtx = {.name = "a Matrix Market file",
+                                  .recognises = recognises,
+                                  .read_sparse = read_sparse,
+                                  .read_graph = read_graph,
+                                  .read_array = read_array,
+                                  .write_array = write_array,
+                                  .write_sparse = write_sparse};

@@ -1,55 +1,97 @@
 #include "client/formats/number.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Gives 0, EINVAL or ERANGE. */
-static int parse_real(char *field, double *value)
+/* So many digits cannot overflow an int64_t. */
+enum { SAFE_DIGITS = 18 };
+
+/* Whether the text from `start` to `end` became infinite without saying "inf". */
+static bool overflowed(const char *start, const char *end, double value)
 {
-    char *end = NULL;
-    errno = 0;
-    *value = strtod(field, &end);
-    if (end > field && (*end == 'D' || *end == 'd')) {
-        char *exponent = end, letter = *end;
-        *exponent = 'e';
-        errno = 0;
-        *value = strtod(field, &end);
-        *exponent = letter;
-    }
-    if (end == field || *end != '\0')
-        return EINVAL;
-    return errno == ERANGE && isinf(*value) ? ERANGE : 0;
+    return isinf(value) && end > start && is_digit(start[strspn(start, "+-.")]);
 }
 
-bool number_is_real(char *field)
+/* Gives the end of the number at `text`, or NULL. */
+static char *scan(char *text, double *value)
 {
-    double value = 0;
-    return parse_real(field, &value) == 0;
+    char *end = decimal_read(text, value);
+    return end == text || overflowed(text, end, *value) ? NULL : end;
+}
+
+static bool is_imaginary_unit(char letter)
+{
+    return (letter | ' ') == 'i' || (letter | ' ') == 'j';
+}
+
+enum width number_parse(char *field, double value[2])
+{
+    bool bracket = *field == '(';
+    char *end = scan(field + bracket, &value[0]);
+    value[1] = 0;
+    if (!end)
+        return 0;
+    if (*end == '\0')
+        return bracket ? 0 : REAL;
+    if (is_imaginary_unit(*end)) {
+        value[1] = value[0];
+        value[0] = 0;
+    } else {
+        /* MATLAB and Julia put blanks around the sign, and older NumPy writes 1+-2j. */
+        end += strspn(end, " ");
+        char sign = *end;
+        if (sign != '+' && sign != '-')
+            return 0;
+        end = scan(end + 1 + strspn(end + 1, " "), &value[1]);
+        if (!end || !is_imaginary_unit(*end))
+            return 0;
+        value[1] = sign == '-' ? -value[1] : value[1];
+    }
+    return strcmp(end + 1 + (end[1] == 'm'), bracket ? ")" : "") == 0 ? COMPLEX : 0;
 }
 
 bool number_may_have_comma(const char *text)
 {
-    for (; *text; text++)
-        if (isdigit((unsigned char)text[0]) && text[1] == ',' && isdigit((unsigned char)text[2]))
+    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
+        if (comma > text && is_digit(comma[-1]) && is_digit(comma[1]))
             return true;
     return false;
 }
 
+void number_blame(struct input *input, char *field)
+{
+    double value = 0;
+    const char *end = decimal_read(field, &value);
+    if (overflowed(field, end, value))
+        input_blame(input, "%.40s is too large for double precision", field);
+    else
+        input_blame(input, "\"%.40s\" is not a number%s", field,
+                    number_may_have_comma(field) ? ": " NUMBER_COMMA_ADVICE : "");
+}
+
 bool number_read_real(struct input *input, char *field, double *value)
 {
-    int fault = parse_real(field, value);
-    if (fault == ERANGE)
-        return INPUT_FAIL(input, "%.40s is too large for double precision", field);
-    return fault == 0 || INPUT_FAIL(input, "\"%.40s\" is not a number%s", field,
-                                    number_may_have_comma(field) ? ": " NUMBER_COMMA_ADVICE : "");
+    const char *end = scan(field, value);
+    if (end && *end == '\0')
+        return true;
+    number_blame(input, field);
+    return false;
 }
 
 bool number_read_integer(struct input *input, const char *field, const char *what, int64_t min, int64_t max,
                          int64_t *value)
 {
+    uint64_t plain = 0;
+    size_t length = 0;
+    for (; is_digit(field[length]); length++)
+        plain = 10 * plain + (uint64_t)(field[length] - '0');
+    *value = (int64_t)plain;
+    if (length > 0 && length <= SAFE_DIGITS && field[length] == '\0' && *value >= min && *value <= max)
+        return true;
+
     char *end = NULL;
     errno = 0;
     *value = strtoll(field, &end, 10);
@@ -61,10 +103,8 @@ bool number_read_integer(struct input *input, const char *field, const char *wha
     return true;
 }
 
-void number_write_lines(FILE *file, const struct array *array, lk_element precision)
+void number_write(FILE *file, double value, lk_element precision)
 {
     bool single = precision == LK_F32;
-    for (size_t i = 0; i < array->length; i++)
-        fprintf(file, "%.*g\n", single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG,
-                single ? (double)(float)array->values[i] : array->values[i]);
+    fprintf(file, "%.*g", single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, single ? (double)(float)value : value);
 }

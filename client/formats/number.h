@@ -1,16 +1,21 @@
-/* Numbers in text files. The whole field must be the number. */
+/* Numbers in text files. The whole field must be the number. It is changed only during a call. */
 #ifndef FORMATS_NUMBER_H
 #define FORMATS_NUMBER_H
 
 #include <stdio.h>
 
+#include "client/formats/decimal.h"
 #include "client/formats/input.h"
 
-/* Whether number_read_real() would take the field. */
-bool number_is_real(char *field);
-
-/* Takes what strtod() does, and Fortran's 1.0D+00. The field is changed only during the call. */
+/* Takes what strtod() does, and Fortran's 1.0D+00. */
 bool number_read_real(struct input *input, char *field, double *value);
+
+/* Takes a real, or a complex number as NumPy and MATLAB write it: 1-2j, (1-2j), 2j, 1-2i. Gives 0 if neither.
+ */
+enum width number_parse(char *field, double value[2]);
+
+/* Says why the field is no number. */
+void number_blame(struct input *input, char *field);
 
 /* A whole number in min..max. `what` names it in the message, as in "row 480 is outside 1..479". */
 bool number_read_integer(struct input *input, const char *field, const char *what, int64_t min, int64_t max,
@@ -21,7 +26,7 @@ bool number_may_have_comma(const char *text);
 
 #define NUMBER_COMMA_ADVICE "write a decimal comma as a point, and no thousands separator"
 
-/* Writes the values, one a line, with the digits that bring each back exactly in its precision. */
-void number_write_lines(FILE *file, const struct array *array, lk_element precision);
+/* Writes a number with the digits that bring it back exactly in its precision. */
+void number_write(FILE *file, double value, lk_element precision);
 
 #endif

@@ -1,48 +1,28 @@
-/* A vector as text or CSV: one column or one row, perhaps under a title and a header. */
-#include <ctype.h>
+/* A vector or a full matrix as text or CSV, perhaps under a title and a header. */
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "client/formats/cells.h"
+#include "client/formats/dense.h"
 #include "client/formats/format.h"
 #include "client/formats/number.h"
 
-#define BLANKS " \t"
-#define PADDING BLANKS ",;"
-
 struct reader {
     struct input *input;
+    bool for_vector;
     struct array *array;
-    size_t capacity, rows;
+    size_t capacity, rows, cols;
+    int64_t first_line;
+    size_t margin; /* the empty cells left of the first row */
     bool saw_comma;
-    int64_t doubtful_title; /* the last heading's line, if that may be a value */
+
+    /* Of the last heading above the values. */
+    int64_t header_line;
+    size_t header_margin;
+    bool doubtful;      /* it may be a value */
+    bool names_indices; /* the table is a list of entries or of edges */
 };
-
-/* What spreadsheets, R and pandas put in place of a value. It must not pass for a header or a comment. */
-static bool is_missing_value(const char *word)
-{
-    static const char *const marks[] = {"",       "-",       "?",       "NA",    "N/A",
-                                        "<NA>",   "null",    "None",    "#N/A",  "#NUM!",
-                                        "#NAME?", "#DIV/0!", "#VALUE!", "#REF!", "#NULL!"};
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
-        if (strcasecmp(word, marks[i]) == 0)
-            return true;
-    return false;
-}
-
-/* East Asian keyboards type the full-width digits, U+FF10 to U+FF19. */
-static bool starts_with_digit(const char *text)
-{
-    const unsigned char *bytes = (const unsigned char *)text;
-    return isdigit(bytes[0]) ||
-           (bytes[0] == 0xEF && bytes[1] == 0xBC && bytes[2] >= 0x90 && bytes[2] <= 0x99);
-}
-
-/* A heading has a letter before any digit, so that a mistyped first value is refused and not skipped. */
-static bool is_heading(const char *word)
-{
-    while (*word && !isalpha((unsigned char)*word) && !starts_with_digit(word))
-        word++;
-    return !starts_with_digit(word);
-}
 
 /* As "about 1.5" does, which may be the first value and no title. */
 static bool ends_in_fraction(char *line)
@@ -50,108 +30,234 @@ static bool ends_in_fraction(char *line)
     char *word = line + strlen(line);
     while (word > line && !strchr(PADDING, word[-1]))
         word--;
-    return strchr(word, '.') && number_is_real(word);
+    double value[2];
+    return strchr(word, '.') && number_parse(word, value);
 }
 
-static bool is_comment(const char *line)
+static bool starts_with_word(const char **text, const char *word)
 {
-    return *line == '#' || *line == '%';
+    const char *start = *text + strspn(*text, PADDING "\"");
+    *text = start + strcspn(start, PADDING "\"");
+    return (size_t)(*text - start) == strlen(word) && strncasecmp(start, word, strlen(word)) == 0;
 }
 
-/* Whether the line is a comment or, above the values, a title or a header. Its first word decides. */
-static bool is_prose(char *line, bool above_values)
+static bool names_indices(const char *line)
 {
-    if (!is_comment(line) && !above_values)
-        return false;
-    char *word = line + strspn(line, PADDING "\"");
-    char *end = word + strcspn(word, PADDING "\""), after = *end;
+    static const char *const pairs[][2] = {{"row", "col"},       {"row", "column"}, {"i", "j"},
+                                           {"source", "target"}, {"src", "dst"},    {"from", "to"}};
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        const char *rest = line;
+        if (starts_with_word(&rest, pairs[i][0]) && starts_with_word(&rest, pairs[i][1]))
+            return true;
+    }
+    return false;
+}
+
+/* As pandas names the columns by default: 0, 1, 2 and so on. */
+static bool counts_from_zero(const char *line)
+{
+    for (long expected = 0;; expected++) {
+        char *end = NULL;
+        if (!is_digit(*line) || strtol(line, &end, 10) != expected)
+            return false;
+        if (*end != ',' && *end != ';')
+            return *end == '\0';
+        line = end + 1;
+    }
+}
+
+/* Cuts off the empty cells that spreadsheets write around a table, and counts those on the left. */
+static char *cut_margins(char *line, size_t *margin)
+{
+    for (*margin = 0; !is_digit(*line); line++) {
+        if (line[0] == '"' && line[1] == '"' && (line[2] == ',' || line[2] == ';'))
+            line += 2;
+        if (*line == ',' || *line == ';')
+            ++*margin;
+        else if (!is_space(*line))
+            break;
+    }
+    char *end = line + strlen(line);
+    while (end > line && (is_space(end[-1]) || end[-1] == ',' || end[-1] == ';'))
+        end--;
     *end = '\0';
-    bool prose = !is_missing_value(word) && (is_comment(line) || (is_heading(word) && !number_is_real(word)));
-    *end = after;
-    return prose;
+    return line;
 }
 
-/* A lone "" is not blank: it is how pandas writes a missing value. */
-static bool is_blank(const char *line)
+static bool make_complex(struct reader *reader)
 {
-    return line[strspn(line, PADDING "\"")] == '\0' && strcmp(line, "\"\"") != 0;
+    struct array *array = reader->array;
+    double *values = reallocarray(array->values, array->length + 1, COMPLEX * sizeof *values);
+    if (!values)
+        return INPUT_FAIL(reader->input, "out of memory");
+    for (size_t i = array->length; i-- > 0;) {
+        values[2 * i] = values[i];
+        values[2 * i + 1] = 0;
+    }
+    *array = (struct array){array->length, values, true};
+    reader->capacity = array->length + 1;
+    return true;
 }
 
-static char *trim(char *text, const char *padding)
-{
-    text += strspn(text, padding);
-    size_t length = strlen(text);
-    while (length > 0 && strchr(padding, text[length - 1]))
-        length--;
-    text[length] = '\0';
-    return text;
-}
-
-/* Takes the next field off *rest, without its quotes. *rest is NULL after the last. */
-static char *next_field(char **rest, const char *separators)
-{
-    char *field = *rest + strspn(*rest, BLANKS);
-    char *closing = *field == '"' ? strchr(field + 1, '"') : NULL;
-    *rest = closing ? closing : field;
-    strsep(rest, separators);
-    return trim(field, closing ? BLANKS "\"" : BLANKS);
-}
-
-static bool read_values(struct reader *reader, char *line)
+static bool read_value(struct reader *reader, char *cell, char separator)
 {
     struct input *input = reader->input;
-    const char *separators = strchr(line, ';') ? ";" : strchr(line, ',') ? "," : BLANKS;
-    reader->saw_comma = reader->saw_comma || number_may_have_comma(line);
-    while (line) {
-        char *field = next_field(&line, separators);
-        double value = 0;
-        if (*field == '\0')
-            return INPUT_FAIL(input, "a value is missing: fill the empty field");
-        if (*separators == ',' && strpbrk(field, BLANKS))
-            return INPUT_FAIL(input, "both commas and spaces lie between the values: " NUMBER_COMMA_ADVICE);
-        if (!number_read_real(input, field, &value) ||
-            !input_append(input, reader->array, &reader->capacity, value))
+    double value[2];
+    enum width width = number_parse(cell, value);
+    if (width)
+        return (width == REAL || reader->array->is_complex || make_complex(reader)) &&
+               input_append(input, reader->array, &reader->capacity, value);
+    if (*cell == '\0')
+        return INPUT_FAIL(input, "a value is missing: fill the empty field");
+    if (separator == ',' && strpbrk(cell, BLANKS))
+        return INPUT_FAIL(input, "both commas and spaces lie between the values: " NUMBER_COMMA_ADVICE);
+    number_blame(input, cell);
+    return false;
+}
+
+static bool check_shape(struct reader *reader, size_t cols)
+{
+    const char *advice = reader->saw_comma ? "; " NUMBER_COMMA_ADVICE : "";
+    if (reader->for_vector && reader->rows > 1 && reader->array->length > reader->rows)
+        return INPUT_FAIL(reader->input, "several rows and columns, but a vector is one column or one row%s",
+                          advice);
+    if (cols != reader->cols)
+        return INPUT_FAIL(reader->input, "%zu value%s, but line %lld has %zu%s", cols, cols == 1 ? "" : "s",
+                          (long long)reader->first_line, reader->cols, advice);
+    return reader->for_vector || (cols <= CSR_MAX_SIDE && reader->rows <= CSR_MAX_SIDE) ||
+           INPUT_FAIL(reader->input, "a matrix has at most %d rows and columns", CSR_MAX_SIDE);
+}
+
+/* The cells left of where the header starts are labels of the rows, as pandas and R write them. */
+static bool read_row(struct reader *reader, char *line, size_t margin)
+{
+    const char *mark = strpbrk(line, ",;");
+    char separator = !mark ? ' ' : strchr(mark, ';') ? ';' : ',';
+    reader->saw_comma = reader->saw_comma || (mark && number_may_have_comma(line));
+    size_t before = reader->array->length;
+    for (size_t column = margin; line; column++) {
+        char *cell = cells_next(&line, separator);
+        if (column >= reader->header_margin && !read_value(reader, cell, separator))
             return false;
     }
-    if (++reader->rows > 1 && reader->array->length > reader->rows)
-        return INPUT_FAIL(input, "several rows and columns, but a vector is one column or one row%s",
-                          reader->saw_comma ? "; " NUMBER_COMMA_ADVICE : "");
-    return true;
+    size_t cols = reader->array->length - before;
+    if (cols == 0)
+        return INPUT_FAIL(reader->input, "a value is missing: fill the empty field");
+    if (reader->rows++ == 0) {
+        reader->first_line = reader->input->line;
+        reader->cols = cols;
+        reader->margin = margin;
+    }
+    /* A margin is the same in all rows. In a lone row it may as well be a missing value. */
+    if (cols > 1 && margin != reader->margin)
+        return INPUT_FAIL(reader->input,
+                          "this row and line %lld start in different columns: fill the empty field",
+                          (long long)reader->first_line);
+    return check_shape(reader, cols);
+}
+
+static bool check_header(struct reader *reader)
+{
+    if (!reader->doubtful && (reader->for_vector || !reader->names_indices))
+        return true;
+    reader->input->line = reader->header_line;
+    return INPUT_FAIL(reader->input, "%s",
+                      reader->doubtful
+                          ? "either a title or a value with words before it: put # before a title"
+                          : "a list of entries or edges, but a table is read as a full matrix: "
+                            "save it as Matrix Market, or use it as a graph");
 }
 
 static bool read_line(struct reader *reader, char *line)
 {
+    size_t margin = 0;
+    line = cut_margins(line, &margin);
+    bool above_values = reader->rows == 0;
+    if (!above_values && is_digit(line[*line == '-']))
+        return read_row(reader, line, margin);
+    if (cells_are_blank(line) || cells_are_prose(line, false))
+        return true;
+    bool labelled = reader->header_margin > margin;
+    if (above_values && !labelled &&
+        (cells_are_prose(line, true) || (margin == 1 && !reader->header_line && counts_from_zero(line)))) {
+        reader->header_line = reader->input->line;
+        reader->header_margin = margin;
+        reader->doubtful = ends_in_fraction(line);
+        reader->names_indices = names_indices(line);
+        return true;
+    }
+    return check_header(reader) && read_row(reader, line, margin);
+}
+
+static bool read_table(struct reader *reader)
+{
     struct input *input = reader->input;
-    bool first_cell_empty = strspn(line, PADDING) > strspn(line, BLANKS);
-    /* Spreadsheets write the empty cells around a table too. */
-    line = trim(line, PADDING);
-    if (is_blank(line))
-        return true;
-    if (is_prose(line, reader->rows == 0)) {
-        if (!is_comment(line))
-            reader->doubtful_title = ends_in_fraction(line) ? input->line : 0;
-        return true;
+    for (char *line; (line = input_line(input));)
+        if (!read_line(reader, line))
+            return false;
+    if (reader->rows == 0)
+        return INPUT_FAIL(input, "no line starts with a number: %s",
+                          reader->for_vector ? "a vector is one column or one row of numbers"
+                                             : "expected a table of numbers, or a Matrix Market banner");
+    if (reader->rows == 1 && reader->cols > 1 && reader->margin > reader->header_margin) {
+        input->line = reader->first_line;
+        return INPUT_FAIL(input, "the row's first value is missing: fill or remove the empty field");
     }
-    if (reader->doubtful_title) {
-        input->line = reader->doubtful_title;
-        return INPUT_FAIL(input, "either a title or a value with words before it: put # before a title");
-    }
-    if (!read_values(reader, line))
-        return false;
-    return !first_cell_empty || reader->array->length == reader->rows ||
-           INPUT_FAIL(input, "the row's first value is missing: fill or remove the empty field");
+    return !input->failed;
 }
 
 static bool read_array(struct input *input, struct array *array)
 {
-    struct reader reader = {.input = input, .array = array};
-    for (char *line; (line = input_line(input));)
-        if (!read_line(&reader, line))
-            return false;
-    if (reader.rows == 0)
-        return INPUT_FAIL(input,
-                          "no line starts with a number: a vector is one column or one row of numbers");
-    return !input->failed;
+    return read_table(&(struct reader){.input = input, .for_vector = true, .array = array});
 }
 
-const struct format format_text = {NULL, NULL, read_array, number_write_lines};
+/* Whether the first row is rows, columns and the number of the other rows, and those are indices within it.
+ */
+static bool lacks_only_banner(const struct dense *dense)
+{
+    const double *values = dense->values.values;
+    if (dense->values.is_complex || dense->cols != 3 || dense->rows < 2 ||
+        values[2] != (double)dense->rows - 1)
+        return false;
+    for (size_t i = 0; i < dense->values.length; i++)
+        if (i % 3 < 2 && (values[i] < 1 || values[i] > values[i % 3] || values[i] != floor(values[i])))
+            return false;
+    return true;
+}
+
+static bool read_sparse(struct input *input, struct sparse *matrix)
+{
+    struct dense dense = {0};
+    struct reader reader = {.input = input, .array = &dense.values};
+    bool done = read_table(&reader);
+    dense.rows = (int64_t)reader.rows;
+    dense.cols = (int64_t)reader.cols;
+    if (done && !reader.header_line && lacks_only_banner(&dense)) {
+        input->line = reader.first_line;
+        done =
+            INPUT_FAIL(input, "either a row or the sizes of a Matrix Market file: put its banner above, or a "
+                              "header above a table");
+    }
+    if (done)
+        return dense_to_sparse(input, &dense, matrix);
+    array_free(&dense.values);
+    return false;
+}
+
+/* A complex number is written as numpy.loadtxt() reads it. */
+static void write_array(FILE *file, const struct array *array, lk_element precision)
+{
+    for (size_t i = 0; i < array->length; i++) {
+        const double *value = array->values + i * width_of(array->is_complex);
+        number_write(file, value[0], precision);
+        if (array->is_complex) {
+            fputs(signbit(value[1]) ? "" : "+", file);
+            number_write(file, value[1], precision);
+            putc('j', file);
+        }
+        putc('\n', file);
+    }
+}
+
+const struct format format_text = {
+    .name = "a table", .read_sparse = read_sparse, .read_array = read_array, .write_array = write_array};

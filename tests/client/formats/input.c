@@ -57,7 +57,6 @@ START_TEST(unreadable_sources_are_refused_with_the_cause)
                "1\0\n\0",
                6);
     expect_array_refused("wide.txt", "wide.txt:1: a NUL byte: the file is binary or UTF-16");
-    expect_matrix_refused("wide.txt", "wide.txt: not a matrix in the Matrix Market format");
 
     char long_name[1000] = "";
     memset(long_name, 'a', sizeof long_name - 1);

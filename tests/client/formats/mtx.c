@@ -63,8 +63,6 @@ START_TEST(bad_matrices_are_refused_with_line_and_cause)
     static const struct refusal cases[] = {
         {"", "a.mtx: expected a Matrix Market banner"},
         {"2 2 1\n1 1 1\n", "a.mtx:1: expected a Matrix Market banner"},
-        {BANNER("coordinate complex general") "1 1 1\n1 1 1 0\n", "a.mtx:1: the matrix is complex"},
-        {BANNER("coordinate real hermitian") "1 1 0\n", "a.mtx:1: the matrix is hermitian"},
         {BANNER("sparse real general"), "a.mtx:1: the banner says \"sparse\" where coordinate or array"},
         {BANNER("array pattern general") "1 1\n", "a.mtx:1: a pattern can be neither"},
         {GENERAL "% only this\n", "a.mtx:2: the file ends before the line of sizes"},

@@ -51,7 +51,7 @@ START_TEST(bad_npy_files_are_refused_with_the_cause)
         const char *message;
     } cases[] = {
         {{4, "'|u1'", "(1,)", "a", 1}, "version 4"},
-        {{1, "'<c16'", "(0,)", "", 0}, "type c16 are not supported"},
+        {{1, "'<M8'", "(0,)", "", 0}, "type M8 are not supported"},
         {{1, "'|O'", "(0,)", "", 0}, "type O are not supported"},
         {{1, "[('a', '<f8')]", "(0,)", "", 0}, "no plain element type"},
         {{1, "'|u1'", "(2, 2)", "abcd", 4}, "the shape is (2, 2), but a vector"},
@@ -77,7 +77,7 @@ END_TEST
 START_TEST(written_npy_has_the_bytes_that_numpy_writes)
 {
     struct format_error error;
-    ck_assert(array_save("y.npy", &(struct array){2, (double[]){1.5, -2}}, LK_F32, &error));
+    ck_assert(array_save("y.npy", &(struct array){2, (double[]){1.5, -2}, false}, LK_F32, &error));
     char header[129];
     snprintf(header, sizeof header, "\223NUMPY\1%cv%c%-117s\n", 0, 0,
              "{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }");

@@ -7,7 +7,8 @@
 static void must_save(const char *path, double *values, size_t length, lk_element precision)
 {
     struct format_error error = {""};
-    ck_assert_msg(array_save(path, &(struct array){length, values}, precision, &error), "%s", error.text);
+    ck_assert_msg(array_save(path, &(struct array){length, values, false}, precision, &error), "%s",
+                  error.text);
 }
 
 START_TEST(every_format_brings_back_the_same_bits)

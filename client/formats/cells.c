@@ -1,0 +1,95 @@
+#include "client/formats/cells.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "client/formats/number.h"
+
+/* A doubled quote does not close. */
+static char *closing_quote(char *opening)
+{
+    char *quote = strchr(opening + 1, '"');
+    while (quote && quote[1] == '"')
+        quote = strchr(quote + 2, '"');
+    return quote;
+}
+
+char *cells_next(char **rest, char separator)
+{
+    char *cell = *rest;
+    while (is_space(*cell) && (*cell != '\t' || separator != '\t'))
+        cell++;
+    char *closing = *cell == '"' ? closing_quote(cell) : NULL, *end = closing ? closing : cell;
+    char other = separator == ' ' ? '\t' : separator;
+    while (*end != '\0' && *end != separator && *end != other)
+        end++;
+    char *after = end;
+    while (separator == ' ' && is_space(*after))
+        after++;
+    *rest = *after == '\0' ? NULL : after + (separator != ' ');
+    while (end > cell && is_space(end[-1]))
+        end--;
+    if (closing && closing + 1 == end) {
+        for (cell++, end--; is_space(*cell);)
+            cell++;
+        while (end > cell && is_space(end[-1]))
+            end--;
+    }
+    *end = '\0';
+    return cell;
+}
+
+bool cells_are_blank(const char *line)
+{
+    return line[strspn(line, PADDING "\"")] == '\0' && strcmp(line, "\"\"") != 0;
+}
+
+/* What spreadsheets, R and pandas put in place of a value. It must not pass for a header or a comment. */
+static bool is_missing_value(const char *word)
+{
+    static const char *const marks[] = {"",       "-",       "?",       "NA",    "N/A",
+                                        "<NA>",   "null",    "None",    "#N/A",  "#NUM!",
+                                        "#NAME?", "#DIV/0!", "#VALUE!", "#REF!", "#NULL!"};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (strcasecmp(word, marks[i]) == 0)
+            return true;
+    return false;
+}
+
+/* East Asian keyboards type the full-width digits, U+FF10 to U+FF19. */
+static bool starts_with_digit(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    return isdigit(bytes[0]) ||
+           (bytes[0] == 0xEF && bytes[1] == 0xBC && bytes[2] >= 0x90 && bytes[2] <= 0x99);
+}
+
+/* A heading has a letter before any digit, so that a mistyped first value is refused and not skipped. */
+static bool is_heading(char *word)
+{
+    double value[2];
+    if (number_parse(word, value))
+        return false;
+    while (*word && !isalpha((unsigned char)*word) && !starts_with_digit(word))
+        word++;
+    return !starts_with_digit(word);
+}
+
+bool cells_are_comment(const char *line)
+{
+    line += strspn(line, PADDING "\"");
+    return *line == '#' || *line == '%';
+}
+
+bool cells_are_prose(char *line, bool above_values)
+{
+    bool comment = cells_are_comment(line);
+    if (!comment && !above_values)
+        return false;
+    char *word = line + strspn(line, PADDING "\"");
+    char *end = word + strcspn(word, PADDING "\""), after = *end;
+    *end = '\0';
+    bool prose = !is_missing_value(word) && (comment || is_heading(word));
+    *end = after;
+    return prose;
+}
