@@ -18,8 +18,8 @@ struct spread {
     double neighbour_rate; /* meanwhile, or 0 */
 };
 
-/* The fastest PEER counts. An ASIDE is only shown. */
-enum role { OURS, PEER, ASIDE };
+/* The fastest PEER counts. The asides are only shown. */
+enum role { OURS, PEER, ASIDE, CPU_ASIDE, PEER_ASIDE };
 
 /* A further result of a case. It has a goal if one of its bounds is not 0. */
 struct finding {
@@ -31,9 +31,9 @@ struct figures {
     struct figure {
         enum role role;
         const char *name; /* of a peer, whichever way it was run */
-        char way[80];
+        char way[96];
         struct spread spread;
-    } list[24];
+    } list[136];
     unsigned count;
     struct finding findings[2];
     const char *rate_unit; /* the neighbour's */
@@ -44,12 +44,22 @@ struct figures {
 void figures_add(struct figures *figures, enum role role, const char *name, const char *way,
                  struct spread spread);
 
+/* The role's figure with the lowest median or 99th percentile, or NULL if it has none. */
+const struct figure *figures_fastest(const struct figures *figures, enum role role, bool p99);
+
+/* Stretches every span of timing by this factor. scaled_ns() gives such a span. */
+void measure_scale(double factor);
+uint64_t scaled_ns(double seconds);
+
 /* Warms `once` up, and then times each call on the host's clock, for about a second. */
 struct spread measure(void (*once)(void *context), void *context);
 
 /* The same for `seconds`, with a call at each multiple of `period_ns` that finds the last one ended. */
 struct spread measure_periodic(void (*once)(void *context), void *context, uint64_t period_ns,
                                double seconds);
+
+/* Times rounds of `turns` calls for `seconds`, and gives the mean call of each. */
+struct spread measure_turns(void (*once)(void *context), void *context, unsigned turns, double seconds);
 
 /* Sorts the samples. There must be some. */
 struct spread spread_of(uint64_t *samples_ns, size_t count);
@@ -62,16 +72,21 @@ __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...
 void *allocate(size_t count, size_t size);
 
 struct mode {
-    bool gpu;   /* there is one */
-    bool peers; /* and they are wanted on it */
+    bool gpu;                                    /* there is one */
+    bool peers;                                  /* and they are wanted on it */
+    bool cpu_aside;                              /* and so is the CPU back end */
+    const struct workload *workload, *neighbour; /* the case's own, and the one that --neighbour names */
+    unsigned peer_loads; /* a bit for each enum peer_load that some case will ask for with this neighbour */
 };
 
 /* The cases. */
 void bench_roundtrip(struct figures *figures, struct mode mode);
 void bench_throughput(struct figures *figures, struct mode mode);
 void bench_idle(struct figures *figures, struct mode mode);
-void bench_spmv_small(struct figures *figures, struct mode mode);
-void bench_spmv_stencil(struct figures *figures, struct mode mode);
+void bench_alone(struct figures *figures, struct mode mode);
+void bench_control_alone(struct figures *figures, struct mode mode);
+void bench_levels(struct figures *figures, struct mode mode);
+void bench_mean(struct figures *figures, struct mode mode);
 void bench_guarded(struct figures *figures, struct mode mode);
 void bench_lent(struct figures *figures, struct mode mode);
 void bench_upload(struct figures *figures, struct mode mode);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "bench/problem.h"
+#include "bench/workload.h"
 
 /* Just off 10 kHz, so that releases drift through the phases of Linux's timer tick, and are not stuck at one.
  */
@@ -15,12 +15,12 @@ struct spread control_measure(const struct control_job *job, const struct tally 
     if (neighbour)
         spread.neighbour_rate = tally_rate(neighbour, mark);
 
-    const struct spmv_problem *problem = problem_get(SMALL);
+    const struct problem *problem = workload_get(SPMV_SMALL)->problems;
     for (unsigned i = 0; i < CHECKED_JOBS; i++) {
         for (int64_t row = 0; row < problem->rows; row++)
             job->y[row] = NAN;
         job->run(job->context);
-        problem_check(problem, job->y, job->whose);
+        problem_check(problem, 0, job->y, job->whose);
     }
     return spread;
 }

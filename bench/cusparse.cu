@@ -1,6 +1,9 @@
-#include "bench/cusparse.cuh"
+/* The peer of a sparse product: cuSPARSE, with 32-bit indices, preprocessed. */
+#include <cusparse.h>
 
-#include <cmath>
+#include <algorithm>
+
+#include "bench/placed.cuh"
 
 static void must(cusparseStatus_t status)
 {
@@ -8,34 +11,27 @@ static void must(cusparseStatus_t status)
         throw std::runtime_error(cusparseGetErrorString(status));
 }
 
-template <typename T> static T *copy_of(const T *data, size_t count, bool on_host)
+namespace
 {
-    T *copy = nullptr;
-    must(on_host ? cudaHostAlloc(&copy, count * sizeof(T), cudaHostAllocMapped | cudaHostAllocPortable)
-                 : cudaMalloc(&copy, count * sizeof(T)));
-    must(cudaMemcpy(copy, data, count * sizeof(T), cudaMemcpyDefault));
-    return copy;
-}
 
-static vectors make_vectors(const spmv_problem *problem, bool on_host)
-{
-    return {copy_of(problem->x, problem->cols, on_host),
-            copy_of(std::vector<double>(problem->rows).data(), problem->rows, on_host)};
-}
+/* Sliced ELL is left out where padding would make the matrix so many times as large, unless it stays small.
+ */
+enum { SLICE_ROWS = 32, MOST_PADDING = 3, SMALL_SLICES = 1 << 22 };
 
-placed_problem::placed_problem(const spmv_problem *problem) : problem(problem)
-{
-    int64_t entries = problem->offsets[problem->rows];
-    std::vector<int32_t> narrow(problem->offsets, problem->offsets + problem->rows + 1);
-    offsets = copy_of(narrow.data(), narrow.size(), false);
-    columns = copy_of(problem->columns, entries, false);
-    values = copy_of(problem->values, entries, false);
-    device = make_vectors(problem, false);
-    home = problem->on_host ? make_vectors(problem, true) : device;
-    must(cudaDeviceSynchronize());
-}
+constexpr auto NARROW = CUSPARSE_INDEX_32I;
+constexpr auto FROM_ZERO = CUSPARSE_INDEX_BASE_ZERO;
 
-static owned<cusparseHandle_t> make_handle(cudaStream_t stream)
+struct algorithm {
+    const char *name;
+    cusparseSpMVAlg_t code;
+};
+
+/* The first of each is the faster by cuSPARSE's manual. */
+constexpr algorithm CSR_ALGORITHMS[] = {{"ALG1", CUSPARSE_SPMV_CSR_ALG1}, {"ALG2", CUSPARSE_SPMV_CSR_ALG2}},
+                    COO_ALGORITHMS[] = {{"COO ALG1", CUSPARSE_SPMV_COO_ALG1},
+                                        {"COO ALG2", CUSPARSE_SPMV_COO_ALG2}};
+
+owned<cusparseHandle_t> make_handle(cudaStream_t stream)
 {
     cusparseHandle_t made = nullptr;
     must(cusparseCreate(&made));
@@ -44,87 +40,155 @@ static owned<cusparseHandle_t> make_handle(cudaStream_t stream)
     return handle;
 }
 
-static owned<cusparseDnVecDescr_t> describe(double *data, int64_t length)
+/* A slice holds its rows' first entries, then their second ones, and so on. A value is `parts` numbers. */
+__global__ void fill_slices(placed_rows csr, const double *values, unsigned rows, unsigned parts,
+                            const int32_t *slice_offsets, int32_t *slice_columns, double *slice_values)
 {
-    cusparseDnVecDescr_t vector = nullptr;
-    must(cusparseCreateDnVec(&vector, length, data, CUDA_R_64F));
-    return {vector, cusparseDestroyDnVec};
-}
-
-/* The product works on `near`. Where that is not the vectors' home, they are copied there and back. */
-static action product(const placed_problem &placed, const owned<cusparseHandle_t> &handle,
-                      cusparseSpMVAlg_t algorithm, vectors near)
-{
-    static const double one = 1, zero = 0;
-    const auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
-    int64_t rows = placed.problem->rows, cols = placed.problem->cols;
-    cudaStream_t stream = nullptr;
-    must(cusparseGetStream(handle.get(), &stream));
-    cusparseSpMatDescr_t matrix = nullptr;
-    must(cusparseCreateCsr(&matrix, rows, cols, placed.problem->offsets[rows], placed.offsets, placed.columns,
-                           placed.values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
-                           CUDA_R_64F));
-    owned<cusparseSpMatDescr_t> a(matrix, cusparseDestroySpMat);
-    owned<cusparseDnVecDescr_t> x = describe(near.x, cols), y = describe(near.y, rows);
-    size_t bytes = 0;
-    void *scratch = nullptr;
-    must(cusparseSpMV_bufferSize(handle.get(), plain, &one, a.get(), x.get(), &zero, y.get(), CUDA_R_64F,
-                                 algorithm, &bytes));
-    must(cudaMalloc(&scratch, bytes + 1));
-#if CUSPARSE_VERSION >= 12300
-    must(cusparseSpMV_preprocess(handle.get(), plain, &one, a.get(), x.get(), &zero, y.get(), CUDA_R_64F,
-                                 algorithm, scratch));
-#endif
-    return [=, home = placed.home] {
-        if (near.x != home.x)
-            must(cudaMemcpyAsync(near.x, home.x, cols * sizeof(double), cudaMemcpyDefault, stream));
-        must(cusparseSpMV(handle.get(), plain, &one, a.get(), x.get(), &zero, y.get(), CUDA_R_64F, algorithm,
-                          scratch));
-        if (near.y != home.y)
-            must(cudaMemcpyAsync(home.y, near.y, rows * sizeof(double), cudaMemcpyDefault, stream));
-    };
-}
-
-action placed_problem::fastest_on_device(cudaStream_t stream) const
-{
-    return product(*this, make_handle(stream), CUSPARSE_SPMV_CSR_ALG1, device);
-}
-
-std::vector<way> placed_problem::all_ways(cudaStream_t stream, bool may_copy) const
-{
-    owned<cusparseHandle_t> handle = make_handle(stream);
-    std::vector<way> ways;
-    for (cusparseSpMVAlg_t algorithm : {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2}) {
-        auto add = [&](const char *how, vectors near) {
-            std::string name = std::string(algorithm == CUSPARSE_SPMV_CSR_ALG1 ? "ALG1" : "ALG2") + how;
-            attempt(name, [&] {
-                for (const way &way : both_ways(name, stream, product(*this, handle, algorithm, near)))
-                    ways.push_back(way);
-            });
-        };
-        add(problem->on_host ? ", on pinned vectors" : "", home);
-        if (!problem->on_host || !may_copy)
-            continue;
-        add(", copying x", {device.x, home.y});
-        add(", copying x and y", device);
+    unsigned row = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row >= rows)
+        return;
+    size_t to = slice_offsets[row / SLICE_ROWS] + row % SLICE_ROWS;
+    for (size_t from = csr.offsets[row], end = csr.offsets[row + 1]; from < end; from++, to += SLICE_ROWS) {
+        slice_columns[to] = csr.columns[from];
+        for (unsigned part = 0; part < parts; part++)
+            slice_values[to * parts + part] = values[from * parts + part];
     }
-    return ways;
 }
 
-void peers_cusparse(struct figures *figures, const struct spmv_problem *problem)
+class placed_sparse : public placed_problem
 {
-    run_peer("cuSPARSE", [&] {
-        placed_problem placed(problem);
-        owned_stream stream = make_stream();
-        size_t bytes = problem->rows * sizeof(double);
-        for (const way &way : placed.all_ways(stream.get())) {
-            std::vector<double> y(problem->rows, NAN);
-            must(cudaMemcpy(placed.home.y, y.data(), bytes, cudaMemcpyDefault));
-            must(cudaDeviceSynchronize());
-            spread times = measure([&] { way.run(); });
-            must(cudaMemcpy(y.data(), placed.home.y, bytes, cudaMemcpyDefault));
-            problem_check(problem, y.data(), "cuSPARSE");
-            figures_add(figures, PEER, "cuSPARSE", way.name.c_str(), times);
+    int64_t entries;
+    cudaDataType type;
+    placed_rows csr;
+    int32_t *row_of; /* only for COO */
+    void *values;
+    placed_vectors operands;
+
+    owned<cusparseDnVecDescr_t> describe_vector(void *data, int64_t length) const
+    {
+        cusparseDnVecDescr_t vector = nullptr;
+        must(cusparseCreateDnVec(&vector, length, data, type));
+        return {vector, cusparseDestroyDnVec};
+    }
+
+    /* Preprocessing ties a descriptor to one buffer, so each product needs its own. */
+    owned<cusparseSpMatDescr_t> describe_matrix() const
+    {
+        cusparseSpMatDescr_t a = nullptr;
+        must(row_of ? cusparseCreateCoo(&a, posed.rows, posed.cols, entries, row_of, csr.columns, values,
+                                        NARROW, FROM_ZERO, type)
+                    : cusparseCreateCsr(&a, posed.rows, posed.cols, entries, csr.offsets, csr.columns, values,
+                                        NARROW, NARROW, FROM_ZERO, type));
+        return {a, cusparseDestroySpMat};
+    }
+
+    /* Empty if the padding is too much. */
+    std::vector<int32_t> slice_offsets() const
+    {
+        std::vector<int32_t> offsets{0};
+        int64_t most = std::clamp<int64_t>(MOST_PADDING * entries, SMALL_SLICES, INT32_MAX);
+        for (int64_t first = 0; first < posed.rows; first += SLICE_ROWS) {
+            int64_t longest = 0;
+            for (int64_t row = first; row < first + SLICE_ROWS && row < posed.rows; row++)
+                longest = std::max(longest, posed.offsets[row + 1] - posed.offsets[row]);
+            int64_t end = offsets.back() + longest * SLICE_ROWS;
+            if (end > most)
+                return {};
+            offsets.push_back(end);
         }
-    });
+        return offsets;
+    }
+
+    owned<cusparseSpMatDescr_t> slice(const std::vector<int32_t> &host_offsets) const
+    {
+        size_t padded = host_offsets.back(), size = problem_element_size(&posed);
+        auto *offsets =
+            static_cast<int32_t *>(place_bytes(host_offsets.data(), host_offsets.size() * sizeof(int32_t)));
+        auto *columns = static_cast<int32_t *>(place_bytes(nullptr, padded * sizeof(int32_t)));
+        auto *sliced = static_cast<double *>(place_bytes(nullptr, padded * size));
+        /* Padding has the column -1. */
+        must(cudaMemset(columns, 0xff, padded * sizeof(int32_t)));
+        must(cudaMemset(sliced, 0, padded * size));
+        fill_slices<<<blocks_for(posed.rows), BLOCK_THREADS>>>(
+            csr, static_cast<double *>(values), posed.rows, size / sizeof(double), offsets, columns, sliced);
+        must(cudaGetLastError());
+        must(cudaDeviceSynchronize());
+        cusparseSpMatDescr_t a = nullptr;
+        must(cusparseCreateSlicedEll(&a, posed.rows, posed.cols, entries, padded, SLICE_ROWS, offsets,
+                                     columns, sliced, NARROW, NARROW, FROM_ZERO, type));
+        return {a, cusparseDestroySpMat};
+    }
+
+    action product(const owned<cusparseHandle_t> &handle, const owned<cusparseSpMatDescr_t> &a,
+                   cusparseSpMVAlg_t algorithm, vectors near) const
+    {
+        /* A real product reads only the first part. */
+        static const cuDoubleComplex one{1, 0}, zero{0, 0};
+        const auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
+        cudaStream_t stream = nullptr;
+        must(cusparseGetStream(handle.get(), &stream));
+        owned<cusparseDnVecDescr_t> x = describe_vector(near.x, posed.cols),
+                                    y = describe_vector(near.y, posed.rows);
+        size_t bytes = 0;
+        must(cusparseSpMV_bufferSize(handle.get(), plain, &one, a.get(), x.get(), &zero, y.get(), type,
+                                     algorithm, &bytes));
+        void *scratch = place_bytes(nullptr, bytes + 1);
+#if CUSPARSE_VERSION >= 12300
+        cusparseStatus_t status = cusparseSpMV_preprocess(handle.get(), plain, &one, a.get(), x.get(), &zero,
+                                                          y.get(), type, algorithm, scratch);
+        /* The step is optional, and a format may have none. */
+        if (status != CUSPARSE_STATUS_NOT_SUPPORTED)
+            must(status);
+#endif
+        auto multiply = [handle, a, x, y, plain, algorithm, scratch, type = type] {
+            must(cusparseSpMV(handle.get(), plain, &one, a.get(), x.get(), &zero, y.get(), type, algorithm,
+                              scratch));
+        };
+        return operands.around(multiply, near, stream);
+    }
+
+  public:
+    explicit placed_sparse(const problem &posed)
+        : placed_problem(posed, "cuSPARSE"), entries(posed.offsets[posed.rows]),
+          type(posed.element == LK_C128 ? CUDA_C_64F : CUDA_R_64F), csr(posed),
+          row_of(posed.format == LK_FORMAT_COO ? csr.expand(posed) : nullptr),
+          values(place_bytes(posed.values, entries * problem_element_size(&posed))), operands(posed)
+    {
+        answer = operands.home.y;
+    }
+
+    std::vector<way> all_ways(cudaStream_t stream, bool may_copy) override
+    {
+        owned<cusparseHandle_t> handle = make_handle(stream);
+        std::vector<way> ways;
+        for (const algorithm &algorithm : row_of ? COO_ALGORITHMS : CSR_ALGORITHMS)
+            for (const auto &choice : operands.choices(may_copy))
+                add_ways(ways, algorithm.name + choice.first, stream,
+                         [&] { return product(handle, describe_matrix(), algorithm.code, choice.second); });
+        return ways;
+    }
+
+    std::vector<way> asides(cudaStream_t stream) override
+    {
+        std::vector<way> ways;
+        std::vector<int32_t> offsets = row_of || posed.on_host ? std::vector<int32_t>() : slice_offsets();
+        if (!offsets.empty())
+            add_ways(ways, "sliced ELL", stream, [&] {
+                return product(make_handle(stream), slice(offsets), CUSPARSE_SPMV_SELL_ALG1, operands.home);
+            });
+        return ways;
+    }
+
+    batch as_neighbour(cudaStream_t stream) override
+    {
+        const algorithm *faster = row_of ? COO_ALGORITHMS : CSR_ALGORITHMS;
+        return {1, product(make_handle(stream), describe_matrix(), faster->code, operands.home)};
+    }
+};
+
+} // namespace
+
+std::shared_ptr<placed_problem> place_sparse(const problem &posed)
+{
+    return std::make_shared<placed_sparse>(posed);
 }

@@ -71,19 +71,6 @@ lk_client *daemon_connect(const struct daemon *daemon, const char *transport)
     return client;
 }
 
-lk_spmv upload_problem(lk_client *client, const struct spmv_problem *problem)
-{
-    lk_csr csr = {problem->rows, problem->cols, problem->offsets, problem->columns,
-                  .values = problem->values};
-    lk_place place = problem->on_host ? LK_SHARED : LK_DEVICE;
-    lk_spmv spmv = {.alpha = 1};
-    must(client, lk_matrix_from_csr(client, &csr, &spmv.a));
-    must(client, lk_buffer_create_typed(client, place, LK_F64, (size_t)problem->cols, &spmv.x));
-    must(client, lk_buffer_create_typed(client, place, LK_F64, (size_t)problem->rows, &spmv.y));
-    must(client, lk_buffer_write(spmv.x, 0, problem->x, lk_buffer_size(spmv.x)));
-    return spmv;
-}
-
 static void run_once(void *context)
 {
     struct runner *runner = context;

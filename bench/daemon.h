@@ -7,7 +7,6 @@
 #include <sys/types.h>
 
 #include "bench/bench.h"
-#include "bench/problem.h"
 
 struct daemon {
     pid_t pid;
@@ -24,9 +23,6 @@ lk_client *daemon_connect(const struct daemon *daemon, const char *transport);
 
 /* Dies unless the status is LK_OK. */
 void must(lk_client *client, lk_status status);
-
-/* The problem's matrix and x, and a y, in the client's daemon. */
-lk_spmv upload_problem(lk_client *client, const struct spmv_problem *problem);
 
 /* What a timed call needs to run jobs. */
 struct runner {

@@ -36,8 +36,8 @@ static void roundtrips(struct figures *figures, bool gpu, enum role role)
 void bench_roundtrip(struct figures *figures, struct mode mode)
 {
     roundtrips(figures, mode.gpu, OURS);
-    if (mode.gpu)
-        roundtrips(figures, false, ASIDE);
+    if (mode.cpu_aside)
+        roundtrips(figures, false, CPU_ASIDE);
     if (mode.peers)
         peers_launch(figures);
 }
@@ -71,8 +71,8 @@ static void throughput(struct figures *figures, bool gpu, enum role role)
 void bench_throughput(struct figures *figures, struct mode mode)
 {
     throughput(figures, mode.gpu, OURS);
-    if (mode.gpu)
-        throughput(figures, false, ASIDE);
+    if (mode.cpu_aside)
+        throughput(figures, false, CPU_ASIDE);
 }
 
 static double processor_us(pid_t pid)

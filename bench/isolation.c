@@ -21,7 +21,7 @@ static void reserve(const struct stage *stage, bool guard, bool lend)
 
 /* Only tiles between two control jobs count: after the last one, lending is no feat. */
 static void check_lending(struct figures *figures, const struct stage *stage, uint64_t control,
-                          uint64_t neighbour)
+                          const struct neighbour *neighbour, const struct workload *workload)
 {
     struct worker_set lent = stage_workers(stage, CONTROL);
     const lk_info *log = stage_query(stage, "log");
@@ -33,10 +33,13 @@ static void check_lending(struct figures *figures, const struct stage *stage, ui
         first_ns = began_ns < first_ns ? began_ns : first_ns;
         last_ns = began_ns > last_ns ? began_ns : last_ns;
     }
-    unsigned seen = strike_logged(&lent, log, neighbour, first_ns, last_ns);
+    unsigned seen = 0;
+    for (unsigned i = 0; i < workload->count; i++)
+        seen += strike_logged(&lent, log, neighbour->plans[i], first_ns, last_ns);
     figures->findings[0] =
         (struct finding){"lent_share", " of the SMs seen lent", .value = (double)seen / stage->control_sms};
-    if (!seen)
+    /* A light neighbour may have no tile to spare. */
+    if (!seen && !workload->light)
         figures->flaw = "the log shows no lent worker on the neighbour's tiles";
 }
 
@@ -47,45 +50,52 @@ static struct spread play(struct figures *figures, enum role role, struct mode m
         reserve(stage, scene.guard, scene.lend);
     lk_policy policy =
         scene.urgent ? lk_with_priority(stage->policy, 1) : lk_on_partition(stage->policy, CONTROL);
-    struct runner runner = {.client = stage->client};
-    must(stage->client, lk_plan_spmv(stage->client, policy, &stage->small, &runner.plan));
-    struct neighbour *neighbour = neighbour_start(stage, scene.load);
+    struct task task = task_plan(workload_get(SPMV_SMALL)->problems, stage->client, policy);
+    struct neighbour *neighbour = neighbour_start(stage, scene.load, mode.neighbour);
 
-    struct control_job job = {"lkd", stage_run, &runner, lk_buffer_data(stage->small.y)};
+    struct control_job job = {"lkd", task_run, &task, lk_buffer_data(task.answer)};
     struct spread spread = control_measure(&job, neighbour ? &neighbour->tally : NULL, CONTROL_SECONDS);
     figures_add(figures, role, "lkd", scene.way, spread);
     if (scene.lend && neighbour)
-        check_lending(figures, stage, lk_plan_id(runner.plan), neighbour->plan);
+        check_lending(figures, stage, lk_plan_id(task.plan), neighbour, mode.neighbour);
 
     neighbour_stop(neighbour);
-    lk_plan_free(runner.plan);
+    task_free(&task);
     if (!scene.urgent)
         must(stage->client, lk_partition_delete(stage->client, CONTROL));
     return spread;
 }
 
-/* Comes before lkd's turn, so that the next case may find the stage still open. */
+/* All peers beside one neighbour run before lkd's first turn, so that the stage loads its workload once. */
 static void add_peer(struct figures *figures, struct mode mode, enum peer_load load)
 {
     static struct figures measured[PEER_LOADS];
-    static bool tried[PEER_LOADS];
-    if (mode.peers && !tried[load]) {
+    static const struct workload *measured_beside;
+    if (mode.peers && measured_beside != mode.neighbour) {
         stage_close();
-        peers_control(&measured[load], load);
-        tried[load] = true;
+        for (enum peer_load each = 0; each < PEER_LOADS; each++) {
+            measured[each] = (struct figures){0};
+            if (mode.peer_loads >> each & 1 && (each == GREEN_BESIDE_UPLOAD || mode.neighbour->count))
+                peers_control(&measured[each], each, mode.neighbour);
+        }
+        measured_beside = mode.neighbour;
     }
     *figures = measured[load];
     figures->rate_unit = load == GREEN_BESIDE_UPLOAD ? "GB/s" : "jobs/s";
 }
 
 /* The neighbour's rate beside a partition that has no guard and no jobs. */
-static double undisturbed_rate(struct stage *stage)
+static double undisturbed_rate(struct stage *stage, const struct workload *workload)
 {
     reserve(stage, false, false);
-    struct neighbour *neighbour = neighbour_start(stage, STENCIL_JOBS);
-    usleep(200000);
+    struct neighbour *neighbour = neighbour_start(stage, WORKLOAD_JOBS, workload);
+    usleep((useconds_t)(scaled_ns(0.2) / 1000));
     uint64_t mark = tally_mark(&neighbour->tally);
-    sleep(1);
+    usleep((useconds_t)(scaled_ns(1) / 1000));
+    /* A short span may end before a job has. */
+    for (uint64_t end = clock_ns() + ns_from_us(PATIENCE_US);
+         tally_mark(&neighbour->tally) == mark && clock_ns() < end;)
+        usleep(1000);
     double rate = tally_rate(&neighbour->tally, mark);
     neighbour_stop(neighbour);
     must(stage->client, lk_partition_delete(stage->client, CONTROL));
@@ -96,11 +106,12 @@ static double undisturbed_rate(struct stage *stage)
 
 void bench_guarded(struct figures *figures, struct mode mode)
 {
-    add_peer(figures, mode, GREEN_BESIDE_STENCIL);
-    struct spread guarded = play(figures, OURS, mode, (struct scene){"guarded", STENCIL_JOBS, .guard = true});
-    play(figures, ASIDE, mode, (struct scene){"without a guard", .load = STENCIL_JOBS});
+    add_peer(figures, mode, GREEN_BESIDE_WORK);
+    struct spread guarded =
+        play(figures, OURS, mode, (struct scene){"guarded", WORKLOAD_JOBS, .guard = true});
+    play(figures, ASIDE, mode, (struct scene){"without a guard", .load = WORKLOAD_JOBS});
     struct spread alone = play(figures, ASIDE, mode, (struct scene){"alone", .load = NO_LOAD});
-    double rate = undisturbed_rate(stage_open(mode.gpu));
+    double rate = undisturbed_rate(stage_open(mode.gpu), mode.neighbour);
     snprintf(figures->remark, sizeof figures->remark, "the neighbour alone does %.1f jobs/s", rate);
     figures->findings[0] =
         (struct finding){"times_alone", "x its time alone", guarded.p99_us / alone.p99_us, .at_most = 1.6};
@@ -110,9 +121,9 @@ void bench_guarded(struct figures *figures, struct mode mode)
 
 void bench_lent(struct figures *figures, struct mode mode)
 {
-    add_peer(figures, mode, GREEN_BESIDE_STENCIL);
+    add_peer(figures, mode, GREEN_BESIDE_WORK);
     play(figures, OURS, mode,
-         (struct scene){"guarded and lending", STENCIL_JOBS, .guard = true, .lend = true});
+         (struct scene){"guarded and lending", WORKLOAD_JOBS, .guard = true, .lend = true});
 }
 
 void bench_upload(struct figures *figures, struct mode mode)
@@ -126,6 +137,6 @@ void bench_upload(struct figures *figures, struct mode mode)
 
 void bench_urgent(struct figures *figures, struct mode mode)
 {
-    add_peer(figures, mode, URGENT_BESIDE_STENCIL);
-    play(figures, OURS, mode, (struct scene){"at a higher priority", STENCIL_JOBS, .urgent = true});
+    add_peer(figures, mode, URGENT_BESIDE_WORK);
+    play(figures, OURS, mode, (struct scene){"at a higher priority", WORKLOAD_JOBS, .urgent = true});
 }

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "bench/control.h"
-#include "bench/cusparse.cuh"
 #include "bench/green.cuh"
+#include "bench/placed.cuh"
 
 namespace
 {
@@ -15,7 +15,8 @@ namespace
 enum {
     /* The neighbour calls the driver so seldom that its locks stay out of the control job's 99th percentile.
      */
-    PRODUCTS_A_ROUND = 16,
+    ROUND_NS = 10000000,
+    MOST_PASSES_A_ROUND = 1024,
     ROUNDS_AHEAD = 3,
     FINALISTS = 2,
     MOST_SMS = 1024,
@@ -24,10 +25,8 @@ enum {
 /* Each way is tried for so long, and only the finalists are timed in full. */
 constexpr double TRIAL_SECONDS = 0.15;
 
-struct workload {
-    double worth;                                /* of a round */
-    std::function<action(cudaStream_t)> prepare; /* gives what enqueues one */
-};
+/* Sets up the neighbour's round on its stream. */
+using errand = std::function<batch(cudaStream_t)>;
 
 __global__ void mark_sm(bool *reached)
 {
@@ -56,43 +55,70 @@ void graphs_must_keep_to_sms(cudaStream_t stream)
         throw std::runtime_error("a graph may not keep to its stream's SMs");
 }
 
-workload stencil_workload()
+/* Each problem once. */
+batch one_pass(const std::vector<std::shared_ptr<placed_problem>> &problems, cudaStream_t stream)
 {
-    placed_problem stencil(problem_get(STENCIL));
-    return {PRODUCTS_A_ROUND, [stencil](cudaStream_t stream) {
-                action product = stencil.fastest_on_device(stream);
-                std::vector<way> ways = both_ways("the neighbour's products", stream, [product] {
-                    for (unsigned i = 0; i < PRODUCTS_A_ROUND; i++)
-                        product();
-                });
-                if (ways.empty())
-                    throw std::runtime_error("it cannot run");
-                bool graph = attempt("the neighbour's graph", [=] { graphs_must_keep_to_sms(stream); });
-                return (graph ? ways.back() : ways.front()).enqueue;
+    std::vector<action> parts;
+    double jobs = 0;
+    for (const auto &problem : problems) {
+        batch part = problem->as_neighbour(stream);
+        parts.push_back(part.enqueue);
+        jobs += part.worth;
+    }
+    return {jobs, [parts] {
+                for (const action &part : parts)
+                    part();
             }};
 }
 
-workload upload_workload()
+unsigned passes_a_round(const way &pass)
+{
+    pass.run();
+    uint64_t began = clock_ns();
+    pass.run();
+    return std::min<uint64_t>(ROUND_NS / (clock_ns() - began + 1) + 1, MOST_PASSES_A_ROUND);
+}
+
+errand jobs_of(const workload *work)
+{
+    std::vector<std::shared_ptr<placed_problem>> problems(work->count);
+    for (unsigned i = 0; i < work->count; i++)
+        problems[i] = place_problem(&work->problems[i]);
+    return [problems](cudaStream_t stream) -> batch {
+        batch pass = one_pass(problems, stream);
+        unsigned passes = passes_a_round({"a pass", stream, pass.enqueue});
+        std::vector<way> ways = both_ways("the neighbour's jobs", stream, [pass, passes] {
+            for (unsigned i = 0; i < passes; i++)
+                pass.enqueue();
+        });
+        if (ways.empty())
+            throw std::runtime_error("it cannot run");
+        bool graph = attempt("the neighbour's graph", [=] { graphs_must_keep_to_sms(stream); });
+        return {pass.worth * passes, (graph ? ways.back() : ways.front()).enqueue};
+    };
+}
+
+errand uploads()
 {
     void *source = nullptr, *target = nullptr;
     must(cudaHostAlloc(&source, UPLOAD_BYTES, cudaHostAllocDefault));
     must(cudaMalloc(&target, UPLOAD_BYTES));
     memset(source, UPLOAD_FILLER, UPLOAD_BYTES);
-    return {UPLOAD_BYTES / 1e9, [=](cudaStream_t stream) -> action {
-                return [=] {
-                    must(cudaMemcpyAsync(target, source, UPLOAD_BYTES, cudaMemcpyHostToDevice, stream));
-                };
-            }};
+    return [=](cudaStream_t stream) -> batch {
+        return {UPLOAD_BYTES / 1e9,
+                [=] { must(cudaMemcpyAsync(target, source, UPLOAD_BYTES, cudaMemcpyHostToDevice, stream)); }};
+    };
 }
 
-/* A thread that keeps rounds of a workload queued for as long as this lives. */
+/* A thread that keeps rounds of an errand queued for as long as this lives. */
 class neighbour
 {
     std::atomic<bool> stop{false}, ended{false};
     std::thread thread;
 
-    void keep_busy(cudaStream_t stream, const action &enqueue)
+    void keep_busy(cudaStream_t stream, const batch &work)
     {
+        progress.worth = work.worth;
         owned<cudaEvent_t> ends[ROUNDS_AHEAD];
         for (unsigned round = 0; !stop; round++) {
             owned<cudaEvent_t> &end = ends[round % ROUNDS_AHEAD];
@@ -104,7 +130,7 @@ class neighbour
                 must(cudaEventCreateWithFlags(&made, cudaEventBlockingSync | cudaEventDisableTiming));
                 end.reset(made, [](cudaEvent_t last) { cudaEventDestroy(last); });
             }
-            enqueue();
+            work.enqueue();
             must(cudaEventRecord(end.get(), stream));
         }
         must(cudaStreamSynchronize(stream));
@@ -114,13 +140,11 @@ class neighbour
     tally progress{};
 
     /* Returns once a round has ended, or the thread. */
-    neighbour(const place &where, const workload &work)
+    neighbour(const place &where, const errand &work)
     {
-        progress.worth = work.worth;
         thread = std::thread([this, &where, &work] {
             attempt("the peer's neighbour", [&] {
-                where.visit(urgency::ordinary,
-                            [&](cudaStream_t stream) { keep_busy(stream, work.prepare(stream)); });
+                where.visit(urgency::ordinary, [&](cudaStream_t stream) { keep_busy(stream, work(stream)); });
             });
             ended = true;
         });
@@ -169,21 +193,21 @@ void hold_contest(figures *figures, const std::vector<way> &ways, double *y, con
 
 } // namespace
 
-void peers_control(struct figures *figures, enum peer_load load)
+void peers_control(struct figures *figures, enum peer_load load, const struct workload *repeated)
 {
-    bool green = load != URGENT_BESIDE_STENCIL;
+    bool green = load != URGENT_BESIDE_WORK;
     run_peer(green ? "cuSPARSE in a green context" : "cuSPARSE on an urgent stream", [&] {
         auto whole = std::make_shared<place>();
         auto places = green ? split_card(CONTROL_SMS) : std::make_pair(whole, whole);
-        placed_problem small(problem_get(SMALL));
-        workload work = load == GREEN_BESIDE_UPLOAD ? upload_workload() : stencil_workload();
+        std::shared_ptr<placed_problem> small = place_problem(workload_get(SPMV_SMALL)->problems);
+        errand work = load == GREEN_BESIDE_UPLOAD ? uploads() : jobs_of(repeated);
         places.first->visit(urgency::highest, [&](cudaStream_t stream) {
             /* Allocating, loading and freeing may wait for an idle card, so they lie outside the neighbour's
              * life. */
             /* A copy of x would wait behind the upload's for as long as those keep coming. */
-            std::vector<way> ways = small.all_ways(stream, load != GREEN_BESIDE_UPLOAD);
+            std::vector<way> ways = small->all_ways(stream, load != GREEN_BESIDE_UPLOAD);
             neighbour beside(*places.second, work);
-            hold_contest(figures, ways, small.home.y, beside);
+            hold_contest(figures, ways, static_cast<double *>(small->answer), beside);
         });
     });
 }

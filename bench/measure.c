@@ -7,7 +7,7 @@
 #include "bench/bench.h"
 #include "protocol/clock.h"
 
-enum { WARM_NS = 200000000, LEAST_SAMPLES = 20, MOST_SAMPLES = 200000 };
+enum { WARM_NS = 200000000, LEAST_CALLS = 20, LEAST_ROUNDS = 3, MOST_SAMPLES = 200000 };
 
 void die(const char *format, ...)
 {
@@ -39,6 +39,16 @@ void figures_add(struct figures *figures, enum role role, const char *name, cons
     snprintf(figure->way, sizeof figure->way, "%s", way);
 }
 
+const struct figure *figures_fastest(const struct figures *figures, enum role role, bool p99)
+{
+    const struct figure *best = NULL;
+    for (const struct figure *figure = figures->list; figure < figures->list + figures->count; figure++)
+        if (figure->role == role && (!best || (p99 ? figure->spread.p99_us < best->spread.p99_us
+                                                   : figure->spread.p50_us < best->spread.p50_us)))
+            best = figure;
+    return best;
+}
+
 static int ascending(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
@@ -59,32 +69,62 @@ void spin_until(uint64_t time_ns)
         spin_turn(0, NEVER);
 }
 
+static double scale = 1;
+
+void measure_scale(double factor)
+{
+    scale = factor;
+}
+
+uint64_t scaled_ns(double seconds)
+{
+    return ns_from_us(seconds * scale * 1e6);
+}
+
+/* What one sample times. */
+struct round {
+    void (*once)(void *context);
+    void *context;
+    unsigned turns;
+    uint64_t period_ns;
+};
+
 static uint64_t samples[MOST_SAMPLES];
 
-static size_t take_samples(void (*once)(void *context), void *context, uint64_t period_ns, uint64_t span_ns,
-                           size_t least)
+static size_t take_samples(struct round round, uint64_t span_ns, size_t least)
 {
     size_t count = 0;
     for (uint64_t began = clock_ns(), after = began;
          count < least || (count < MOST_SAMPLES && after - began < span_ns);) {
-        if (period_ns)
-            spin_until(after - after % period_ns + period_ns);
+        if (round.period_ns)
+            spin_until(after - after % round.period_ns + round.period_ns);
         uint64_t before = clock_ns();
-        once(context);
+        for (unsigned turn = 0; turn < round.turns; turn++)
+            round.once(round.context);
         after = clock_ns();
-        samples[count++] = after - before;
+        samples[count++] = (after - before) / round.turns;
     }
     return count;
 }
 
+static struct spread measure_rounds(struct round round, double seconds)
+{
+    uint64_t span_ns = scaled_ns(seconds);
+    take_samples(round, span_ns / 4 < WARM_NS ? span_ns / 4 : WARM_NS, 1);
+    return spread_of(samples, take_samples(round, span_ns, round.turns > 1 ? LEAST_ROUNDS : LEAST_CALLS));
+}
+
 struct spread measure_periodic(void (*once)(void *context), void *context, uint64_t period_ns, double seconds)
 {
-    uint64_t span_ns = ns_from_us(seconds * 1e6);
-    take_samples(once, context, period_ns, span_ns / 4 < WARM_NS ? span_ns / 4 : WARM_NS, 1);
-    return spread_of(samples, take_samples(once, context, period_ns, span_ns, LEAST_SAMPLES));
+    return measure_rounds((struct round){once, context, 1, period_ns}, seconds);
+}
+
+struct spread measure_turns(void (*once)(void *context), void *context, unsigned turns, double seconds)
+{
+    return measure_rounds((struct round){once, context, turns, 0}, seconds);
 }
 
 struct spread measure(void (*once)(void *context), void *context)
 {
-    return measure_periodic(once, context, 0, 1);
+    return measure_turns(once, context, 1, 1);
 }

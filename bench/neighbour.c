@@ -11,19 +11,32 @@
 #include "bench/control.h"
 
 /* Enough jobs that the workers do not run dry when the neighbour loses its core for a few milliseconds. */
-enum { JOBS_AHEAD = 8, SHORT_UPLOAD_BYTES = 16 << 20 };
+enum { JOBS_AHEAD = 8, LIGHT_JOBS_AHEAD = 64, SHORT_UPLOAD_BYTES = 16 << 20 };
 
-static void run_jobs(struct neighbour *neighbour, lk_client *client, lk_plan *plan)
+/* Submits each task in turn. */
+static void run_jobs(struct neighbour *neighbour, struct task *tasks, unsigned count, unsigned ahead)
 {
-    neighbour->plan = lk_plan_id(plan);
-    for (unsigned queued = 0;; queued--) {
-        for (; queued < JOBS_AHEAD && !neighbour->stop; queued++)
-            must(client, lk_submit(plan, NULL));
+    for (unsigned i = 0; i < count; i++)
+        neighbour->plans[i] = lk_plan_id(tasks[i].plan);
+    for (unsigned queued = 0, next = 0;; queued--) {
+        for (; queued < ahead && !neighbour->stop; queued++, next = next + 1 < count ? next + 1 : 0)
+            task_submit(&tasks[next]);
         if (!queued)
             return;
-        must(client, lk_wait(client, LK_ANY_JOB, PATIENCE_US, NULL));
+        must(tasks->client, lk_wait(tasks->client, LK_ANY_JOB, PATIENCE_US, NULL));
         tally_count(&neighbour->tally);
     }
+}
+
+static void repeat(struct neighbour *neighbour, lk_client *client, const struct stage *stage,
+                   const struct workload *workload)
+{
+    struct task tasks[MOST_PROBLEMS] = {0};
+    for (unsigned i = 0; i < workload->count; i++)
+        tasks[i] = task_plan(&workload->problems[i], client, stage->policy);
+    neighbour->tally.worth = 1;
+    run_jobs(neighbour, tasks, workload->count,
+             stage->gpu && workload->light ? LIGHT_JOBS_AHEAD : JOBS_AHEAD);
 }
 
 static void upload(struct neighbour *neighbour, lk_client *client, const struct stage *stage, enum load load)
@@ -35,10 +48,10 @@ static void upload(struct neighbour *neighbour, lk_client *client, const struct 
     memset(lk_buffer_data(source), UPLOAD_FILLER, bytes);
     neighbour->tally.worth = (double)bytes / 1e9;
     if (load == COPY_JOBS) {
-        lk_plan *plan = NULL;
-        must(client, lk_plan_copy(client, stage->policy, source, target, &plan));
-        run_jobs(neighbour, client, plan);
-        lk_plan_free(plan);
+        struct task copy = {.client = client};
+        must(client, lk_plan_copy(client, stage->policy, source, target, &copy.plan));
+        run_jobs(neighbour, &copy, 1, JOBS_AHEAD);
+        task_free(&copy);
     }
     while (!neighbour->stop) {
         must(client, lk_buffer_write(target, 0, lk_buffer_data(source), bytes));
@@ -50,33 +63,32 @@ static void upload(struct neighbour *neighbour, lk_client *client, const struct 
 }
 
 /* CUDA does not survive the fork, so this uses liblk alone. */
-static void be_neighbour(struct neighbour *neighbour, const struct stage *stage, enum load load, pid_t parent)
+static void be_neighbour(struct neighbour *neighbour, const struct stage *stage, enum load load,
+                         const struct workload *workload, pid_t parent)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(EXIT_FAILURE);
     lk_client *client = daemon_connect(&stage->daemon, "ring");
-    if (load == STENCIL_JOBS) {
-        neighbour->tally.worth = 1;
-        run_jobs(neighbour, client, stage_plan_stencil(client, stage->policy));
-    } else {
+    if (load == WORKLOAD_JOBS)
+        repeat(neighbour, client, stage, workload);
+    else
         upload(neighbour, client, stage, load);
-    }
     _exit(EXIT_SUCCESS);
 }
 
-struct neighbour *neighbour_start(struct stage *stage, enum load load)
+struct neighbour *neighbour_start(struct stage *stage, enum load load, const struct workload *workload)
 {
     if (load == NO_LOAD)
         return NULL;
-    if (load == STENCIL_JOBS)
-        stage_load_stencil(stage);
+    if (load == WORKLOAD_JOBS)
+        workload_load(workload, stage->client, stage->policy);
     struct neighbour *neighbour =
         mmap(NULL, sizeof *neighbour, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t parent = getpid(), pid = neighbour == MAP_FAILED ? -1 : fork();
     if (pid < 0)
         die("cannot start the neighbour");
     if (pid == 0)
-        be_neighbour(neighbour, stage, load, parent);
+        be_neighbour(neighbour, stage, load, workload, parent);
     neighbour->pid = pid;
     for (uint64_t began = clock_ns(); !tally_mark(&neighbour->tally); usleep(1000))
         if (waitpid(pid, NULL, WNOHANG) != 0 || clock_ns() - began > ns_from_us(PATIENCE_US))

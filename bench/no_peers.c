@@ -11,14 +11,14 @@ void peers_launch(struct figures *figures)
     (void)figures;
 }
 
-void peers_cusparse(struct figures *figures, const struct spmv_problem *problem)
+void peers_workload(struct figures *each, const struct workload *workload)
 {
-    (void)figures, (void)problem;
+    (void)each, (void)workload;
 }
 
-void peers_control(struct figures *figures, enum peer_load load)
+void peers_control(struct figures *figures, enum peer_load load, const struct workload *repeated)
 {
-    (void)figures, (void)load;
+    (void)figures, (void)load, (void)repeated;
 }
 
 void peers_green_context(struct figures *figures, unsigned sms)

@@ -40,8 +40,7 @@ owned_stream make_stream(urgency urgency)
     return own(stream);
 }
 
-/* The graph runs at the priority of the stream that it is launched on. */
-static action as_graph(cudaStream_t stream, const action &enqueue)
+action as_graph(cudaStream_t stream, const action &enqueue)
 {
     cudaGraph_t captured = nullptr;
     must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));

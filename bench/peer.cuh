@@ -68,6 +68,9 @@ struct way {
     }
 };
 
+/* Captures `enqueue`. The graph runs at the priority of the stream that it is launched on. */
+action as_graph(cudaStream_t stream, const action &enqueue);
+
 /* Directly and then as a graph, as far as they work. Each has run once, so nothing is left to load. */
 std::vector<way> both_ways(const std::string &name, cudaStream_t stream, const action &enqueue);
 

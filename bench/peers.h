@@ -6,7 +6,7 @@
 #define BENCH_PEERS_H
 
 #include "bench/bench.h"
-#include "bench/problem.h"
+#include "bench/workload.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,18 +18,19 @@ const char *peers_gpu(void);
 /* An empty kernel. */
 void peers_launch(struct figures *figures);
 
-void peers_cusparse(struct figures *figures, const struct spmv_problem *problem);
+/* cuSPARSE, cuBLAS or a launch per level, as the shape asks. `each` has figures for each problem. */
+void peers_workload(struct figures *each, const struct workload *workload);
 
 /* What the control job is timed under. */
 enum peer_load {
-    GREEN_BESIDE_STENCIL, /* each in a green context */
+    GREEN_BESIDE_WORK, /* each in a green context */
     GREEN_BESIDE_UPLOAD,
-    URGENT_BESIDE_STENCIL, /* both on the whole card */
+    URGENT_BESIDE_WORK, /* both on the whole card */
     PEER_LOADS
 };
 
-/* The control job by cuSPARSE, on a stream of the highest priority. */
-void peers_control(struct figures *figures, enum peer_load load);
+/* The control job by cuSPARSE, on a stream of the highest priority, beside a loop of `repeated`. */
+void peers_control(struct figures *figures, enum peer_load load, const struct workload *repeated);
 
 /* Making a green context of `sms` SMs, with a stream. */
 void peers_green_context(struct figures *figures, unsigned sms);

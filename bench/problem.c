@@ -2,40 +2,52 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "bench/bench.h"
-#include "client/formats/formats.h"
 
-const struct spmv_problem *problem_get(enum problem_name name)
+static char fault[160];
+
+size_t problem_element_size(const struct problem *problem)
 {
-    static const char *const sources[] = {
-        [SMALL] = "grid:64x64", [MEDIUM] = "grid:512x512", [STENCIL] = "grid:4096x4096"};
-    static struct spmv_problem made[sizeof sources / sizeof *sources];
-    if (made[name].rows)
-        return &made[name];
-
-    struct sparse a;
-    struct format_error error;
-    if (!sparse_load(sources[name], &a, &error))
-        die("%s", error.text);
-    double *x = allocate((size_t)a.cols, sizeof *x);
-    unsigned short seed[3] = {1, 2, 3};
-    for (int64_t i = 0; i < a.cols; i++)
-        x[i] = erand48(seed) - 0.5;
-    made[name] = (struct spmv_problem){a.rows, a.cols, a.offsets, a.columns, a.values, x, name == SMALL};
-    return &made[name];
+    static const size_t sizes[] = {[LK_I32] = 4, [LK_F32] = 4, [LK_F64] = 8, [LK_C128] = 16};
+    return sizes[problem->element];
 }
 
-void problem_check(const struct spmv_problem *problem, const double *y, const char *whose)
+static const char *product_fault(const struct problem *problem, const void *y)
 {
-    for (int64_t row = 0; row < problem->rows; row++) {
-        double sum = 0, scale = 0;
-        for (int64_t i = problem->offsets[row]; i < problem->offsets[row + 1]; i++) {
-            sum += problem->values[i] * problem->x[problem->columns[i]];
-            scale += fabs(problem->values[i] * problem->x[problem->columns[i]]);
-        }
-        if (!(fabs(y[row] - sum) <= 1e-13 * scale))
-            die("%s gives %.17g in row %" PRId64 ", not %.17g", whose, y[row], row, sum);
+    int is_complex = problem->element == LK_C128;
+    for (int64_t i = 0; i < problem->rows << is_complex; i++) {
+        double given = problem->element == LK_F32 ? ((const float *)y)[i] : ((const double *)y)[i];
+        int64_t row = i >> is_complex;
+        if (fabs(given - problem->y[i]) <= problem->slack[row])
+            continue;
+        snprintf(fault, sizeof fault, "%.17g in row %" PRId64 " of %s, not %.17g", given, row, problem->name,
+                 problem->y[i]);
+        return fault;
     }
+    return NULL;
+}
+
+static const char *search_fault(const struct problem *problem, unsigned turn, const int32_t *depths)
+{
+    for (int64_t vertex = 0; vertex < problem->rows; vertex++) {
+        if (depths[vertex] == problem->depths[turn][vertex])
+            continue;
+        snprintf(fault, sizeof fault, "depth %d from vertex %d to %" PRId64 " of %s, not %d", depths[vertex],
+                 problem->roots[turn], vertex, problem->name, problem->depths[turn][vertex]);
+        return fault;
+    }
+    return NULL;
+}
+
+const char *problem_fault(const struct problem *problem, unsigned turn, const void *answer)
+{
+    return problem->shape == GRAPH ? search_fault(problem, turn, answer) : product_fault(problem, answer);
+}
+
+void problem_check(const struct problem *problem, unsigned turn, const void *answer, const char *whose)
+{
+    if (problem_fault(problem, turn, answer))
+        die("%s gives %s", whose, fault);
 }

@@ -1,30 +1,53 @@
-/* The products that lkd and its peers are given, in double precision. */
+/* One input that lkd and its peers are given, with the host's answer to it. It is never freed. */
 #ifndef BENCH_PROBLEM_H
 #define BENCH_PROBLEM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+#include "protocol/lk_codes.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-struct spmv_problem {
+/* A search on the host takes a thousand times as long as one on the card, so only some roots are checked. */
+enum { MOST_ROOTS = 64, CHECKED_ROOTS = 3 };
+
+enum shape { SPARSE, DENSE, GRAPH, SHAPES };
+
+struct problem {
+    char name[64];
+    enum shape shape;
+    lk_format format;
+    bool on_host;       /* x and y */
+    lk_element element; /* of the answer, which has one for each row, and of `values` and `x` */
+
+    /* Compressed rows: a matrix's entries, or the arcs that leave each vertex. */
     int64_t rows, cols;
     const int64_t *offsets;
     const int32_t *columns;
-    const double *values, *x;
-    bool on_host; /* x and y */
+
+    /* Jobs take turns: a search has one for each root, and a product just one. The first few are checked. */
+    unsigned turns, checked_turns;
+
+    /* A product. `y` has two numbers for a complex row, and `slack` is the error that a row may have. */
+    const void *values, *x;
+    const double *y, *slack;
+
+    /* A search. */
+    int32_t roots[MOST_ROOTS], levels[CHECKED_ROOTS];
+    const int32_t *depths[CHECKED_ROOTS];
 };
 
-/* MEDIUM stands in for STENCIL as a neighbour on the CPU. */
-enum problem_name { SMALL, MEDIUM, STENCIL };
+size_t problem_element_size(const struct problem *problem);
 
-/* Generated when first asked for, and then kept. */
-const struct spmv_problem *problem_get(enum problem_name name);
+/* NULL if the answer to a checked turn is right. Else what is wrong, valid until the next call. */
+const char *problem_fault(const struct problem *problem, unsigned turn, const void *answer);
 
-/* Dies unless y is A x. */
-void problem_check(const struct spmv_problem *problem, const double *y, const char *whose);
+/* Dies unless the answer is right. */
+void problem_check(const struct problem *problem, unsigned turn, const void *answer, const char *whose);
 
 #ifdef __cplusplus
 }

@@ -13,11 +13,7 @@ static double time_of(const struct bench_case *bench_case, const struct figure *
 static const struct figure *fastest(const struct bench_case *bench_case, const struct figures *figures,
                                     enum role role)
 {
-    const struct figure *best = NULL;
-    for (const struct figure *figure = figures->list; figure < figures->list + figures->count; figure++)
-        if (figure->role == role && (!best || time_of(bench_case, figure) < time_of(bench_case, best)))
-            best = figure;
-    return best;
+    return figures_fastest(figures, role, bench_case->p99);
 }
 
 /* Our time, the speed-up if there is a peer, and then the case's own. Returns how many. */
@@ -65,16 +61,17 @@ static void add_finding(json_t *line, const struct finding *finding)
     json_object_set_new(line, key, json_boolean(is_met(finding)));
 }
 
-void report_json(const struct bench_case *bench_case, const struct figures *figures, const char *device)
+void report_json(const struct bench_case *bench_case, const struct figures *figures,
+                 const struct setting *setting)
 {
     const struct figure *ours = fastest(bench_case, figures, OURS),
                         *peer = fastest(bench_case, figures, PEER);
-    json_t *line =
-        json_pack("{ss ss sf ss? so? ss* ss* so* so* ss*}", "case", bench_case->name, "device", device,
-                  "ours_us", time_of(bench_case, ours), "peer", peer ? peer->name : NULL, "peer_us",
-                  peer ? json_real(time_of(bench_case, peer)) : NULL, "remark",
-                  *figures->remark ? figures->remark : NULL, "flaw", figures->flaw, "neighbour_rate",
-                  json_rate(ours), "peer_neighbour_rate", json_rate(peer), "rate_unit", figures->rate_unit);
+    json_t *line = json_pack(
+        "{ss ss ss* ss* sf ss? so? ss* ss* so* so* ss*}", "case", bench_case->name, "device", setting->device,
+        "neighbour", setting->neighbour, "input", setting->input, "ours_us", time_of(bench_case, ours),
+        "peer", peer ? peer->name : NULL, "peer_us", peer ? json_real(time_of(bench_case, peer)) : NULL,
+        "remark", *figures->remark ? figures->remark : NULL, "flaw", figures->flaw, "neighbour_rate",
+        json_rate(ours), "peer_neighbour_rate", json_rate(peer), "rate_unit", figures->rate_unit);
     struct finding findings[MOST_FINDINGS];
     for (unsigned i = 0, count = list_findings(bench_case, figures, findings); i < count; i++)
         add_finding(line, &findings[i]);
@@ -101,10 +98,15 @@ static void print_figure(const struct bench_case *bench_case, const struct figur
     putchar('\n');
 }
 
-void report_text(const struct bench_case *bench_case, const struct figures *figures, const char *device)
+void report_text(const struct bench_case *bench_case, const struct figures *figures,
+                 const struct setting *setting)
 {
     struct finding findings[MOST_FINDINGS];
-    printf("%s on %s", bench_case->name, device);
+    printf("%s on %s", bench_case->name, setting->device);
+    if (setting->neighbour)
+        printf(" beside %s", setting->neighbour);
+    if (setting->input)
+        printf(" (%s)", setting->input);
     for (unsigned i = 0, count = list_findings(bench_case, figures, findings); i < count; i++) {
         printf("%s %.2f%s", i ? "," : ":", findings[i].value, findings[i].words);
         if (goal_of(&findings[i]))

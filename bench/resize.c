@@ -27,7 +27,7 @@ static void resize(const struct stage *stage, unsigned sms)
 /* `grow` gives a sample, or NEVER for a round that does not count. */
 static struct spread measure_swings(const struct swing *swing, uint64_t (*grow)(const struct swing *swing))
 {
-    uint64_t samples[ROUNDS], end = clock_ns() + ns_from_us(MOST_SECONDS * 1e6);
+    uint64_t samples[ROUNDS], end = clock_ns() + scaled_ns(MOST_SECONDS);
     unsigned short seed[3] = {4, 5, 6};
     size_t count = 0;
     for (unsigned round = 0; count < ROUNDS && (round < 2 * WARM_ROUNDS || clock_ns() < end); round++) {
@@ -62,7 +62,7 @@ void bench_recall(struct figures *figures, struct mode mode)
     unsigned most = (unsigned)integer_at(stage_partition(stage, "shared"), "sms") - 1;
     struct swing swing = {stage, 1, most > 2 ? most : 2};
     must(stage->client, lk_partition_create(stage->client, CONTROL, &(lk_partition){.sms = swing.from}));
-    struct neighbour *neighbour = neighbour_start(stage, STENCIL_JOBS);
+    struct neighbour *neighbour = neighbour_start(stage, WORKLOAD_JOBS, mode.neighbour);
     char way[32];
     snprintf(way, sizeof way, "from 1 SM to %u", swing.to);
     figures_add(figures, OURS, "lkd", way, measure_swings(&swing, time_recall));
@@ -78,20 +78,19 @@ static uint64_t time_request(const struct swing *swing)
 }
 
 /* One job is enough on a GPU. Threads that wait for a core may miss it, and the next few. */
-static bool all_workers_work(const struct swing *swing)
+static bool all_workers_work(const struct swing *swing, const struct problem *problem)
 {
     const struct stage *stage = swing->stage;
-    struct runner runner = {stage->client,
-                            stage_plan_stencil(stage->client, lk_on_partition(stage->policy, CONTROL))};
+    struct task task = task_plan(problem, stage->client, lk_on_partition(stage->policy, CONTROL));
     resize(stage, swing->to);
     struct worker_set unseen = stage_workers(stage, CONTROL);
     uint64_t end = clock_ns() + ns_from_us(PATIENCE_US);
     unsigned seen = 0;
     do {
-        stage_run(&runner);
-        seen += strike_logged(&unseen, stage_query(stage, "log"), lk_plan_id(runner.plan), 0, INT64_MAX);
+        task_run(&task);
+        seen += strike_logged(&unseen, stage_query(stage, "log"), lk_plan_id(task.plan), 0, INT64_MAX);
     } while (seen < swing->to && !stage->gpu && clock_ns() < end);
-    lk_plan_free(runner.plan);
+    task_free(&task);
     resize(stage, swing->from);
     return seen == swing->to;
 }
@@ -101,11 +100,11 @@ void bench_resize(struct figures *figures, struct mode mode)
     struct stage *stage = stage_open(mode.gpu);
     struct swing swing = {stage, stage->control_sms, 2 * stage->control_sms};
     must(stage->client, lk_partition_create(stage->client, CONTROL, &(lk_partition){.sms = swing.from}));
-    struct neighbour *neighbour = neighbour_start(stage, STENCIL_JOBS);
+    struct neighbour *neighbour = neighbour_start(stage, WORKLOAD_JOBS, mode.workload);
     figures_add(figures, OURS, "lkd", "beside the neighbour", measure_swings(&swing, time_request));
     /* First, since the check's job writes the same y. */
     neighbour_stop(neighbour);
-    if (!all_workers_work(&swing))
+    if (!all_workers_work(&swing, mode.workload->problems))
         figures->flaw = "the log shows that a job did not reach all workers of the grown partition";
     figures_add(figures, ASIDE, "lkd", "alone", measure_swings(&swing, time_request));
     must(stage->client, lk_partition_delete(stage->client, CONTROL));

@@ -16,7 +16,7 @@ struct stage *stage_open(bool gpu)
     *stage = (struct stage){.gpu = gpu, .control_sms = gpu ? CONTROL_SMS : CPU_CONTROL_SMS};
     stage->policy = daemon_start(&stage->daemon, gpu, 0);
     stage->client = daemon_connect(&stage->daemon, "ring");
-    stage->small = upload_problem(stage->client, problem_get(SMALL));
+    workload_load(workload_get(SPMV_SMALL), stage->client, stage->policy);
     return stage;
 }
 
@@ -27,36 +27,6 @@ void stage_close(void)
     lk_disconnect(the_stage.client);
     the_stage.client = NULL;
     daemon_stop(&the_stage.daemon);
-}
-
-void stage_load_stencil(struct stage *stage)
-{
-    if (stage->has_stencil)
-        return;
-    lk_spmv stencil = upload_problem(stage->client, problem_get(stage->gpu ? STENCIL : MEDIUM));
-    must(stage->client, lk_matrix_keep(stencil.a, "a"));
-    must(stage->client, lk_buffer_keep(stencil.x, "x"));
-    must(stage->client, lk_buffer_keep(stencil.y, "y"));
-    stage->has_stencil = true;
-}
-
-lk_plan *stage_plan_stencil(lk_client *client, lk_policy policy)
-{
-    lk_spmv stencil = {.alpha = 1};
-    lk_plan *plan = NULL;
-    must(client, lk_matrix_open(client, "a", &stencil.a));
-    must(client, lk_buffer_open(client, "x", &stencil.x));
-    must(client, lk_buffer_open(client, "y", &stencil.y));
-    must(client, lk_plan_spmv(client, policy, &stencil, &plan));
-    return plan;
-}
-
-void stage_run(void *runner)
-{
-    const struct runner *run = runner;
-    lk_job job = 0;
-    must(run->client, lk_submit(run->plan, &job));
-    must(run->client, lk_wait(run->client, job, PATIENCE_US, NULL));
 }
 
 const lk_info *stage_query(const struct stage *stage, const char *topic)

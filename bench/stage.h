@@ -1,33 +1,26 @@
-/* The lkd of the cases with a neighbour. It stays from case to case, since the stencil is slow to load. */
+/* The lkd of the cases with a neighbour. It stays from case to case, since a workload is slow to load. */
 #ifndef BENCH_STAGE_H
 #define BENCH_STAGE_H
 
 #include "bench/daemon.h"
+#include "bench/task.h"
 
 /* The partition that a case makes, and deletes again. */
 #define CONTROL "control"
 
 struct stage {
-    bool gpu, has_stencil;
+    bool gpu;
     unsigned control_sms;
     struct daemon daemon;
     lk_policy policy; /* for `shared` */
     lk_client *client;
-    lk_spmv small;
 };
 
-/* Starts it unless it runs. */
+/* Starts it unless it runs. It has the control job's workload loaded. */
 struct stage *stage_open(bool gpu);
 
 /* Leaves the card to a peer. */
 void stage_close(void);
-
-/* Loads the neighbour's product unless it is there. Any client can then plan it. */
-void stage_load_stencil(struct stage *stage);
-lk_plan *stage_plan_stencil(lk_client *client, lk_policy policy);
-
-/* Runs a job, and dies if it is stuck. `runner` is a struct runner. */
-void stage_run(void *runner);
 
 /* The answer to a query, and one partition's part of the answer to "partitions". Valid until the next. */
 const lk_info *stage_query(const struct stage *stage, const char *topic);

@@ -5,10 +5,12 @@
 #include "tests/support/process.h"
 #include "tests/support/runner.h"
 
+#define QUICK_ON_CPU "CUDA_VISIBLE_DEVICES= lkbench --json --seconds 0.02 "
+
 START_TEST(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu)
 {
     bool gpu = strcmp(test_backend(), "cuda") == 0;
-    struct outcome run = shell("%s lkbench --json spmv/sm", gpu ? "" : "CUDA_VISIBLE_DEVICES=");
+    struct outcome run = shell("%s lkbench --json --seconds 0.1 spmv/sm", gpu ? "" : "CUDA_VISIBLE_DEVICES=");
     ck_assert_msg(run.status == 0, "%.2000s", run.err);
     json_t *line = json_loads(run.out, 0, NULL), *peer = NULL, *peer_us = NULL;
     const char *name = NULL, *device = NULL;
@@ -27,7 +29,8 @@ END_TEST
 
 START_TEST(resize_without_peers_is_shown_against_its_own_goal)
 {
-    struct outcome run = shell("CUDA_VISIBLE_DEVICES= lkbench --json --no-peers partition/resize");
+    struct outcome run =
+        shell("CUDA_VISIBLE_DEVICES= lkbench --json --no-peers --seconds 0.1 partition/resize");
     ck_assert_msg(run.status == 0, "%.2000s", run.err);
     json_t *line = json_loads(run.out, 0, NULL);
     double ours_us = 0, goal_us = 0;
@@ -43,11 +46,36 @@ END_TEST
 
 START_TEST(case_with_a_neighbour_shows_both_percentiles_and_its_rate)
 {
-    struct outcome run = shell("CUDA_VISIBLE_DEVICES= lkbench preempt/urgent");
+    struct outcome run = shell("CUDA_VISIBLE_DEVICES= lkbench --seconds 0.5 preempt/urgent");
     ck_assert_msg(run.status == 0, "%.2000s", run.err);
-    assert_contains(run.out, "preempt/urgent-p99 on CPU: ");
+    assert_contains(run.out, "preempt/urgent-p99 on CPU beside spmv/stencil (grid:512x512): ");
     assert_contains(run.out, "p50");
     assert_contains(run.out, "jobs/s");
+}
+END_TEST
+
+START_TEST(absent_matrices_are_skipped_with_a_message)
+{
+    struct outcome run =
+        shell("LK_TEST_DATA=nowhere " QUICK_ON_CPU "--neighbour spmv/real spmv/real preempt/urgent");
+    ck_assert_int_eq(run.status, 0);
+    ck_assert_str_eq(run.out, "");
+    assert_contains(run.err, "skipping spmv/real: nowhere/matrices");
+    assert_contains(run.err, "skipping preempt/urgent-p99: nowhere/matrices");
+}
+END_TEST
+
+START_TEST(bad_options_say_what_would_do)
+{
+    struct outcome run = shell("lkbench --neighbour spmv/small");
+    ck_assert_int_eq(run.status, 2);
+    assert_contains(run.err, "there are: all spmv/stencil");
+    static const char *const spans[] = {"0", "-1", "nan", "1s", "1e9", "''"};
+    for (size_t i = 0; i < sizeof spans / sizeof *spans; i++) {
+        run = shell("lkbench --seconds %s", spans[i]);
+        ck_assert_int_eq(run.status, 2);
+        assert_contains(run.err, "--seconds takes a number above 0");
+    }
 }
 END_TEST
 
@@ -64,5 +92,7 @@ SUITE(lkbench)
     suite_add(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu, EACH_BACKEND);
     suite_add(resize_without_peers_is_shown_against_its_own_goal, ONCE);
     suite_add(case_with_a_neighbour_shows_both_percentiles_and_its_rate, ONCE);
+    suite_add(absent_matrices_are_skipped_with_a_message, ONCE);
+    suite_add(bad_options_say_what_would_do, ONCE);
     suite_add(unknown_case_lists_the_known_ones, ONCE);
 }

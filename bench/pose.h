@@ -1,0 +1,26 @@
+/*
+ * Each of these completes a problem from a source, as docs/formats.md describes them, and works out its
+ * answer on the host. Threads may do so side by side.
+ */
+#ifndef BENCH_POSE_H
+#define BENCH_POSE_H
+
+#include "bench/problem.h"
+#include "client/formats/formats.h"
+
+/* In double precision, real or complex as the matrix is, with a random x. */
+void pose_sparse(struct problem *problem, const char *source);
+
+/* The same in single precision, for a real matrix that has all its entries. */
+void pose_dense(struct problem *problem, const char *source);
+
+/* A search of a square grid, from the vertex of its largest component that lies nearest to the centre. */
+void pose_central_search(struct problem *problem, const char *source);
+
+/* Searches of a matrix's pattern from random roots that have arcs, as in Graph500. */
+void pose_random_searches(struct problem *problem, const char *source);
+
+/* Loaded once, however many problems ask for it. */
+const struct sparse *shared_matrix(const char *source);
+
+#endif

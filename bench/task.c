@@ -1,0 +1,168 @@
+#include "bench/task.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "bench/daemon.h"
+
+enum { ROOT_INPUT = 0, NO_DEPTH = -2 };
+
+struct name {
+    char text[LK_MAX_NAME + 1];
+};
+
+/* A problem's address tells it from all others, in a forked child too. */
+static struct name name_of(const struct problem *problem, const char *part)
+{
+    struct name name;
+    snprintf(name.text, sizeof name.text, "%s-%" PRIxPTR, part, (uintptr_t)problem);
+    return name;
+}
+
+static void keep_vector(const struct problem *problem, lk_client *client, const char *part, int64_t length,
+                        const void *data)
+{
+    lk_buffer *buffer = NULL;
+    must(client, lk_buffer_create_typed(client, problem->on_host ? LK_SHARED : LK_DEVICE, problem->element,
+                                        (size_t)length, &buffer));
+    if (data)
+        must(client, lk_buffer_write(buffer, 0, data, lk_buffer_size(buffer)));
+    must(client, lk_buffer_keep(buffer, name_of(problem, part).text));
+    lk_buffer_free(buffer);
+}
+
+static void keep_operands(const struct problem *problem, lk_client *client, lk_matrix *a)
+{
+    must(client, lk_matrix_keep(a, name_of(problem, "a").text));
+    lk_matrix_free(a);
+    keep_vector(problem, client, "x", problem->cols, problem->x);
+}
+
+static void upload_sparse(const struct problem *problem, lk_client *client)
+{
+    lk_csr csr = {problem->rows,   problem->cols,    problem->offsets,         problem->columns,
+                  problem->values, problem->element, .format = problem->format};
+    lk_matrix *a = NULL;
+    must(client, lk_matrix_from_csr(client, &csr, &a));
+    keep_operands(problem, client, a);
+}
+
+static void upload_dense(const struct problem *problem, lk_client *client)
+{
+    lk_dense dense = {problem->rows, problem->cols, problem->values, .precision = problem->element};
+    lk_matrix *a = NULL;
+    must(client, lk_matrix_from_dense(client, &dense, &a));
+    keep_operands(problem, client, a);
+}
+
+static void upload_graph(const struct problem *problem, lk_client *client)
+{
+    lk_arcs arcs = {.vertices = problem->rows, .offsets = problem->offsets, .to = problem->columns};
+    lk_graph *graph = NULL;
+    must(client, lk_graph_from_arcs(client, &arcs, &graph));
+    must(client, lk_graph_keep(graph, name_of(problem, "graph").text));
+    lk_graph_free(graph);
+}
+
+static void plan_product(struct task *task, lk_policy policy)
+{
+    lk_client *client = task->client;
+    lk_spmv spmv = {.y = task->answer, .alpha = 1};
+    must(client, lk_matrix_open(client, name_of(task->problem, "a").text, &spmv.a));
+    must(client, lk_buffer_open(client, name_of(task->problem, "x").text, &spmv.x));
+    must(client, lk_plan_spmv(client, policy, &spmv, &task->plan));
+    lk_buffer_free(spmv.x);
+    lk_matrix_free(spmv.a);
+}
+
+static void plan_search(struct task *task, lk_policy policy)
+{
+    lk_client *client = task->client;
+    lk_graph *graph = NULL;
+    must(client, lk_graph_open(client, name_of(task->problem, "graph").text, &graph));
+    lk_arg args[] = {lk_arg_graph("graph", graph), lk_arg_input("source", ROOT_INPUT),
+                     lk_arg_buffer("depths", task->answer)};
+    lk_step step = {"bfs", args, .arg_count = sizeof args / sizeof *args};
+    must(client, lk_plan_create(client, policy, &step, 1, &task->plan));
+    lk_graph_free(graph);
+}
+
+static const struct {
+    void (*upload)(const struct problem *problem, lk_client *client);
+    void (*plan)(struct task *task, lk_policy policy);
+    double poison; /* no right answer holds it */
+} shapes[SHAPES] = {
+    [SPARSE] = {upload_sparse, plan_product, NAN},
+    [DENSE] = {upload_dense, plan_product, NAN},
+    [GRAPH] = {upload_graph, plan_search, NO_DEPTH},
+};
+
+struct task task_plan(const struct problem *problem, lk_client *client, lk_policy policy)
+{
+    struct task task = {.problem = problem, .client = client};
+    must(client, lk_buffer_open(client, name_of(problem, "answer").text, &task.answer));
+    shapes[problem->shape].plan(&task, policy);
+    return task;
+}
+
+void task_free(struct task *task)
+{
+    lk_plan_free(task->plan);
+    lk_buffer_free(task->answer);
+}
+
+lk_job task_submit(struct task *task)
+{
+    if (task->problem && task->problem->shape == GRAPH) {
+        must(task->client, lk_plan_set_input(task->plan, ROOT_INPUT, task->problem->roots[task->turn]));
+        task->turn = (task->turn + 1) % task->problem->turns;
+    }
+    lk_job job = 0;
+    must(task->client, lk_submit(task->plan, &job));
+    return job;
+}
+
+void task_run(void *task)
+{
+    lk_client *client = ((struct task *)task)->client;
+    must(client, lk_wait(client, task_submit(task), PATIENCE_US, NULL));
+}
+
+static void check_answers(const struct problem *problem, lk_client *client, lk_policy policy)
+{
+    struct task task = task_plan(problem, client, policy);
+    lk_plan *poison = NULL;
+    must(client, lk_plan_fill(client, policy, task.answer, shapes[problem->shape].poison, &poison));
+    void *answer = allocate(1, lk_buffer_size(task.answer));
+    for (unsigned turn = 0; turn < problem->checked_turns; turn++) {
+        must(client, lk_run(poison, NULL));
+        task_run(&task);
+        must(client, lk_buffer_read(task.answer, 0, answer, lk_buffer_size(task.answer)));
+        problem_check(problem, turn, answer, "lkd");
+    }
+    free(answer);
+    lk_plan_free(poison);
+    task_free(&task);
+}
+
+static bool is_loaded(const struct problem *problem, lk_client *client)
+{
+    lk_buffer *answer = NULL;
+    bool loaded = lk_buffer_open(client, name_of(problem, "answer").text, &answer) == LK_OK;
+    lk_buffer_free(answer);
+    return loaded;
+}
+
+void workload_load(const struct workload *workload, lk_client *client, lk_policy policy)
+{
+    for (unsigned i = 0; i < workload->count; i++) {
+        const struct problem *problem = &workload->problems[i];
+        if (is_loaded(problem, client))
+            continue;
+        shapes[problem->shape].upload(problem, client);
+        keep_vector(problem, client, "answer", problem->rows, NULL);
+        check_answers(problem, client, policy);
+    }
+}

@@ -1,0 +1,97 @@
+#include "bench/workload.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/bench.h"
+#include "bench/pose.h"
+
+static struct workload workloads[WORKLOADS] = {
+    [SPMV_SMALL] = {pose_sparse, "grid:64x64", .on_host = true, .light = true},
+    [SPMV_STENCIL] = {pose_sparse, "grid:4096x4096", .cpu_source = "grid:512x512"},
+    [SPMV_FEM] = {pose_sparse, "fem:60x60x60", .cpu_source = "fem:18x18x18"},
+    [SPMV_RANDOM] = {pose_sparse, "random:4000000", .cpu_source = "random:80000"},
+    [SPMV_POWERLAW] = {pose_sparse, "kronecker:21", .cpu_source = "kronecker:15"},
+    [SPMV_COO] = {pose_sparse, "kronecker:21", .cpu_source = "kronecker:15", .format = LK_FORMAT_COO},
+    [SPMV_REAL] = {pose_sparse, .light = true},
+    [SPMV_DENSE] = {pose_dense, "dense:1024x2048", .on_host = true, .light = true},
+    [BFS_ROAD] = {pose_central_search, "road:1400x1400", .cpu_source = "road:256x256", .light = true},
+    [BFS_SMALL] = {pose_central_search, "road:64x64", .light = true},
+    [BFS_KRONECKER] = {pose_random_searches, "kronecker:21", .cpu_source = "kronecker:15"},
+};
+
+const struct workload *workload_get(enum workload_name name)
+{
+    return &workloads[name];
+}
+
+static void add_problem(struct workload *workload, const char *name, const char *source)
+{
+    if (workload->count == MOST_PROBLEMS)
+        die("%s has more than %d matrices", workload->input, MOST_PROBLEMS);
+    struct problem *problem = &workload->problems[workload->count++];
+    *problem = (struct problem){.format = workload->format, .on_host = workload->on_host};
+    snprintf(problem->name, sizeof problem->name, "%.*s", (int)sizeof problem->name - 1, name);
+    workload->pose(problem, source);
+}
+
+static int is_matrix_file(const struct dirent *file)
+{
+    return file->d_name[0] != '.' && strstr(file->d_name, ".mtx");
+}
+
+static void add_files(struct workload *workload)
+{
+    struct dirent **files = NULL;
+    int count = scandir(workload->input, &files, is_matrix_file, alphasort);
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX + NAME_MAX + 2];
+        snprintf(path, sizeof path, "%s/%s", workload->input, files[i]->d_name);
+        const struct sparse *a = shared_matrix(path);
+        /* Without entries there is no product to time. */
+        if (a->offsets[a->rows])
+            add_problem(workload, files[i]->d_name, path);
+        free(files[i]);
+    }
+    free(files);
+}
+
+static void *prepare(void *context)
+{
+    struct workload *workload = context;
+    workload->problems = allocate(workload->source ? 1 : MOST_PROBLEMS, sizeof *workload->problems);
+    if (workload->source)
+        add_problem(workload, workload->input, workload->input);
+    else
+        add_files(workload);
+    return NULL;
+}
+
+static const char *input_of(const struct workload *workload, bool gpu)
+{
+    static char folder[PATH_MAX];
+    if (workload->source)
+        return gpu || !workload->cpu_source ? workload->source : workload->cpu_source;
+    const char *data = getenv("LK_TEST_DATA");
+    snprintf(folder, sizeof folder, "%s/matrices", data && *data ? data : "../shared/data");
+    return folder;
+}
+
+void workloads_prepare(const bool wanted[WORKLOADS], bool gpu)
+{
+    pthread_t threads[WORKLOADS];
+    unsigned started = 0;
+    for (unsigned i = NO_WORKLOAD + 1; i < WORKLOADS; i++) {
+        if (!wanted[i])
+            continue;
+        workloads[i].input = input_of(&workloads[i], gpu);
+        if (pthread_create(&threads[started++], NULL, prepare, &workloads[i]) != 0)
+            die("cannot start a thread");
+    }
+    while (started)
+        pthread_join(threads[--started], NULL);
+}

@@ -1,0 +1,54 @@
+/* The work that a case times alone, and that a neighbour repeats: one problem, or one for each of some files.
+ */
+#ifndef BENCH_WORKLOAD_H
+#define BENCH_WORKLOAD_H
+
+#include "bench/problem.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum workload_name {
+    NO_WORKLOAD,
+    SPMV_SMALL, /* the control job's, and so no neighbour's */
+    SPMV_STENCIL,
+    SPMV_FEM,
+    SPMV_RANDOM,
+    SPMV_POWERLAW,
+    SPMV_COO,
+    SPMV_REAL,
+    SPMV_DENSE,
+    BFS_ROAD,
+    BFS_SMALL,
+    BFS_KRONECKER,
+    WORKLOADS
+};
+
+enum { MOST_PROBLEMS = 32 };
+
+struct workload {
+    void (*pose)(struct problem *problem, const char *source);
+    const char *source;     /* NULL for the public matrices */
+    const char *cpu_source; /* a smaller one for a host without a GPU, or NULL */
+    lk_format format;
+    bool on_host;
+    bool light; /* its jobs leave most of a card idle */
+
+    /* From workloads_prepare(). */
+    const char *input; /* the source or folder that was used */
+    struct problem *problems;
+    unsigned count; /* 0 if the files are absent */
+};
+
+/* Poses the problems of those that are wanted, each workload in a thread of its own. Returns when all have.
+ */
+void workloads_prepare(const bool wanted[WORKLOADS], bool gpu);
+
+const struct workload *workload_get(enum workload_name name);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
