@@ -10,15 +10,21 @@ libkernels_a_SOURCES = \
 	kernels/graph/vertex_ids.h \
 	kernels/noop/plan.c kernels/noop/step.h \
 	kernels/pattern/pattern.h kernels/pattern/read.c kernels/pattern/sort.c \
-	kernels/spmv/cut.c kernels/spmv/cut.h kernels/spmv/matrix.c kernels/spmv/matrix.h kernels/spmv/plan.c \
-	kernels/spmv/step.h kernels/spmv/tile.c kernels/spmv/tile.h \
+	kernels/spmv/plan.c kernels/spmv/step.h kernels/spmv/tile.c kernels/spmv/tile.h kernels/spmv/typed_tile.h \
+	kernels/values/plan.c kernels/values/step.h \
+	kernels/bfs/plan.c kernels/bfs/step.h kernels/bfs/tile.c kernels/bfs/tile.h \
+	kernels/matrix/arrange.c kernels/matrix/arrange.h kernels/matrix/cut.c kernels/matrix/cut.h \
+	kernels/matrix/layout.h kernels/matrix/matrix.c kernels/matrix/matrix.h kernels/matrix/pack.c \
+	kernels/matrix/pack.h kernels/matrix/rank.c kernels/matrix/rank.h kernels/matrix/unpack.c kernels/matrix/view.h \
 	kernels/worker/board.h kernels/worker/crew.c kernels/worker/crew.h kernels/worker/kind.h \
 	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
 	kernels/worker/sequencer.h kernels/worker/step.h
 
 EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
 	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh \
-	kernels/spmv/any_rows.cuh kernels/spmv/chunk.cuh kernels/spmv/short_rows.cuh kernels/spmv/tile.cuh
+	kernels/bfs/queue.cuh kernels/bfs/thin.cuh kernels/bfs/tile.cuh kernels/bfs/wide.cuh \
+	kernels/spmv/batch.cuh kernels/spmv/dense.cuh kernels/spmv/product.cuh kernels/spmv/runs.cuh \
+	kernels/spmv/scalar.cuh kernels/spmv/sliced.cuh kernels/spmv/tile.cuh kernels/values/tile.cuh
 
 if HAVE_CUDA
 libkernels_a_SOURCES += kernels/worker/image.c

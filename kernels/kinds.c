@@ -2,7 +2,7 @@
 
 #include "kernels/buffer/buffer.h"
 #include "kernels/graph/graph.h"
-#include "kernels/spmv/matrix.h"
+#include "kernels/matrix/matrix.h"
 
 #define KIND_DECLARE(name) extern const struct kind name##_kind;
 EACH_KIND(KIND_DECLARE)

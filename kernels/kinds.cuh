@@ -2,12 +2,14 @@
 #ifndef KERNELS_KINDS_CUH
 #define KERNELS_KINDS_CUH
 
+#include "kernels/bfs/tile.cuh"
 #include "kernels/copy/tile.cuh"
 #include "kernels/dot/tile.cuh"
 #include "kernels/fill/tile.cuh"
 #include "kernels/kinds.h"
 #include "kernels/noop/tile.cuh"
 #include "kernels/spmv/tile.cuh"
+#include "kernels/values/tile.cuh"
 
 /* The whole block calls this. The arena is its to use until it returns. For a number that is no kind's it
  * does nothing. */

@@ -2,14 +2,17 @@
 #ifndef KERNELS_KINDS_H
 #define KERNELS_KINDS_H
 
+#include "kernels/bfs/step.h"
 #include "kernels/copy/step.h"
 #include "kernels/dot/step.h"
 #include "kernels/fill/step.h"
 #include "kernels/graph/vertex_ids.h"
 #include "kernels/noop/step.h"
 #include "kernels/spmv/step.h"
+#include "kernels/values/step.h"
 
-#define EACH_KIND(X) X(noop) X(fill) X(copy) X(dot) X(spmv) X(vertex_ids)
+#define EACH_KIND(X) \
+    X(noop) X(fill) X(copy) X(dot) X(spmv) X(set_values) X(permute) X(entries) X(bfs) X(vertex_ids)
 
 #define KIND_NUMBER(name) KIND_##name,
 enum { EACH_KIND(KIND_NUMBER) };

@@ -6,7 +6,7 @@
 
 #include "kernels/buffer/buffer.h"
 
-enum { MOST_BORROWED = 32 };
+enum { MOST_BORROWED = 64 };
 
 struct making {
     struct maker maker;

@@ -4,6 +4,9 @@
 
 #include "kernels/worker/portable.h"
 
+/* A search counts a level's vertices and arcs in one word. */
+enum { ARC_BITS = 33 };
+
 enum { LEADS = 4, NO_VERTEX = -1, MORE_VERTICES = -2 };
 
 /*

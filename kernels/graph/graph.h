@@ -5,9 +5,6 @@
 #include "kernels/graph/adjacency.h"
 #include "kernels/worker/kind.h"
 
-/* A search counts a level's vertices and arcs in one word. */
-enum { ARC_BITS = 33 };
-
 struct graph {
     uint32_t vertices;
     uint64_t arcs;            /* in the lists of one direction; below 2^ARC_BITS */

@@ -1,7 +1,7 @@
 #include <assert.h>
+#include <sys/param.h>
 
-#include "kernels/buffer/buffer.h"
-#include "kernels/spmv/matrix.h"
+#include "kernels/matrix/matrix.h"
 #include "kernels/spmv/tile.h"
 #include "protocol/element.h"
 
@@ -10,45 +10,94 @@ static_assert(sizeof(struct spmv_params) <= STEP_PARAMS, "the params lie in the 
 /* Windows that overlap read x across PCIe more than once. Up to this much extra is cheaper than a phase. */
 enum { SPARE_WINDOW_BYTES = 128 * 1024 };
 
-enum { A, X, Y, ALPHA, BETA };
+enum { A, X, Y, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, TRANSPOSE };
+
+#define SCALAR(member) \
+    FIELD_REAL, .optional = true, .varies = true, .offset = offsetof(struct spmv_params, member)
 
 static const struct field fields[] = {
-    [A] = {"a", "the matrix", FIELD_OBJECT, .object = "matrix"},
+    [A] = {"a", "the matrix", FIELD_OBJECT, .access = ACCESS_READ, .object = "matrix"},
     [X] = {"x", "an element for each column, in the matrix's precision", FIELD_BUFFER, .access = ACCESS_READ},
     [Y] = {"y", "an element for each row", FIELD_BUFFER, .access = ACCESS_READ | ACCESS_WRITE},
-    [ALPHA] = {"alpha", "scales the product", FIELD_REAL, .optional = true, .fallback.real = 1,
-               .varies = true, .offset = offsetof(struct spmv_params, alpha)},
-    [BETA] = {"beta", "scales what y held; 0 ignores it", FIELD_REAL, .optional = true, .varies = true,
-              .offset = offsetof(struct spmv_params, beta)},
+    [ALPHA] = {"alpha", "scales the product", SCALAR(alpha[0]), .fallback.real = 1},
+    [BETA] = {"beta", "scales what y held; 0 ignores it", SCALAR(beta[0])},
+    [ALPHA_IMAG] = {"alpha_imag", "for a complex matrix", SCALAR(alpha[1])},
+    [BETA_IMAG] = {"beta_imag", "for a complex matrix", SCALAR(beta[1])},
+    [TRANSPOSE] = {"transpose", "whether to use A's transpose, or its conjugate transpose", FIELD_CHOICE,
+                   .optional = true, .choices = transpose_names},
 };
 
-static bool scratch(struct maker *maker, size_t bytes, void **address)
+static lk_status check(const union value *arguments, struct cause *cause)
 {
-    const struct block *block = maker->allocate(maker, LK_DEVICE, bytes);
-    *address = block ? block->address : NULL;
-    return block != NULL;
+    const struct packed *a = &((const struct matrix *)arguments[A].body)->packed;
+    if (a->layout.precision < LK_C64 && (arguments[ALPHA_IMAG].real != 0 || arguments[BETA_IMAG].real != 0))
+        return fail(cause, LK_ERR_ARGUMENT, "alpha and beta must be real, since the matrix is");
+    const struct {
+        uint32_t length;
+        const char *because;
+    } sides[] = {{a->cols, "one for each column of the matrix"}, {a->rows, "one for each row of the matrix"}};
+    unsigned x = arguments[TRANSPOSE].integer != LK_NO_TRANSPOSE, y = !x;
+    if (buffer_expect(arguments[X].body, "x", a->layout.precision, sides[x].length, sides[x].because, cause))
+        return cause->status;
+    return buffer_expect(arguments[Y].body, "y", a->layout.precision, sides[y].length, sides[y].because,
+                         cause);
+}
+
+/* Lays the transpose out. Its values are left to the first job, which takes its turn with those that set
+ * them. */
+static lk_status make_mirror(struct maker *maker, const struct matrix *a, struct packed *packed,
+                             struct mirror *mirror)
+{
+    struct pattern pattern, transposed;
+    if (matrix_unpack(maker, &a->packed, &pattern) || pattern_transpose(maker, &pattern, true, &transposed))
+        return maker->cause->status;
+    int64_t *sources = transposed.origins;
+    transposed.origins = NULL;
+    for (uint64_t entry = 0; entry < a->packed.entries; entry++)
+        sources[entry]++;
+    lk_element precision = a->packed.layout.precision;
+    if (matrix_pack(maker, &transposed, a->format, precision, (struct cargo){sources, sizeof *sources},
+                    packed))
+        return maker->cause->status;
+
+    size_t version_bytes = packed->layout.chunk_count * sizeof(uint64_t);
+    const void *zeros = maker->borrow(maker, version_bytes);
+    const struct block *versions = zeros ? maker_place(maker, zeros, version_bytes) : NULL;
+    if (!versions ||
+        !(packed->layout.values = maker_scratch(maker, packed->slot_count * element_size(precision))))
+        return maker->cause->status;
+    *mirror = (struct mirror){a->packed.layout.values, a->version, packed->slots->address, versions->address,
+                              false};
+    return LK_OK;
 }
 
 static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
 {
-    const struct matrix *a = arguments[A].body;
+    const struct matrix *matrix = arguments[A].body;
     const struct buffer *x = arguments[X].body, *y = arguments[Y].body;
-    if (buffer_expect(x, "x", a->precision, a->cols, "one for each column of the matrix", maker->cause) ||
-        buffer_expect(y, "y", a->precision, a->rows, "one for each row of the matrix", maker->cause))
+    struct spmv_params *spmv = params;
+    struct packed a = matrix->packed;
+    if (check(arguments, maker->cause) ||
+        (arguments[TRANSPOSE].integer != LK_NO_TRANSPOSE && make_mirror(maker, matrix, &a, &spmv->mirror)))
         return maker->cause->status;
 
-    size_t size = element_size(a->precision);
-    struct spmv_params *spmv = params;
-    *spmv = (struct spmv_params){
-        .a = a->layout, .x = x->block->address, .y = y->block->address, .x_bytes = x->block->bytes};
-    spmv->windowed = x->block->remote && a->widest_window <= MOST_WINDOW &&
-                     a->all_windows * size <= spmv->x_bytes + SPARE_WINDOW_BYTES;
-    if (x->block->remote && !spmv->windowed) {
-        spmv->far_x = x->block->address;
-        if (!scratch(maker, spmv->x_bytes, &spmv->x))
+    size_t size = element_size(a.layout.precision);
+    spmv->mirror.conjugate = arguments[TRANSPOSE].integer == LK_CONJUGATE_TRANSPOSE;
+    spmv->a = a.layout;
+    spmv->x = x->block->address;
+    spmv->y = y->block->address;
+    spmv->ranks = a.ranks ? a.ranks->address : NULL;
+    spmv->cols = a.cols;
+    spmv->fetch_tile = (uint32_t)(MIN(buffer_tile_bytes(x, NULL), FETCH_TILE_BYTES) / size);
+    spmv->windowed = x->block->remote && !a.ranks &&
+                     ((size_t)a.widest_window + WINDOW_ALIGN) * size <= WINDOW_BYTES &&
+                     a.all_windows * size <= x->block->bytes + SPARE_WINDOW_BYTES;
+    if (a.ranks || (x->block->remote && !spmv->windowed)) {
+        spmv->given_x = x->block->address;
+        if (!(spmv->x = maker_scratch(maker, x->block->bytes)))
             return maker->cause->status;
     }
-    if (a->partials && !scratch(maker, a->partials * size, &spmv->partials))
+    if (a.layout.split_count && !(spmv->partials = maker_scratch(maker, a.layout.chunk_count * size)))
         return maker->cause->status;
     *tiles = spmv_tiles(spmv, 0);
     return LK_OK;

@@ -2,57 +2,102 @@
 #ifndef KERNELS_SPMV_TILE_CUH
 #define KERNELS_SPMV_TILE_CUH
 
-#include "kernels/spmv/any_rows.cuh"
-#include "kernels/spmv/short_rows.cuh"
+#ifndef PF
+#define PF 1
+#endif
+#ifndef AHEAD
+#define AHEAD 1
+#endif
+#include "kernels/spmv/dense.cuh"
+#include "kernels/spmv/runs.cuh"
+#include "kernels/spmv/sliced.cuh"
 
-template <typename T, bool windowed>
-PORTABLE void spmv_chunk(const spmv_params *spmv, const chunk &chunk, void *memory)
+template <typename T> PORTABLE void spmv_multiply(const spmv_params *spmv, uint32_t tile, void *memory)
 {
     auto *arena = static_cast<spmv_arena<T> *>(memory);
-    if (chunk.short_rows) {
-        spmv_short_rows<T, windowed>(spmv, chunk, arena);
-        return;
-    }
-    spmv_products<T, windowed>(spmv, chunk, arena);
-    chunk.rows ? spmv_rows(spmv, chunk, arena) : spmv_piece(spmv, chunk, arena);
-}
-
-template <typename T> PORTABLE void spmv_multiply(const spmv_params *spmv, uint32_t tile, void *arena)
-{
-    struct chunk chunk = global<const struct chunk>(spmv->a.chunks)[tile];
-    spmv->windowed ? spmv_chunk<T, true>(spmv, chunk, arena) : spmv_chunk<T, false>(spmv, chunk, arena);
+    chunk &chunk = arena->chunks[warp_index()];
+    if (lane_index() == 0)
+        chunk = global<const struct chunk>(spmv->a.chunks)[tile];
+    __syncwarp();
+    product<T> product = {spmv, chunk, tile, arena, static_cast<const T *>(spmv->x)};
+    if (spmv->mirror.version)
+        spmv_refresh(product);
+    if (spmv->windowed)
+        spmv_take_window(&product);
+#if AHEAD
+    else if (chunk.lines > BLOCK_WARPS * batch_lines<T> || chunk.rows > BLOCK_THREADS)
+        spmv_prefetch(product.index(), chunk_index_bytes(&chunk, batch_lines<T>));
+#endif
+    if (product.chunk.form == FORM_SLICED)
+        spmv_sliced(product);
+    else if (product.chunk.form == FORM_DENSE)
+        spmv_dense(product);
+    else
+        spmv_runs(product);
 }
 
 /* A warp for each split row. */
 template <typename T> PORTABLE void spmv_sum(const spmv_params *spmv, uint32_t tile)
 {
     static_assert(int{SPLITS_IN_TILE} == int{BLOCK_WARPS});
-    uint32_t index = tile * SPLITS_IN_TILE + threadIdx.x / WARP_THREADS;
+    uint32_t index = tile * SPLITS_IN_TILE + warp_index();
     if (index >= spmv->a.split_count)
         return;
     split_row split = global<const split_row>(spmv->a.splits)[index];
-    T sum =
-        spmv_stretch(global<const T>(spmv->partials) + split.first_partial, 0, split.partials, WARP_THREADS);
-    if (threadIdx.x % WARP_THREADS == 0)
-        SPMV_STORE(T, spmv, global<T>(spmv->y) + split.row, sum);
+    T sum = {};
+    NO_UNROLL
+    for (uint32_t piece = lane_index(); piece < split.pieces; piece += WARP_THREADS)
+        sum = plus(sum, global<const T>(spmv->partials)[split.first_chunk + piece]);
+    sum = scalar_lanes_sum(sum, WARP_THREADS);
+    if (lane_index() == 0)
+        spmv_store(spmv, split.row, sum);
+}
+
+template <typename T> PORTABLE void spmv_fetch(const spmv_params *spmv, uint32_t tile)
+{
+    constexpr unsigned EACH = FETCH_TILE_BYTES / sizeof(T) / BLOCK_THREADS;
+    uint32_t first = tile * spmv->fetch_tile, count = tile_share(spmv->cols, spmv->fetch_tile, tile);
+    const T *given = global_at<const T>(spmv->given_x, first);
+    if (!spmv->ranks) {
+        block_copy(static_cast<T *>(spmv->x) + first, given, count * sizeof(T));
+        return;
+    }
+    int32_t ranks[EACH];
+    T xs[EACH];
+    UNROLL
+    for (unsigned k = 0; k < EACH; k++) {
+        uint32_t i = k * BLOCK_THREADS + threadIdx.x;
+        ranks[k] = i < count ? global_at<const int32_t>(spmv->ranks, first)[i] : -1;
+        xs[k] = i < count ? given[i] : T{};
+    }
+    UNROLL
+    for (unsigned k = 0; k < EACH; k++)
+        if (ranks[k] >= 0)
+            global<T>(spmv->x)[ranks[k]] = xs[k];
+}
+
+template <typename T>
+PORTABLE void spmv_typed_tile(const spmv_params *spmv, uint32_t phase, uint32_t tile, void *arena)
+{
+    if (spmv_stage(spmv, phase) == SPMV_MULTIPLY)
+        spmv_multiply<T>(spmv, tile, arena);
+    else if (spmv_stage(spmv, phase) == SPMV_FETCH)
+        spmv_fetch<T>(spmv, tile);
+    else
+        spmv_sum<T>(spmv, tile);
 }
 
 PORTABLE void spmv_tile(const void *params, uint32_t phase, uint32_t tile, void *arena)
 {
     auto *spmv = static_cast<const spmv_params *>(params);
-    uint64_t offset = uint64_t{tile} * FETCH_TILE_BYTES;
-    switch (spmv_stage(spmv, phase)) {
-    case SPMV_FETCH:
-        block_copy(static_cast<char *>(spmv->x) + offset, spmv->far_x + offset,
-                   tile_share(spmv->x_bytes, FETCH_TILE_BYTES, tile));
-        break;
-    case SPMV_MULTIPLY:
-        spmv->a.single ? spmv_multiply<float>(spmv, tile, arena) : spmv_multiply<double>(spmv, tile, arena);
-        break;
-    case SPMV_SUM:
-        spmv->a.single ? spmv_sum<float>(spmv, tile) : spmv_sum<double>(spmv, tile);
-        break;
-    }
+    if (spmv->a.precision == LK_F64)
+        spmv_typed_tile<double>(spmv, phase, tile, arena);
+    else if (spmv->a.precision == LK_F32)
+        spmv_typed_tile<float>(spmv, phase, tile, arena);
+    else if (spmv->a.precision == LK_C128)
+        spmv_typed_tile<double2>(spmv, phase, tile, arena);
+    else
+        spmv_typed_tile<float2>(spmv, phase, tile, arena);
 }
 
 #endif

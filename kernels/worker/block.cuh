@@ -7,6 +7,22 @@
 enum { WARP_THREADS = 32, BLOCK_WARPS = BLOCK_THREADS / WARP_THREADS };
 constexpr unsigned WHOLE_WARP = 0xffffffff;
 
+PORTABLE uint32_t lane_index()
+{
+    return threadIdx.x % WARP_THREADS;
+}
+
+PORTABLE uint32_t warp_index()
+{
+    return threadIdx.x / WARP_THREADS;
+}
+
+/*
+ * For a tile that could go on and on, and whose results do not depend on where it stops: whether it is time
+ * to give the worker back. One thread asks, every few microseconds. It takes a trip to the L2 cache.
+ */
+PORTABLE bool worker_is_wanted();
+
 /* Tells the compiler that a pointer out of a step's params is not into shared memory. */
 template <typename T> PORTABLE T *global(const void *pointer)
 {
@@ -32,14 +48,25 @@ template <typename T> PORTABLE T lanes_sum(T value, unsigned lanes)
     return value;
 }
 
+/* The sum over this lane and those before it. The whole warp calls it. */
+template <typename T> PORTABLE T lanes_scan(T value)
+{
+    UNROLL
+    for (unsigned distance = 1; distance < WARP_THREADS; distance *= 2) {
+        T other = __shfl_up_sync(WHOLE_WARP, value, distance);
+        value += lane_index() >= distance ? other : 0;
+    }
+    return value;
+}
+
 /* The whole block calls it, and all get the sum. `storage` has BLOCK_WARPS places. */
 template <typename T> PORTABLE T block_sum(T value, T *storage)
 {
     value = lanes_sum(value, WARP_THREADS);
-    if (threadIdx.x % WARP_THREADS == 0)
-        storage[threadIdx.x / WARP_THREADS] = value;
+    if (lane_index() == 0)
+        storage[warp_index()] = value;
     __syncthreads();
-    return lanes_sum(storage[threadIdx.x % WARP_THREADS], WARP_THREADS);
+    return lanes_sum(storage[lane_index()], WARP_THREADS);
 }
 
 /* Copies between 16-byte aligned blocks, and may go on to the end of the last 16 bytes. */

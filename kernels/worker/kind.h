@@ -31,7 +31,7 @@ struct maker {
     struct cause *cause;
     /* A shared block starts as zeros; a device block holds anything. */
     const struct block *(*allocate)(struct maker *maker, lk_place place, size_t bytes);
-    /* Zeroed host memory that lasts until the kind's or type's function returns. 32 times at most. */
+    /* Zeroed host memory that lasts until the kind's or type's function returns. 64 times at most. */
     void *(*borrow)(struct maker *maker, size_t bytes);
     lk_status (*upload)(struct maker *maker, const struct block *to, size_t offset, const void *from,
                         size_t bytes);
@@ -40,6 +40,27 @@ struct maker {
     /* Adds a step to a job that runs before the object is handed out. */
     lk_status (*set_up)(struct maker *maker, const struct kind *kind, const union value *arguments);
 };
+
+/* A new device block that holds a copy of `data`, or NULL. */
+static inline const struct block *maker_place(struct maker *maker, const void *data, size_t bytes)
+{
+    const struct block *block = maker->allocate(maker, LK_DEVICE, bytes);
+    return block && maker->upload(maker, block, 0, data, bytes) == LK_OK ? block : NULL;
+}
+
+/* A borrowed copy of a block, or NULL. */
+static inline void *maker_fetch(struct maker *maker, const struct block *block)
+{
+    void *copy = maker->borrow(maker, block->bytes);
+    return copy && maker->download(maker, copy, block, 0, block->bytes) == LK_OK ? copy : NULL;
+}
+
+/* The address of new device memory that holds anything, or NULL. */
+static inline void *maker_scratch(struct maker *maker, size_t bytes)
+{
+    const struct block *block = maker->allocate(maker, LK_DEVICE, bytes);
+    return block ? block->address : NULL;
+}
 
 struct kind {
     struct declaration declaration;

@@ -2,6 +2,18 @@
 #include "kernels/kinds.cuh"
 #include "kernels/worker/relay.cuh"
 
+/* What a worker's tiles may ask about. */
+static __shared__ struct {
+    struct worker worker;
+    const struct board *board;
+    uint64_t generation;
+} self;
+
+PORTABLE bool worker_is_wanted()
+{
+    return sequencer_is_wanted(&self.worker, self.board, self.generation);
+}
+
 /* One thread spins here, while the rest of its block waits at a barrier. False on the order to stop. */
 PORTABLE bool await_tile(const launch &launch, worker *worker)
 {
@@ -20,11 +32,14 @@ enum { CLAIMER = 0, FINISHER = WARP_THREADS };
 
 PORTABLE void worker_run(const launch &launch, void *arena)
 {
-    __shared__ worker worker;
+    worker &worker = self.worker;
     __shared__ hand finishing;
     static_assert(sizeof(hand) <= WARP_THREADS * sizeof(uint4), "the finisher's warp copies it in one go");
-    if (threadIdx.x == CLAIMER)
+    if (threadIdx.x == CLAIMER) {
         sequencer_join(&worker, launch.board, blockIdx.x);
+        self.board = launch.board;
+        self.generation = launch.generation;
+    }
     for (;;) {
         if (threadIdx.x == CLAIMER && !await_tile(launch, &worker))
             worker.hand.task.kind = TASK_STOP;

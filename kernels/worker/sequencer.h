@@ -139,6 +139,8 @@ enum {
     /* From the start of a tile. Longer carries a job over more uneven phases, and leaves workers idle for it.
      */
     LINGER_NS = 30000,
+    /* Of a tile that goes on until its worker is wanted. Longer saves phases; shorter keeps the log fresh. */
+    LONGEST_TILE_NS = 250000,
 };
 
 PORTABLE void answer_roll(struct worker *worker, struct mailbox *mailbox, uint64_t roll)
@@ -195,6 +197,30 @@ PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *boar
         }
         return 0;
     }
+}
+
+/* Whether a look would now find something other than more of the job in hand. */
+PORTABLE bool sequencer_is_wanted(const struct worker *worker, const struct board *board, uint64_t generation)
+{
+    const struct hand *hand = &worker->hand;
+    uint64_t claims[ORDER_SLOTS], orders[ORDERS_WORDS], signals[SIGNALS];
+    UNROLL
+    for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
+        claims[rank] = word_load(&board->slots[at_rank(worker->slots, rank)].claim);
+    pair_load(board->orders[place_partition(worker->place)], orders);
+    pair_load(board->signals, signals);
+    uint32_t place = (uint32_t)word_load(&board->places[worker->index]);
+    uint64_t cancelled = word_load(&board->slots[hand->slot].cancelled);
+    if (signals[SIGNAL_STOP] == generation || signals[SIGNAL_ROLL] != worker->roll ||
+        place != worker->place || orders[ORDERS_SLOTS] != worker->slots ||
+        cancelled_has(cancelled, hand->open[OPEN_JOB]) || worker_clock_ns() - hand->began > LONGEST_TILE_NS)
+        return true;
+    UNROLL
+    for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
+        if (place_keeps_pace(place, orders[ORDERS_PACES], rank) &&
+            (at_rank(worker->slots, rank) == hand->slot || claim_left(claims[rank])))
+            return at_rank(worker->slots, rank) != hand->slot;
+    return true;
 }
 
 PORTABLE struct step *step_at(uint64_t word)

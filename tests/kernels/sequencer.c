@@ -5,7 +5,7 @@
 #include "daemon/objects/maker.h"
 #include "kernels/buffer/buffer.h"
 #include "kernels/kinds.h"
-#include "kernels/spmv/matrix.h"
+#include "kernels/matrix/matrix.h"
 #include "tests/kernels/sample.h"
 #include "tests/support/runner.h"
 
@@ -83,11 +83,12 @@ static void rig_open(void)
     /* With split rows, so that each step has two phases. */
     rig.sample = sample_make((struct shape){N, N, 3, 9000, 7001, 0}, LK_F64, 5);
     const lk_csr *csr = &rig.sample.csr;
-    union value arguments[] = {{N},
-                               {N},
-                               {.body = new_buffer(LK_I64, N + 1, csr->offsets)->body},
-                               {.body = new_buffer(LK_I32, csr->offsets[N], csr->columns)->body},
-                               {.body = new_buffer(LK_F64, csr->offsets[N], csr->values)->body}};
+    union value arguments[MAX_ARGUMENTS] = {{N},
+                                            {N},
+                                            {.body = new_buffer(LK_I64, N + 1, csr->offsets)->body},
+                                            {.body = NULL},
+                                            {.body = new_buffer(LK_I32, csr->offsets[N], csr->columns)->body},
+                                            {.body = new_buffer(LK_F64, csr->offsets[N], csr->values)->body}};
     must(make_object(rig.a = new_object(&matrix_type), arguments, &cause));
     rig.u = new_buffer(LK_F64, N, rig.sample.x);
     rig.v = new_buffer(LK_F64, N, rig.sample.x);

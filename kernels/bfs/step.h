@@ -1,0 +1,200 @@
+/*
+ * bfs: a whole breadth-first search in one job. A vertex is claimed by setting its depth, and then joins a
+ * queue. Each level goes one of three ways:
+ *
+ *   thin  A small frontier stays in one tile, level after level.
+ *   push  Top-down: tiles share out the frontier's arcs evenly, so a hub is split among many.
+ *   pull  Bottom-up: each unreached vertex looks for the frontier among its leads. Those that find nothing
+ * and have more neighbours are pending. The level ends over their arcs or the frontier's, whichever are
+ * fewer.
+ *
+ * Depths do not depend on the way, nor on the order within a queue. Parents are picked from the depths at the
+ * end.
+ */
+#ifndef KERNELS_BFS_STEP_H
+#define KERNELS_BFS_STEP_H
+
+#include "kernels/graph/adjacency.h"
+#include "kernels/worker/step.h"
+
+enum {
+    BFS_TILE = 4096,        /* arcs, or vertices that are looked at */
+    BFS_CLEAR_TILE = 32768, /* vertices */
+    THIN_VERTICES = 3584,   /* two frontiers of so many lie in a GPU worker's arena */
+    THIN_ARCS = 10240,      /* past about so many, sharing a level is worth its phase */
+    THIN_DEGREE = 128,      /* and so it is past this mean degree */
+    UNREACHED = -1,
+    NO_PARENT = INT32_MAX,
+};
+
+enum bfs_stage {
+    BFS_CLEAR,
+    BFS_SEED,
+    BFS_THIN, /* leaves pending the vertices that have too many arcs for it */
+    BFS_PUSH,
+    BFS_PUSH_PENDING,
+    BFS_PULL,
+    BFS_PULL_PENDING,
+    BFS_ADOPT, /* as a pull, for each reached vertex's lowest parent */
+    BFS_ADOPT_PENDING,
+    BFS_OUTPUT,
+};
+
+/*
+ * A queue's tally counts its vertices above and their arcs below, so one atomic addition gives a vertex both
+ * its place and the number of arcs before it. Vertices without arcs stay out.
+ */
+PORTABLE uint64_t tally_of(uint64_t degree)
+{
+    return degree ? (UINT64_C(1) << ARC_BITS) + degree : 0;
+}
+
+PORTABLE uint32_t tally_vertices(uint64_t tally)
+{
+    return (uint32_t)(tally >> ARC_BITS);
+}
+
+PORTABLE uint64_t tally_arcs(uint64_t tally)
+{
+    return tally & ((UINT64_C(1) << ARC_BITS) - 1);
+}
+
+struct queued {
+    alignas(16) int64_t first_arc;
+    uint32_t arcs_before; /* the low bits, which are enough within a tile */
+    int32_t vertex;
+};
+
+struct bfs_queue {
+    struct queued *entries;
+    uint32_t *tile_starts; /* the entry in which each tile's first arc lies */
+};
+
+/* The first two take turns as the frontier and as what a level has found. */
+enum { QUEUE_PENDING = 2, QUEUES };
+
+struct bfs_state {
+    alignas(16) uint64_t depth;        /* that vertices get now */
+    uint64_t frontier, found, pending; /* tallies */
+    uint64_t reached, levels;
+};
+
+struct bfs_params {
+    struct adjacency out, in;
+    struct bfs_queue queues[QUEUES];
+    struct bfs_state *state;
+    int32_t *depths, *parents; /* the plan's own, since a client could rewrite the outputs meanwhile */
+    int32_t *depths_out, *parents_out;
+    const int32_t *sources; /* or NULL for `source` */
+    double source;
+    uint64_t pull_arcs; /* a frontier with more is worth a look at every vertex */
+    uint32_t vertices, source_count, max_depth;
+    uint32_t output_tile; /* vertices */
+    uint32_t thin_share;  /* the vertices that a warp takes at once */
+    uint32_t thin_most;   /* the vertices that a thin level has time for */
+};
+
+PORTABLE const struct bfs_queue *bfs_found_queue(const struct bfs_params *bfs, uint64_t depth)
+{
+    return &bfs->queues[depth % 2];
+}
+
+/* The tally `before` this vertex is what adding its own returned. */
+PORTABLE void bfs_enqueue(const struct bfs_queue *queue, uint64_t before, int32_t vertex, int64_t first_arc,
+                          uint32_t degree)
+{
+    struct queued entry = {first_arc, (uint32_t)before, vertex};
+    queue->entries[tally_vertices(before)] = entry;
+    uint32_t end = (uint32_t)divide_up(tally_arcs(before) + degree, BFS_TILE);
+    NO_UNROLL
+    for (uint32_t tile = (uint32_t)divide_up(tally_arcs(before), BFS_TILE); tile < end; tile++)
+        queue->tile_starts[tile] = tally_vertices(before);
+}
+
+/* The i-th source, which is read just once, or NO_VERTEX. */
+PORTABLE int32_t bfs_source(const struct bfs_params *bfs, uint32_t i)
+{
+    double source = bfs->sources ? ((const volatile int32_t *)bfs->sources)[i] : bfs->source;
+    return source >= 0 && source < bfs->vertices && source == (int32_t)source ? (int32_t)source : NO_VERTEX;
+}
+
+/* What a stage that shares out arcs works on. */
+struct bfs_sweep {
+    const struct bfs_queue *queue;
+    const int32_t *neighbours;
+    uint64_t tally;
+};
+
+PORTABLE struct bfs_sweep bfs_sweep_of(const struct bfs_params *bfs, uint32_t stage, uint64_t depth)
+{
+    bool is_frontier = stage == BFS_PUSH;
+    struct bfs_sweep sweep = {is_frontier ? bfs_found_queue(bfs, depth - 1) : &bfs->queues[QUEUE_PENDING],
+                              stage <= BFS_PUSH_PENDING ? bfs->out.neighbours : bfs->in.neighbours,
+                              is_frontier ? bfs->state->frontier : bfs->state->pending};
+    return sweep;
+}
+
+PORTABLE bool bfs_is_thin(const struct bfs_params *bfs, uint64_t tally)
+{
+    return tally_vertices(tally) <= bfs->thin_most && tally_arcs(tally) <= THIN_ARCS &&
+           tally_arcs(tally) <= (uint64_t)tally_vertices(tally) * THIN_DEGREE;
+}
+
+PORTABLE struct phase bfs_over(enum bfs_stage stage, uint64_t count)
+{
+    return phase_of(stage, (uint32_t)tiles_for(count, BFS_TILE));
+}
+
+PORTABLE struct phase bfs_output(const struct bfs_params *bfs)
+{
+    return phase_of(BFS_OUTPUT, (bfs->vertices + bfs->output_tile - 1) / bfs->output_tile);
+}
+
+/* Makes the frontier of what the level at `depth` has found, and picks the way to go on. */
+PORTABLE struct phase bfs_next_level(const struct bfs_params *bfs, uint64_t depth, uint64_t found)
+{
+    struct bfs_state *state = bfs->state;
+    pair_store(&state->depth, depth + 1, found);
+    pair_store(&state->found, 0, 0);
+    if (!found || depth == bfs->max_depth)
+        return bfs->parents ? bfs_over(BFS_ADOPT, bfs->vertices) : bfs_output(bfs);
+    if (bfs_is_thin(bfs, found))
+        return phase_of(BFS_THIN, 1);
+    return tally_arcs(found) > bfs->pull_arcs ? bfs_over(BFS_PULL, bfs->vertices)
+                                              : bfs_over(BFS_PUSH, tally_arcs(found));
+}
+
+PORTABLE struct phase bfs_next(const void *params, uint32_t finished, uint64_t *results)
+{
+    const struct bfs_params *bfs = (const struct bfs_params *)params;
+    struct bfs_state *state = bfs->state;
+    if (finished == BFS_CLEAR) {
+        pair_store(&state->depth, 0, 0);
+        pair_store(&state->found, 0, 0);
+        pair_store(&state->reached, 0, 0);
+        return bfs_over(BFS_SEED, bfs->source_count);
+    }
+    if (finished == BFS_OUTPUT) {
+        pair_load(&state->reached, results);
+        results[1]--;
+        return phase_of(0, 0);
+    }
+    uint64_t level[2], queues[2];
+    pair_load(&state->depth, level);
+    pair_load(&state->found, queues);
+    uint64_t frontier = tally_arcs(level[1]), pending = tally_arcs(queues[1]);
+    if (pending && finished == BFS_THIN)
+        return bfs_over(BFS_PUSH_PENDING, pending);
+    if (pending && finished == BFS_PULL)
+        return pending < frontier ? bfs_over(BFS_PULL_PENDING, pending) : bfs_over(BFS_PUSH, frontier);
+    if (pending && finished == BFS_ADOPT)
+        return bfs_over(BFS_ADOPT_PENDING, pending);
+    return finished >= BFS_ADOPT ? bfs_output(bfs) : bfs_next_level(bfs, level[0], queues[0]);
+}
+
+PORTABLE int32_t bfs_parent_out(const struct bfs_params *bfs, uint32_t vertex, int32_t depth)
+{
+    return depth > 0 ? bfs->parents[vertex] : depth == 0 ? (int32_t)vertex : NO_VERTEX;
+}
+
+#endif

@@ -1,0 +1,81 @@
+/* BFS on the GPU. */
+#ifndef KERNELS_BFS_TILE_CUH
+#define KERNELS_BFS_TILE_CUH
+
+#ifndef THIN_PF
+#define THIN_PF 2
+#endif
+#include "kernels/bfs/thin.cuh"
+#include "kernels/bfs/wide.cuh"
+
+PORTABLE void bfs_clear(const bfs_params *bfs, uint32_t tile)
+{
+    auto *depths = global_at<int4>(bfs->depths, uint64_t{tile} * BFS_CLEAR_TILE / 4);
+    for (uint32_t i = threadIdx.x; 4 * i < tile_share(bfs->vertices, BFS_CLEAR_TILE, tile);
+         i += BLOCK_THREADS)
+        depths[i] = make_int4(UNREACHED, UNREACHED, UNREACHED, UNREACHED);
+}
+
+PORTABLE void bfs_output_tile(const bfs_params *bfs, uint32_t tile, uint32_t *totals)
+{
+    uint32_t first = tile * bfs->output_tile, end = first + tile_share(bfs->vertices, bfs->output_tile, tile);
+    uint32_t reached = 0, levels = 0;
+    if (threadIdx.x < 2)
+        totals[threadIdx.x] = 0;
+    __syncthreads();
+    NO_UNROLL
+    for (first += threadIdx.x; first < end; first += BFS_TILE) {
+        handful vertices, depths, parents;
+        UNROLL
+        for (unsigned k = 0; k < BFS_EACH; k++)
+            vertices[k] = first + k * BLOCK_THREADS < end ? int32_t(first + k * BLOCK_THREADS) : NO_VERTEX;
+        bfs_load_depths(bfs, vertices, depths);
+        UNROLL
+        for (unsigned k = 0; k < BFS_EACH; k++)
+            parents[k] = bfs->parents ? bfs_parent_out(bfs, vertices[k], depths[k]) : NO_VERTEX;
+        UNROLL
+        for (unsigned k = 0; k < BFS_EACH && vertices[k] >= 0; k++) {
+            global<int32_t>(bfs->depths_out)[vertices[k]] = depths[k];
+            if (bfs->parents)
+                global<int32_t>(bfs->parents_out)[vertices[k]] = parents[k];
+            reached += depths[k] != UNREACHED;
+            levels = max(levels, uint32_t(depths[k]) + 1);
+        }
+    }
+    atomicAdd(&totals[0], reached);
+    atomicMax(&totals[1], levels);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        word_add(&bfs->state->reached, totals[0]);
+        word_max(&bfs->state->levels, totals[1]);
+    }
+}
+
+PORTABLE void bfs_wide(const bfs_params *bfs, uint32_t stage, uint32_t tile, int32_t depth, wide_arena *arena)
+{
+    handful found;
+    if (stage == BFS_SEED)
+        bfs_seed(bfs, tile, found);
+    else if (stage == BFS_PULL || stage == BFS_ADOPT)
+        bfs_pull(bfs, stage, tile, depth, arena, found);
+    else
+        bfs_sweep_tile(bfs, stage, tile, depth, arena, found);
+    if (stage < BFS_ADOPT)
+        bfs_append_found(bfs, depth, found, arena->found);
+}
+
+PORTABLE void bfs_tile(const void *params, uint32_t phase, uint32_t tile, void *arena)
+{
+    auto *bfs = static_cast<const bfs_params *>(params);
+    auto depth = [=] { return int32_t(global<const bfs_state>(bfs->state)->depth); };
+    if (phase == BFS_CLEAR)
+        bfs_clear(bfs, tile);
+    else if (phase == BFS_OUTPUT)
+        bfs_output_tile(bfs, tile, static_cast<uint32_t *>(arena));
+    else if (phase == BFS_THIN)
+        bfs_thin(bfs, depth(), static_cast<thin_arena *>(arena));
+    else
+        bfs_wide(bfs, phase, tile, depth(), static_cast<wide_arena *>(arena));
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* The object type "matrix": checked, cut into chunks and laid out in device memory once. */
+#ifndef KERNELS_MATRIX_H
+#define KERNELS_MATRIX_H
+
+#include "kernels/matrix/pack.h"
+
+struct matrix {
+    struct packed packed;
+    lk_format format;
+    uint64_t family;             /* the same for a matrix and its permutations, whose entries correspond */
+    const struct block *origins; /* where each entry was among those given, or NULL if they were in order */
+    uint64_t *version;           /* in device memory: above 0, and it rises whenever the values change */
+};
+
+extern const struct object_type matrix_type;
+
+/* A matrix's entries in the order in which they were given. The arrays are borrowed. */
+struct listing {
+    int32_t *row_indices, *columns;
+    int64_t *slots;
+};
+
+lk_status matrix_list(struct maker *maker, const struct matrix *matrix, struct listing *listing);
+
+#endif

@@ -1,0 +1,75 @@
+#include "kernels/matrix/rank.h"
+
+enum {
+    HOT_COLUMNS = 16384, /* about what an SM's cache holds */
+    /* It pays where those have a quarter of the entries, and putting x in order is a small part of the job.
+     */
+    HOT_SHARE = 4,
+    LEAST_COLUMNS = 8 * HOT_COLUMNS,
+    LEAST_ENTRIES = 1 << 21,
+    LEAST_ENTRIES_A_COLUMN = 8,
+    CLASSES = 33,
+};
+
+/* Counts within a factor of two are one class, the greatest first. Within it columns keep their order. */
+static unsigned class_of(uint32_t count)
+{
+    return count ? (unsigned)__builtin_clz(count) : CLASSES - 1;
+}
+
+static bool is_skewed(const uint64_t *columns_in, const uint64_t *entries_in, uint64_t entries)
+{
+    uint64_t hot = 0, room = HOT_COLUMNS;
+    for (unsigned class = 0; class < CLASSES && room; class ++) {
+        uint64_t taken = columns_in[class] < room ? columns_in[class] : room;
+        hot += taken ? entries_in[class] / columns_in[class] * taken : 0;
+        room -= taken;
+    }
+    return hot > entries / HOT_SHARE;
+}
+
+lk_status rank_columns(struct maker *maker, struct pattern *pattern, const struct block **ranks)
+{
+    uint64_t entries = pattern_entries(pattern), columns_in[CLASSES] = {0}, entries_in[CLASSES] = {0};
+    if (pattern->cols < LEAST_COLUMNS || entries < LEAST_ENTRIES ||
+        entries / LEAST_ENTRIES_A_COLUMN < pattern->cols)
+        return LK_OK;
+    uint32_t *counts = maker->borrow(maker, pattern->cols * sizeof *counts);
+    if (!counts)
+        return maker->cause->status;
+    for (uint64_t entry = 0; entry < entries; entry++)
+        counts[pattern->columns[entry]] += counts[pattern->columns[entry]] < UINT32_MAX;
+    for (uint32_t col = 0; col < pattern->cols; col++) {
+        columns_in[class_of(counts[col])]++;
+        entries_in[class_of(counts[col])] += counts[col];
+    }
+    if (!is_skewed(columns_in, entries_in, entries))
+        return LK_OK;
+
+    int32_t next[CLASSES] = {0}, *rank_of = (int32_t *)counts;
+    for (unsigned class = 1; class < CLASSES; class ++)
+        next[class] = next[class - 1] + (int32_t)columns_in[class - 1];
+    for (uint32_t col = 0; col < pattern->cols; col++)
+        rank_of[col] = counts[col] ? next[class_of(counts[col])]++ : UNUSED_COLUMN;
+    int32_t *ranked = maker->borrow(maker, entries * sizeof *ranked);
+    if (!ranked || !(*ranks = maker_place(maker, rank_of, pattern->cols * sizeof *rank_of)))
+        return maker->cause->status;
+    for (uint64_t entry = 0; entry < entries; entry++)
+        ranked[entry] = rank_of[pattern->columns[entry]];
+    pattern->columns = ranked;
+    return LK_OK;
+}
+
+lk_status unrank_columns(struct maker *maker, struct pattern *pattern, const struct block *ranks)
+{
+    const int32_t *rank_of = maker_fetch(maker, ranks);
+    int32_t *column_of = rank_of ? maker->borrow(maker, ranks->bytes) : NULL;
+    if (!column_of)
+        return maker->cause->status;
+    for (uint32_t col = 0; col < pattern->cols; col++)
+        if (rank_of[col] != UNUSED_COLUMN)
+            column_of[rank_of[col]] = (int32_t)col;
+    for (uint64_t entry = 0; entry < pattern_entries(pattern); entry++)
+        pattern->columns[entry] = column_of[pattern->columns[entry]];
+    return LK_OK;
+}

@@ -1,0 +1,122 @@
+/*
+ * A chunk of compressed rows or coordinates, by a segmented reduction: every lane has as many entries,
+ * whatever the rows are like. A row's sum is stored by the lane where it ends. What a batch has of its last
+ * row is its carry, and the carries are added in order at the end.
+ */
+#ifndef KERNELS_SPMV_RUNS_CUH
+#define KERNELS_SPMV_RUNS_CUH
+
+#include "kernels/spmv/batch.cuh"
+
+/* Adds to each lane's sum those of the lanes before it that have the same row. Rows never fall. */
+template <typename T> PORTABLE T spmv_scan(T sum, uint32_t row)
+{
+    uint32_t before = __shfl_up_sync(WHOLE_WARP, row, 1);
+    unsigned starts = __ballot_sync(WHOLE_WARP, before != row) | 1;
+    unsigned behind = __clz(starts << (WARP_THREADS - 1 - lane_index()));
+    UNROLL
+    for (unsigned distance = 1; distance < WARP_THREADS; distance *= 2) {
+        T other = from_lane(sum, lane_index() - distance);
+        if (distance <= behind)
+            sum = plus(other, sum);
+    }
+    return sum;
+}
+
+/* The rows of a lane's run, two to a word. */
+struct run_rows {
+    uint32_t pairs[MOST_BATCH_LINES / 2];
+
+    __device__ uint32_t operator[](unsigned k) const
+    {
+        return pairs[k / 2] >> k % 2 * 16 & 0xffff;
+    }
+};
+
+template <typename T> PORTABLE run_rows spmv_load_rows(const product<T> &product, uint32_t run)
+{
+    const char *marks = product.index() + chunk_marks_at(&product.chunk);
+    if (product.chunk.form == FORM_COO) {
+        uint4 mark = STREAM(reinterpret_cast<const uint4 *>(marks) + run);
+        return {{mark.x, mark.y, mark.z, mark.w}};
+    }
+    return {{STREAM(reinterpret_cast<const uint32_t *>(marks) + run)}};
+}
+
+/* Spells out a struct csr_mark. */
+PORTABLE run_rows spmv_count_rows(uint32_t mark)
+{
+    run_rows rows = {};
+    UNROLL
+    for (unsigned k = 0; k < MOST_BATCH_LINES; k++)
+        rows.pairs[k / 2] |= ((mark & 0xffff) + __popc(mark >> 16 & ((2U << k) - 1))) << k % 2 * 16;
+    return rows;
+}
+
+template <typename T>
+PORTABLE void spmv_reduce(const batch<T> &batch, const run_rows &rows, uint32_t number, spmv_arena<T> *arena)
+{
+    uint32_t first = rows[0], last = rows[batch.LINES - 1];
+    T sum = {};
+    UNROLL
+    for (unsigned k = 0; k < batch.LINES; k++) {
+        sum = times_plus(batch.values[k], batch.xs[k], sum);
+        if (k + 1 < batch.LINES && rows[k] != rows[k + 1]) {
+            arena->sums[rows[k]] = sum;
+            sum = {};
+        }
+    }
+    sum = spmv_scan(sum, last);
+    T handed = from_lane(sum, lane_index() - 1);
+    bool goes_on = __shfl_up_sync(WHOLE_WARP, last, 1) == first && lane_index() > 0;
+    bool ends = __shfl_down_sync(WHOLE_WARP, first, 1) != last;
+    if (goes_on && first != last)
+        arena->sums[first] = plus(handed, arena->sums[first]);
+    if (lane_index() == WARP_THREADS - 1) {
+        arena->carries[number] = sum;
+        arena->carry_rows[number] = last;
+    } else if (ends) {
+        arena->sums[last] = sum;
+    }
+}
+
+/* For one warp. */
+template <typename T> PORTABLE void spmv_add_carries(uint32_t batches, spmv_arena<T> *arena)
+{
+    NO_UNROLL
+    for (uint32_t at = lane_index(); at - lane_index() < batches; at += WARP_THREADS) {
+        uint32_t row = at < batches ? arena->carry_rows[at] : UINT32_MAX;
+        T sum = spmv_scan(at < batches ? arena->carries[at] : T{}, row);
+        bool ends = __shfl_down_sync(WHOLE_WARP, row, 1) != row || lane_index() == WARP_THREADS - 1;
+        if (ends && at < batches)
+            arena->sums[row] = plus(sum, arena->sums[row]);
+        __syncwarp();
+    }
+}
+
+template <typename T> PORTABLE void spmv_runs(const product<T> &product)
+{
+    constexpr uint32_t LINES = batch<T>::LINES;
+    spmv_arena<T> *arena = product.arena;
+    uint32_t batches = product.chunk.lines / LINES;
+    NO_UNROLL
+    for (uint32_t row = threadIdx.x; row < product.chunk.rows; row += BLOCK_THREADS)
+        arena->sums[row] = {};
+    __syncthreads();
+    NO_UNROLL
+    for (uint32_t number = warp_index(); number < batches; number += BLOCK_WARPS) {
+        run_rows rows = spmv_load_rows(product, number * WARP_THREADS + lane_index());
+        batch<T> batch(product, number * LINES, LINES);
+        spmv_reduce(batch, product.chunk.form == FORM_CSR ? spmv_count_rows(rows.pairs[0]) : rows, number,
+                    arena);
+    }
+    __syncthreads();
+    if (warp_index() == 0)
+        spmv_add_carries(batches, arena);
+    __syncthreads();
+    NO_UNROLL
+    for (uint32_t row = threadIdx.x; row < product.chunk.rows; row += BLOCK_THREADS)
+        product.finish_row(row, arena->sums[row]);
+}
+
+#endif

@@ -1,0 +1,57 @@
+/*
+ * A sliced chunk: a lane for each row. Without barriers, the warps hide each other's waits for memory. Where
+ * there are fewer slices than warps, each warp takes a part of one slice's lines.
+ */
+#ifndef KERNELS_SPMV_SLICED_CUH
+#define KERNELS_SPMV_SLICED_CUH
+
+#include "kernels/spmv/batch.cuh"
+
+template <typename T> PORTABLE void spmv_add_parts(const product<T> &product)
+{
+    __syncthreads();
+    uint32_t parts = product.chunk.parts;
+    if (threadIdx.x >= product.chunk.rows)
+        return;
+    const T *first = product.arena->sums + warp_index() * parts * WARP_THREADS + lane_index();
+    T sum = {};
+    NO_UNROLL
+    for (uint32_t part = 0; part < parts; part++)
+        sum = plus(sum, first[part * WARP_THREADS]);
+    spmv_store(product.spmv, product.chunk.first_row + threadIdx.x, sum);
+}
+
+/* This lane's sum over the lines from `line` up to `end`. */
+template <typename T> PORTABLE T spmv_lines(const product<T> &product, uint32_t line, uint32_t end)
+{
+    T sum = {};
+    NO_UNROLL
+    for (; line < end; line += batch<T>::LINES) {
+        batch<T> batch(product, line, end - line);
+        UNROLL
+        for (unsigned k = 0; k < batch.LINES; k++)
+            sum = times_plus(batch.values[k], batch.xs[k], sum);
+    }
+    return sum;
+}
+
+template <typename T> PORTABLE void spmv_sliced(const product<T> &product)
+{
+    const chunk &chunk = product.chunk;
+    NO_UNROLL
+    for (uint32_t part = warp_index(); part < divide_up(chunk.rows, LINE_SLOTS) * chunk.parts;
+         part += BLOCK_WARPS) {
+        uint32_t line = part * chunk.depth, end = line + chunk.depth, row = part * LINE_SLOTS + lane_index();
+        if (chunk.parts > 1)
+            line /= chunk.parts, end /= chunk.parts;
+        T sum = spmv_lines(product, line, end);
+        if (chunk.parts > 1)
+            product.arena->sums[row] = sum;
+        else if (row < chunk.rows)
+            spmv_store(product.spmv, chunk.first_row + row, sum);
+    }
+    if (chunk.parts > 1)
+        spmv_add_parts(product);
+}
+
+#endif
