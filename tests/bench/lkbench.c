@@ -1,11 +1,33 @@
 /* lkbench's interface. What it measures is no test's business. */
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "tests/support/process.h"
 #include "tests/support/runner.h"
 
 #define QUICK_ON_CPU "CUDA_VISIBLE_DEVICES= lkbench --json --seconds 0.02 "
+
+/* The lines of a run that succeeded, as an array. */
+static json_t *lines_of(struct outcome run)
+{
+    ck_assert_msg(run.status == 0, "%.2000s", run.err);
+    json_t *lines = json_array();
+    for (const char *line = run.out, *end; (end = strchr(line, '\n')); line = end + 1)
+        ck_assert_int_eq(json_array_append_new(lines, json_loadb(line, (size_t)(end - line), 0, NULL)), 0);
+    return lines;
+}
+
+static const char *text_at(const json_t *array, size_t index, const char *key)
+{
+    return json_string_value(json_object_get(json_array_get(array, index), key));
+}
+
+static double number_at(const json_t *array, size_t index, const char *key)
+{
+    return json_number_value(json_object_get(json_array_get(array, index), key));
+}
 
 START_TEST(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu)
 {
@@ -54,6 +76,64 @@ START_TEST(case_with_a_neighbour_shows_both_percentiles_and_its_rate)
 }
 END_TEST
 
+START_TEST(each_generated_workload_is_checked_and_timed_on_its_own_input)
+{
+    static const char *const expected[][2] = {
+        {"spmv/stencil", "grid:512x512"},  {"spmv/fem", "fem:18x18x18"}, {"spmv/random", "random:80000"},
+        {"spmv/powerlaw", "kronecker:15"}, {"spmv/coo", "kronecker:15"}, {"spmv/dense", "dense:1024x2048"},
+        {"bfs/road", "road:256x256"},      {"bfs/small", "road:64x64"},  {"bfs/kronecker", "kronecker:15"}};
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "bfs/ spmv/st spmv/f spmv/ra spmv/p spmv/c spmv/d"));
+    ck_assert_uint_eq(json_array_size(lines), sizeof expected / sizeof *expected);
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        ck_assert_pstr_eq(text_at(lines, i, "case"), expected[i][0]);
+        ck_assert_pstr_eq(text_at(lines, i, "input"), expected[i][1]);
+        ck_assert_double_gt(number_at(lines, i, "ours_us"), 0);
+    }
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(road_is_searched_from_its_centre)
+{
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "bfs/road"));
+    /* A corner of 256 x 256 is 256 steps from the centre, and 510 from the opposite one. */
+    double levels = number_at(lines, 0, "ours_us") / number_at(lines, 0, "level_us");
+    ck_assert_double_gt(levels, 240);
+    ck_assert_double_lt(levels, 380);
+    ck_assert_double_eq(number_at(lines, 0, "level_us_goal"), 4);
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(dense_product_and_search_have_their_own_peers)
+{
+    json_t *lines = lines_of(shell("lkbench --json --no-cpu --seconds 0.02 spmv/dense bfs/small"));
+    ck_assert_pstr_eq(text_at(lines, 0, "peer"), "cuBLAS");
+    ck_assert_pstr_eq(text_at(lines, 1, "peer"), "launch per level");
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(real_case_is_the_geometric_mean_of_the_matrices_with_entries)
+{
+    ck_assert_int_eq(mkdir("matrices", 0700), 0);
+    file_write_text("matrices/a.mtx",
+                    "%%MatrixMarket matrix coordinate real general\n2 3 2\n1 3 5\n2 1 -2\n");
+    file_write_text("matrices/b.mtx",
+                    "%%MatrixMarket matrix coordinate complex general\n2 2 2\n1 2 1 2\n2 2 3 -4\n");
+    file_write_text("matrices/c.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 0\n");
+    file_write_text("matrices/README", "no matrix\n");
+    json_t *lines = lines_of(shell("LK_TEST_DATA=. " QUICK_ON_CPU "spmv/real"));
+    const json_t *all = json_object_get(json_array_get(lines, 0), "all");
+    ck_assert_uint_eq(json_array_size(all), 3);
+    ck_assert_pstr_eq(text_at(all, 1, "way"), "on the CPU: a.mtx");
+    ck_assert_pstr_eq(text_at(all, 2, "way"), "on the CPU: b.mtx");
+    double mean = sqrt(number_at(all, 1, "us") * number_at(all, 2, "us"));
+    ck_assert_double_eq_tol(number_at(lines, 0, "ours_us"), mean, 1e-4 * mean);
+    json_decref(lines);
+}
+END_TEST
+
 START_TEST(absent_matrices_are_skipped_with_a_message)
 {
     struct outcome run =
@@ -62,6 +142,18 @@ START_TEST(absent_matrices_are_skipped_with_a_message)
     ck_assert_str_eq(run.out, "");
     assert_contains(run.err, "skipping spmv/real: nowhere/matrices");
     assert_contains(run.err, "skipping preempt/urgent-p99: nowhere/matrices");
+}
+END_TEST
+
+START_TEST(only_cases_with_a_neighbour_run_once_for_each)
+{
+    json_t *lines = lines_of(
+        shell(QUICK_ON_CPU "--neighbour bfs/small --neighbour spmv/dense spmv/small preempt/urgent"));
+    ck_assert_uint_eq(json_array_size(lines), 3);
+    ck_assert_pstr_eq(text_at(lines, 0, "neighbour"), NULL);
+    ck_assert_pstr_eq(text_at(lines, 1, "neighbour"), "spmv/dense");
+    ck_assert_pstr_eq(text_at(lines, 2, "neighbour"), "bfs/small");
+    json_decref(lines);
 }
 END_TEST
 
@@ -92,7 +184,12 @@ SUITE(lkbench)
     suite_add(case_gives_one_line_of_json_with_a_peer_only_on_a_gpu, EACH_BACKEND);
     suite_add(resize_without_peers_is_shown_against_its_own_goal, ONCE);
     suite_add(case_with_a_neighbour_shows_both_percentiles_and_its_rate, ONCE);
+    suite_add(each_generated_workload_is_checked_and_timed_on_its_own_input, ONCE);
+    suite_add(road_is_searched_from_its_centre, ONCE);
+    suite_add(dense_product_and_search_have_their_own_peers, GPU_ONLY);
+    suite_add(real_case_is_the_geometric_mean_of_the_matrices_with_entries, ONCE);
     suite_add(absent_matrices_are_skipped_with_a_message, ONCE);
+    suite_add(only_cases_with_a_neighbour_run_once_for_each, ONCE);
     suite_add(bad_options_say_what_would_do, ONCE);
     suite_add(unknown_case_lists_the_known_ones, ONCE);
 }
