@@ -8,6 +8,7 @@ lktest_SOURCES += \
 	tests/daemon/idle.c \
 	tests/daemon/jobs.c \
 	tests/daemon/lending.c \
+	tests/daemon/locks.c \
 	tests/daemon/messages.c \
 	tests/daemon/objects.c \
 	tests/daemon/order.c \
