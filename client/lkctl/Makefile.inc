@@ -1,11 +1,14 @@
 bin_PROGRAMS += lkctl
 lkctl_SOURCES = \
+	client/lkctl/bfs.c \
 	client/lkctl/cancel.c \
 	client/lkctl/commands.h \
+	client/lkctl/convert.c client/lkctl/convert.h \
 	client/lkctl/detached.c client/lkctl/detached.h \
 	client/lkctl/drop.c \
 	client/lkctl/ending.c client/lkctl/ending.h \
 	client/lkctl/fit.c client/lkctl/fit.h \
+	client/lkctl/graph.c client/lkctl/graph.h \
 	client/lkctl/histogram.c client/lkctl/histogram.h \
 	client/lkctl/interrupt.c client/lkctl/interrupt.h \
 	client/lkctl/job.c client/lkctl/job.h \
@@ -14,12 +17,18 @@ lkctl_SOURCES = \
 	client/lkctl/latency.c \
 	client/lkctl/load.c \
 	client/lkctl/main.c \
+	client/lkctl/matrix.c client/lkctl/matrix.h \
 	client/lkctl/measure.c client/lkctl/measure.h \
 	client/lkctl/neighbours.c client/lkctl/neighbours.h \
 	client/lkctl/noop.c \
+	client/lkctl/numbering.c client/lkctl/numbering.h \
+	client/lkctl/object.c client/lkctl/object.h \
 	client/lkctl/objects.c \
 	client/lkctl/options.c client/lkctl/options.h \
+	client/lkctl/order.c client/lkctl/order.h \
 	client/lkctl/partition.c \
+	client/lkctl/permute.c \
+	client/lkctl/progress.c client/lkctl/progress.h \
 	client/lkctl/report.c client/lkctl/report.h \
 	client/lkctl/search.h \
 	client/lkctl/session.c client/lkctl/session.h \
@@ -28,7 +37,8 @@ lkctl_SOURCES = \
 	client/lkctl/submit.c \
 	client/lkctl/summary.c client/lkctl/summary.h \
 	client/lkctl/tally.c client/lkctl/tally.h \
-	client/lkctl/upload.c client/lkctl/upload.h \
+	client/lkctl/tree.c client/lkctl/tree.h \
 	client/lkctl/values.c client/lkctl/values.h \
+	client/lkctl/vector.c client/lkctl/vector.h \
 	client/lkctl/wait.c
 lkctl_LDADD = liblk.la libformats.a libprotocol.la $(ZLIB_LIBS) $(JANSSON_LIBS) -lm

@@ -21,6 +21,7 @@ enum exit_status command_wait(struct session *session);
 
 /* Checks of the command line that need no daemon. */
 enum exit_status check_latency(struct session *session);
+enum exit_status check_load(struct session *session);
 enum exit_status check_partition_size(struct session *session);
 enum exit_status check_submit(struct session *session);
 

@@ -1,6 +1,6 @@
 /*
- * A job's way from `submit --detach` to `wait`, for any kind. The daemon keeps its output, and a note in JSON
- * with the rest of what the report needs.
+ * A job's way from `submit --detach` to `wait`, for any kind. The daemon keeps its outputs, and a note in
+ * JSON with the rest of what the report needs.
  */
 #ifndef LKCTL_DETACHED_H
 #define LKCTL_DETACHED_H
@@ -10,8 +10,8 @@
 enum exit_status detached_start(const struct session *session, const struct job *job, uint64_t *id);
 
 /*
- * Restores the session's kind and deadline, and the result and output of the job `session->id`. Another
- * program's job has none of them. The caller frees the result, whatever the outcome.
+ * Restores the session's kind, deadline and priority, and the result and outputs of the job `session->id`.
+ * Another program's job has none of them. The caller frees the job, whatever the outcome.
  */
 enum exit_status detached_restore(struct session *session, const char *note, struct job *job);
 

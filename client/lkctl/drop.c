@@ -1,5 +1,5 @@
 #include "client/lkctl/commands.h"
-#include "client/lkctl/upload.h"
+#include "client/lkctl/object.h"
 
 enum exit_status command_drop(struct session *session)
 {

@@ -18,25 +18,11 @@ bool status_is_ending(lk_status status)
            status == LK_TIMED_OUT;
 }
 
-static enum exit_status collect_output(const struct session *session, struct job *job)
-{
-    const char *path = session->options.output;
-    struct array output = {0};
-    struct format_error error;
-    enum exit_status status = vector_download(session, &job->output, &output);
-    if (!status)
-        session->kind->finish(job, &output);
-    if (!status && path && !array_save(path, &output, job->output.precision, &error))
-        status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
-    array_free(&output);
-    return status;
-}
-
 enum exit_status ending_report(const struct session *session, struct job *job, json_t *description,
                                const struct ending *ending)
 {
-    if (job->output.buffer && status_has_output(ending->status)) {
-        enum exit_status status = collect_output(session, job);
+    if (session->kind && session->kind->finish && status_has_output(ending->status)) {
+        enum exit_status status = session->kind->finish(session, job, &ending->last);
         if (status)
             return status;
     }

@@ -9,6 +9,7 @@ struct ending {
     int64_t jobs, missed;
     double deadline_us; /* 0 if it is not known */
     double queue_us, run_us, total_us;
+    lk_completion last;
 };
 
 /* Whether the status tells what became of a job, and not why there was none. */

@@ -1,8 +1,9 @@
 #include "client/lkctl/job.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-const struct job_kind *const job_kinds[] = {&job_spmv, &job_noop, NULL};
+const struct job_kind *const job_kinds[] = {&job_spmv, &job_permute, &job_bfs, &job_noop, NULL};
 
 const struct job_kind *job_kind_named(const char *name)
 {
@@ -12,6 +13,15 @@ const struct job_kind *job_kind_named(const char *name)
     return *kind;
 }
 
+enum exit_status job_check_output(const struct session *session)
+{
+    const char *path = session->options.output;
+    struct format_error error;
+    if (path && !session->kind->check_path(path, &error))
+        return FAIL_WITH(EXIT_USAGE, "%s", error.text);
+    return EXIT_DONE;
+}
+
 enum exit_status job_with(struct session *session, bool shared,
                           enum exit_status (*use)(struct session *session, struct job *job))
 {
@@ -19,26 +29,38 @@ enum exit_status job_with(struct session *session, bool shared,
     enum exit_status status = session->kind->prepare(session, &job);
     if (!status)
         status = use(session, &job);
-    json_decref(job.result);
-    array_free(&job.start);
+    job_free(&job);
     return status;
+}
+
+void job_free(struct job *job)
+{
+    json_decref(job->result);
+    free(job->start.elements);
+}
+
+static enum exit_status write_start(const struct session *session, const struct job *job, lk_buffer *buffer)
+{
+    return session_check(session, lk_buffer_write(buffer, 0, job->start.elements, lk_buffer_size(buffer)),
+                         NULL);
 }
 
 enum exit_status job_rewind(const struct session *session, const struct job *job)
 {
-    return vector_write(session, &job->output, &job->start);
+    return job->start.buffer ? write_start(session, job, job->start.buffer) : EXIT_DONE;
 }
 
-/* With no word from lkctl between the runs, a step of the job itself has to rewind the output. */
+/* With no word from lkctl between the runs, a step of the job itself has to rewind. */
 static enum exit_status plan_with_rewind(const struct session *session, struct job *job, lk_step step)
 {
-    struct vector start = job->output;
-    enum exit_status status = vector_create(session, &start);
+    lk_buffer *target = job->start.buffer, *copy = NULL;
+    struct vector vector = {lk_buffer_element(target), .length = lk_buffer_length(target)};
+    enum exit_status status = vector_create(session, &vector, &copy);
     if (!status)
-        status = vector_write(session, &start, &job->start);
+        status = write_start(session, job, copy);
     if (status)
         return status;
-    lk_arg args[] = {lk_arg_buffer("x", start.buffer), lk_arg_buffer("y", job->output.buffer)};
+    lk_arg args[] = {lk_arg_buffer("x", copy), lk_arg_buffer("y", target)};
     lk_step steps[] = {{"copy", args, 2, .repeat = step.repeat, .span = 2}, step};
     steps[1].repeat = 1;
     return session_check(
@@ -49,7 +71,7 @@ enum exit_status job_plan(const struct session *session, struct job *job, lk_ste
 {
     if (session->options.given & OPTION(DETACH))
         step.repeat = (uint32_t)session->options.repeat;
-    if (step.repeat > 1 && job->start.length > 0)
+    if (step.repeat > 1 && job->start.buffer)
         return plan_with_rewind(session, job, step);
     return session_check(
         session, lk_plan_create(session->client, session_policy(session), &step, 1, &job->plan), NULL);

@@ -2,26 +2,46 @@
 #ifndef LKCTL_JOB_H
 #define LKCTL_JOB_H
 
-#include "client/lkctl/upload.h"
+#include "client/lkctl/object.h"
+#include "client/lkctl/vector.h"
+
+enum { MAX_OUTPUTS = 4 };
 
 struct job {
     bool shared; /* vectors must be in host memory, as in a hot loop */
     lk_plan *plan;
-    json_t *result;       /* what is known before the job runs; the kind's `finish` adds the rest */
-    struct vector output; /* what -o writes, if the kind has an output */
-    struct array start;   /* what the output must hold before each run, if the job reads it */
+    json_t *result; /* what is known before the job runs; the kind's `finish` adds the rest */
+    union object outputs[MAX_OUTPUTS]; /* as the kind lists them */
+    /* A buffer that the job reads and overwrites, if there is one, and what it must hold before each run. */
+    struct {
+        lk_buffer *buffer;
+        void *elements;
+    } start;
 };
 
+/* Only `syntax` and `prepare` are required. */
 struct job_kind {
     struct syntax syntax;
+    /* The objects that `finish` needs. With --detach, `prepare` makes them all, and the daemon keeps them. */
+    struct job_output {
+        const char *name;
+        enum content content;
+    } outputs[MAX_OUTPUTS];
+    /* Checks of the command line that need no daemon. */
+    enum exit_status (*check)(const struct options *options);
+    /* Whether -o can be expected to succeed. A kind without this writes no file. */
+    bool (*check_path)(const char *path, struct format_error *error);
     /* Uploads the inputs and calls job_plan(). */
-    enum exit_status (*prepare)(struct session *session, struct job *job);
-    /* NULL for a kind without an output. After --detach another lkctl calls it, with only `result` and
-     * `output`. */
-    void (*finish)(struct job *job, const struct array *output);
+    enum exit_status (*prepare)(const struct session *session, struct job *job);
+    /*
+     * Follows a job whose output is valid: adds to the result, and writes -o. After --detach another lkctl
+     * calls it, with only the job's `result` and `outputs`, and none of the kind's other options.
+     */
+    enum exit_status (*finish)(const struct session *session, struct job *job,
+                               const lk_completion *completion);
 };
 
-extern const struct job_kind job_noop, job_spmv;
+extern const struct job_kind job_bfs, job_noop, job_permute, job_spmv;
 
 /* NULL ends it. */
 extern const struct job_kind *const job_kinds[];
@@ -29,11 +49,17 @@ extern const struct job_kind *const job_kinds[];
 /* NULL if there is none. */
 const struct job_kind *job_kind_named(const char *name);
 
+/* Refuses an -o that the session's kind could not write, before the work whose result it would hold. */
+enum exit_status job_check_output(const struct session *session);
+
 /* Prepares the session's kind, hands the job to `use`, and frees it. */
 enum exit_status job_with(struct session *session, bool shared,
                           enum exit_status (*use)(struct session *session, struct job *job));
 
-/* Puts the output back as it was at first, so that each run gives the result of the first. */
+/* Frees what is lkctl's own. The client owns the rest. */
+void job_free(struct job *job);
+
+/* Puts `start` back as it was at first, so that each run gives the result of the first. */
 enum exit_status job_rewind(const struct session *session, const struct job *job);
 
 /* Ends a kind's `prepare`. A detached job runs the step as often as --repeat says. */

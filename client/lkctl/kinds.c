@@ -2,11 +2,25 @@
 
 #include "client/lkctl/commands.h"
 
+/* Puts what a user must know to give the argument in place of the bare name of its type. */
+static void spell_out_type(json_t *argument)
+{
+    json_t *object = json_object_get(argument, "object"), *choices = json_object_get(argument, "choices");
+    const char *access = json_string_value(json_object_get(argument, "access"));
+    if (object || choices)
+        json_object_set(argument, "type", object ? object : choices);
+    const char *type = json_string_value(json_object_get(argument, "type"));
+    if (type && access)
+        json_object_set_new(argument, "type", json_sprintf("%s, %s", type, access));
+}
+
 static void print_part(json_t *kind, const char *part, const char *const *keys)
 {
     json_t *list = json_object_get(kind, part);
     if (json_array_size(list) == 0)
         return;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        spell_out_type(json_array_get(list, i));
     printf("  %s\n", part);
     report_table(list, keys, 4);
 }

@@ -1,52 +1,101 @@
+#include <unistd.h>
+
 #include "client/lkctl/commands.h"
-#include "client/lkctl/upload.h"
+#include "client/lkctl/convert.h"
+#include "client/lkctl/graph.h"
+#include "client/lkctl/matrix.h"
+#include "client/lkctl/object.h"
+#include "client/lkctl/vector.h"
 
-static enum exit_status check_kept(const struct session *session, lk_status status, const char *name)
+static void add_element(json_t *facts, lk_element element)
 {
-    if (status == LK_ERR_EXISTS)
-        return FAIL_WITH(EXIT_REFUSED, "the name \"%s\" is taken: free it first with `lkctl drop %s`", name,
-                         name);
-    return session_check(session, status, NULL);
+    json_object_set_new(facts, "precision", json_string(precision_name(element_precision(element))));
+    json_object_set_new(facts, "complex", json_boolean(element_is_complex(element)));
 }
 
-static enum exit_status load_matrix(struct session *session, const char *name, const char *source,
-                                    json_t **shape)
+static enum exit_status load_matrix(const struct session *session, const char *source, union object *object,
+                                    json_t *facts)
 {
-    lk_matrix *matrix = NULL;
-    enum exit_status status = upload_matrix(session, source, &matrix);
+    enum exit_status status = matrix_upload(session, source, false, &object->matrix);
     if (status)
         return status;
-    *shape = matrix_shape(matrix);
-    return check_kept(session, lk_matrix_keep(matrix, name), name);
+    add_element(facts, lk_matrix_precision(object->matrix));
+    json_object_update_new(facts, matrix_shape(object->matrix));
+    return EXIT_DONE;
 }
 
-static enum exit_status load_array(struct session *session, const char *name, const char *source,
-                                   json_t **shape)
+static enum exit_status load_graph(const struct session *session, const char *source, union object *object,
+                                   json_t *facts)
 {
-    struct vector vector = {.precision = session->options.precision, .length = ANY_LENGTH};
-    enum exit_status status = upload_vector(session, source, &vector);
-    if (status)
-        return status;
-    *shape = json_pack("{sI}", "length", (json_int_t)vector.length);
-    return check_kept(session, lk_buffer_keep(vector.buffer, name), name);
+    enum exit_status status = graph_upload(session, source, &object->graph);
+    if (!status)
+        json_object_update_new(facts, graph_shape(object->graph));
+    return status;
+}
+
+static enum exit_status load_array(const struct session *session, const char *source, union object *object,
+                                   json_t *facts)
+{
+    struct operand operand = {.source = source};
+    struct format_error error;
+    if (!array_load(source, &operand.array, &error)) {
+        /* Edge lists have the same extensions as arrays. */
+        bool guessed = !(session->options.given & OPTION(AS)) && access(source, R_OK) == 0;
+        return FAIL_WITH(EXIT_USAGE, "%s%s", error.text,
+                         guessed ? " (for an edge list, give --as graph)" : "");
+    }
+    struct vector vector = {element_for(session->options.precision, operand.array.is_complex),
+                            .length = operand.array.length};
+    enum exit_status status = operand_upload(session, &operand, &vector, &object->buffer);
+    array_free(&operand.array);
+    add_element(facts, vector.element);
+    json_object_set_new(facts, "length", json_integer((json_int_t)vector.length));
+    return status;
+}
+
+static const struct loader {
+    enum exit_status (*load)(const struct session *session, const char *source, union object *object,
+                             json_t *facts);
+    option_set refused;
+    const char *command;
+} loaders[] = {
+    [CONTENT_MATRIX] = {load_matrix, OPTION(UNDIRECTED), "load --as matrix"},
+    [CONTENT_GRAPH] = {load_graph, OPTION(PRECISION) | OPTION(FORMAT), "load --as graph"},
+    [CONTENT_ARRAY] = {load_array, OPTION(UNDIRECTED) | OPTION(FORMAT), "load --as array"},
+};
+
+/* An option that only one type takes says more than the file's name. */
+static enum content content_of(const struct options *options, const char *source)
+{
+    if (options->given & OPTION(AS))
+        return options->as;
+    if (options->given & OPTION(UNDIRECTED))
+        return CONTENT_GRAPH;
+    return options->given & OPTION(FORMAT) ? CONTENT_MATRIX : source_content(source);
+}
+
+enum exit_status check_load(struct session *session)
+{
+    const char *source = session->operands[1];
+    if (is_loaded(source))
+        return FAIL_WITH(EXIT_USAGE, "%s is loaded already: give a file, - or a generator", source);
+    const struct loader *loader = &loaders[content_of(&session->options, source)];
+    return options_check(&session->options, ~loader->refused, loader->command);
 }
 
 enum exit_status command_load(struct session *session)
 {
-    const struct options *options = &session->options;
     const char *name = object_name(session->operands[0]), *source = session->operands[1];
-    if (is_loaded(source))
-        return FAIL_WITH(EXIT_USAGE, "%s is loaded already: give a file, - or a generator", source);
-    bool array =
-        options->given & OPTION(AS) ? options->as == OBJECT_ARRAY : source_content(source) == CONTENT_ARRAY;
-    json_t *shape = NULL;
-    enum exit_status status = (array ? load_array : load_matrix)(session, name, source, &shape);
-    if (status) {
-        json_decref(shape);
-        return status;
-    }
-    json_t *loaded = json_pack("{ss ss ss}", "loaded", name, "as", array ? "array" : "matrix", "precision",
-                               precision_name(options->precision));
-    json_object_update_new(loaded, shape);
-    return report(loaded, options->json, report_fields);
+    enum content content = content_of(&session->options, source);
+    union object object = {0};
+    json_t *facts = json_pack("{ss ss}", "loaded", name, "as", content_names[content]);
+    enum exit_status status = object_check_name(session, name);
+    if (!status)
+        status = loaders[content].load(session, source, &object, facts);
+    if (!status)
+        status = object_give_name(session, content, object, name);
+    if (!status)
+        return report(facts, session->options.json, report_fields);
+    json_decref(facts);
+    return status;
 }

@@ -2,14 +2,15 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "client/formats/formats.h"
 #include "client/lkctl/commands.h"
 #include "client/lkctl/job.h"
+#include "client/lkctl/progress.h"
 #include "config.h"
 
 #define EVERYWHERE (OPTION(JSON) | OPTION(SOCKET))
 #define POLICY \
     (OPTION(PARTITION) | OPTION(PRIORITY) | OPTION(DEADLINE) | OPTION(REFUSE_LATE) | OPTION(TIME_LIMIT))
+#define ANY_KIND (POLICY | OPTION(PRECISION))
 #define SIZE (OPTION(SMS) | OPTION(WORKERS))
 #define ISOLATION (OPTION(GUARD) | OPTION(LEND))
 #define MEASURING (OPTION(PERIOD) | OPTION(DURATION) | OPTION(CORE) | OPTION(LOAD) | OPTION(FIT))
@@ -32,12 +33,13 @@ static const struct command {
      .run = command_partition_resize,
      .check = check_partition_size},
     {{"partition delete", "NAME", 1, 0, "Return its SMs to shared"}, .run = command_partition_delete},
-    {{"load", "NAME FILE", 2, OPTION(AS) | OPTION(PRECISION),
-      "Keep a matrix or an array in the daemon, as @NAME"},
-     .run = command_load},
+    {{"load", "NAME FILE", 2, OPTION(AS) | OPTION(PRECISION) | OPTION(FORMAT) | OPTION(UNDIRECTED),
+      "Keep a matrix, a graph or an array, as @NAME"},
+     .run = command_load,
+     .check = check_load},
     {{"objects", "", 0, 0, "What is loaded"}, .run = command_objects},
     {{"drop", "NAME", 1, 0, "Free a loaded object"}, .run = command_drop},
-    {{"submit", "KIND ARG...", 0, POLICY | OPTION(REPEAT) | OPTION(DETACH), "Run a job"},
+    {{"submit", "KIND ARG...", 0, ANY_KIND | OPTION(REPEAT) | OPTION(DETACH), "Run a job"},
      .run = command_submit,
      .check = check_submit,
      .kind_options = ~(option_set)0},
@@ -46,10 +48,10 @@ static const struct command {
      .run = command_wait,
      .check = session_take_id},
     {{"cancel", "ID", 1, 0, "Stop a job"}, .run = command_cancel, .check = session_take_id},
-    {{"latency", "[KIND ARG...]", 0, POLICY | MEASURING | ISOLATION, "Time many jobs, noop by default"},
+    {{"latency", "[KIND ARG...]", 0, ANY_KIND | MEASURING | ISOLATION, "Time many jobs, noop by default"},
      .run = command_latency,
      .check = check_latency,
-     .kind_options = ~OPTION(OUTPUT),
+     .kind_options = ~(OPTION(OUTPUT) | OPTION(NAME)),
      .default_kind = &job_noop},
 };
 
@@ -72,7 +74,8 @@ static void print_help(void)
     puts("\nOptions, anywhere on the line (defaults in brackets):");
     options_print_help();
     puts("\nAn input is a file (perhaps gzipped), - for standard input, a loaded @NAME, or\n"
-         "generated: grid:64x64, grid:16x16x16, kronecker:16, random:1000.\n\n"
+         "generated: grid:64x64, grid:16x16x16, fem:8x8x8, road:64x64, kronecker:16,\n"
+         "random:1000, dense:100x200.\n\n"
          "Exit status: 0 done; 1 the daemon refused or the job failed; 2 wrong usage or a\n"
          "bad file; 3 no daemon; 4 deadline missed.");
 }
@@ -123,6 +126,14 @@ static const struct job_kind *take_kind(struct words *words, const struct comman
     return words->count > 0 ? NULL : command->default_kind;
 }
 
+static enum exit_status check_kind(const struct session *session)
+{
+    enum exit_status status = options_check_sources(&session->options);
+    if (!status && session->kind->check)
+        status = session->kind->check(&session->options);
+    return status ? status : job_check_output(session);
+}
+
 static enum exit_status take_arguments(struct session *session, const struct command *command,
                                        struct words words)
 {
@@ -144,7 +155,9 @@ static enum exit_status take_arguments(struct session *session, const struct com
                          *syntax->operands ? " " : "", syntax->operands);
     session->operands = words.next;
     enum exit_status status = options_check(&session->options, allowed, name);
-    return status || !command->check ? status : command->check(session);
+    if (!status && command->check)
+        status = command->check(session);
+    return status || !session->kind ? status : check_kind(session);
 }
 
 static enum exit_status run(struct session *session)
@@ -154,9 +167,7 @@ static enum exit_status run(struct session *session)
     const struct command *command = take_command(&words);
     if (!command || take_arguments(session, command, words) != EXIT_DONE)
         return EXIT_USAGE;
-    struct format_error error;
-    if (options->output && !array_check_path(options->output, &error))
-        return FAIL_WITH(EXIT_USAGE, "%s", error.text);
+    progress_enable();
     enum exit_status status = session_check(session, lk_connect(options->socket, &session->client), NULL);
     if (!status)
         status = command->run(session);
@@ -164,18 +175,25 @@ static enum exit_status run(struct session *session)
     return status;
 }
 
+static enum exit_status obey(struct session *session)
+{
+    if (session->options.given & OPTION(HELP))
+        print_help();
+    else if (session->options.given & OPTION(VERSION))
+        puts("lkctl " PACKAGE_VERSION);
+    else
+        return run(session);
+    return EXIT_DONE;
+}
+
 int main(int argc, char **argv)
 {
     /* An error goes out in one piece, even where several programs share a terminal. */
     setvbuf(stderr, NULL, _IOLBF, 0);
     struct session session = {0};
-    if (options_parse(argc, argv, &session.options) != EXIT_DONE)
-        return EXIT_USAGE;
-    if (session.options.given & OPTION(HELP))
-        print_help();
-    else if (session.options.given & OPTION(VERSION))
-        puts("lkctl " PACKAGE_VERSION);
-    else
-        return run(&session);
-    return EXIT_DONE;
+    enum exit_status status = options_parse(argc, argv, &session.options);
+    if (!status)
+        status = obey(&session);
+    options_free(&session.options);
+    return status;
 }

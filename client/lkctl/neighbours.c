@@ -45,7 +45,7 @@ static enum exit_status prepare_products(struct neighbour *self)
     struct job job = {.result = json_object()};
     self->session.operands = self->all->on_gpu ? &gpu_matrix : &cpu_matrix;
     enum exit_status status = job_spmv.prepare(&self->session, &job);
-    json_decref(job.result);
+    job_free(&job);
     self->all->product = job.plan;
     for (int i = 0; !status && i < JOBS_AHEAD; i++)
         status = session_check(&self->session, lk_submit(job.plan, NULL), "--load");

@@ -3,6 +3,7 @@
 #include <argp.h>
 #include <errno.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_DURATION_US 1e6
@@ -37,13 +38,26 @@ static const struct option_row {
     [OPTION_REPEAT] = {"repeat", 0, VALUE("N", count_type, repeat),
                        "submit: run N times, report median times"},
     [OPTION_OUTPUT] = {"output", 'o', VALUE("FILE", text_type, output),
-                       "submit, wait: write .npy, .mtx, .csv or .txt"},
+                       "submit, wait: write y, B, or the depths as CSV"},
     [OPTION_DETACH] = {"detach", 0, NO_VALUE, "submit: print an id for `wait`, and return"},
-    [OPTION_X] = {"x", 0, VALUE("VECTOR", text_type, x), "spmv: x (all ones)"},
-    [OPTION_Y] = {"y", 0, VALUE("VECTOR", text_type, y), "spmv: the y that beta multiplies"},
-    [OPTION_ALPHA] = {"alpha", 0, VALUE("A", real_type, alpha), "spmv: the factor of A x (1)"},
-    [OPTION_BETA] = {"beta", 0, VALUE("B", real_type, beta), "spmv: the factor of y (0)"},
-    [OPTION_AS] = {"as", 0, VALUE("matrix|array", object_type, as),
+    [OPTION_X] = {"x", 0, VALUE("VECTOR", source_type, x), "spmv: x (all ones)"},
+    [OPTION_Y] = {"y", 0, VALUE("VECTOR", source_type, y), "spmv: the y that beta multiplies"},
+    [OPTION_ALPHA] = {"alpha", 0, VALUE("A", scalar_type, alpha),
+                      "spmv: the factor of A x, such as 1+2i (1)"},
+    [OPTION_BETA] = {"beta", 0, VALUE("B", scalar_type, beta), "spmv: the factor of y (0)"},
+    [OPTION_TRANSPOSE] = {"transpose", 0, NO_VALUE, "spmv: multiply by the transpose"},
+    [OPTION_CONJUGATE] = {"conjugate", 0, NO_VALUE, "spmv: multiply by the conjugate transpose"},
+    [OPTION_FORMAT] = {"format", 0, VALUE("auto|csr|coo", format_type, format),
+                       "How a matrix is stored (auto)"},
+    [OPTION_ORDER] = {"order", 0, VALUE("VECTOR", source_type, order),
+                      "permute: each row's new number, from 0"},
+    [OPTION_NAME] = {"name", 0, VALUE("NAME", text_type, name), "permute: keep B as @NAME"},
+    [OPTION_SOURCE] = {"source", 0, VALUE("V[,V...]", vertices_type, sources),
+                       "bfs: where to start, in the file's numbers"},
+    [OPTION_UNDIRECTED] = {"undirected", 0, NO_VALUE, "bfs, load: let each arc lead both ways"},
+    [OPTION_MAX_DEPTH] = {"max-depth", 0, VALUE("N", depth_type, max_depth),
+                          "bfs: go no further than N arcs"},
+    [OPTION_AS] = {"as", 0, VALUE("matrix|graph|array", content_type, as),
                    "load: what the file is (by its extension)"},
     [OPTION_SMS] = {"sms", 0, VALUE("N", sms_type, sms), "partition: how many SMs"},
     [OPTION_WORKERS] = {"workers", 0, VALUE("LIST", workers_type, workers),
@@ -138,7 +152,8 @@ static enum exit_status refuse_argument(const char *argument)
 
 struct options options_default(void)
 {
-    return (struct options){.duration_us = DEFAULT_DURATION_US, .alpha = 1, .repeat = 1, .precision = LK_F64};
+    return (struct options){
+        .duration_us = DEFAULT_DURATION_US, .alpha.real = 1, .repeat = 1, .precision = LK_F64};
 }
 
 enum exit_status options_parse(int argc, char **argv, struct options *options)
@@ -153,6 +168,11 @@ enum exit_status options_parse(int argc, char **argv, struct options *options)
     return EXIT_DONE;
 }
 
+void options_free(struct options *options)
+{
+    free(options->sources.ids);
+}
+
 enum exit_status options_check(const struct options *options, option_set allowed, const char *what)
 {
     for (int id = 0; id < OPTION_COUNT; id++)
@@ -162,6 +182,17 @@ enum exit_status options_check(const struct options *options, option_set allowed
         if ((options->given & (rule->given | rule->unless)) == rule->given)
             return FAIL_WITH(EXIT_USAGE, "%s", rule->message);
     return EXIT_DONE;
+}
+
+enum exit_status options_check_sources(const struct options *options)
+{
+    int count = 0;
+    for (int i = 0; i < options->word_count; i++)
+        count += strcmp(options->words[i], "-") == 0;
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (rows[id].type == &source_type && options->given >> id & 1)
+            count += strcmp(*(const char *const *)((const char *)options + rows[id].offset), "-") == 0;
+    return count > 1 ? FAIL_WITH(EXIT_USAGE, "only one input can be -: put the other in a file") : EXIT_DONE;
 }
 
 void options_print_help(void)

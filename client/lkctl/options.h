@@ -23,6 +23,14 @@ enum option_id {
     OPTION_Y,
     OPTION_ALPHA,
     OPTION_BETA,
+    OPTION_TRANSPOSE,
+    OPTION_CONJUGATE,
+    OPTION_FORMAT,
+    OPTION_ORDER,
+    OPTION_NAME,
+    OPTION_SOURCE,
+    OPTION_UNDIRECTED,
+    OPTION_MAX_DEPTH,
     OPTION_AS,
     OPTION_SMS,
     OPTION_WORKERS,
@@ -58,23 +66,30 @@ struct options {
     const char *words[MAX_WORDS];
     int word_count;
     bool json;
-    const char *socket, *partition, *output, *x, *y;
+    const char *socket, *partition, *output, *x, *y, *order, *name;
     double deadline_us, time_limit_us, period_us; /* 0 unless given; --fit gives the deadline too */
     double duration_us;
-    double alpha, beta;
-    int64_t repeat, priority, sms, core;
+    struct scalar alpha, beta;
+    int64_t repeat, priority, sms, core, max_depth;
     struct worker_list workers;
+    struct id_list sources;
     lk_element precision;
-    enum object_type as;
+    lk_format format;
+    enum content as;
 };
 
 struct options options_default(void);
 
+/* The caller frees the options, whatever the outcome. */
 enum exit_status options_parse(int argc, char **argv, struct options *options);
+void options_free(struct options *options);
 
 /* Refuses an option outside `allowed`, as one that `what` does not take, and options that do not go together.
  */
 enum exit_status options_check(const struct options *options, option_set allowed, const char *what);
+
+/* Standard input can be read only once. */
+enum exit_status options_check_sources(const struct options *options);
 
 void options_print_help(void);
 

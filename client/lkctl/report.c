@@ -11,7 +11,7 @@
 enum { MAX_COLUMNS = 12, COLUMN_GAP = 2, FIELD_WIDTH = 14, MAX_ERROR_BYTES = 1024 };
 
 /* Valid UTF-8 passes but for its control characters. In anything else, each byte outside ASCII is suspect. */
-static void put_text(FILE *file, const char *text)
+void report_text(FILE *file, const char *text)
 {
     json_t *valid = json_string(text);
     for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
@@ -33,7 +33,7 @@ void report_error(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     fputs("lkctl: ", stderr);
-    put_text(stderr, text);
+    report_text(stderr, text);
     putc('\n', stderr);
 }
 
@@ -50,7 +50,7 @@ json_t *report_us(int64_t ns)
 static void put_scalar(FILE *file, json_t *value)
 {
     if (json_is_string(value))
-        put_text(file, json_string_value(value));
+        report_text(file, json_string_value(value));
     else if (json_is_integer(value))
         fprintf(file, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
@@ -86,7 +86,7 @@ static void put_pairs(FILE *file, json_t *object)
     json_t *value = NULL;
     json_object_foreach (object, key, value) {
         fputs(separator, file);
-        put_text(file, key);
+        report_text(file, key);
         putc('=', file);
         put_scalar(file, value);
         separator = " ";
@@ -117,7 +117,7 @@ static void put_field(const char *key, json_t *value)
 {
     if (json_is_array(value))
         return;
-    put_text(stdout, key);
+    report_text(stdout, key);
     printf("%*s ", strlen(key) < FIELD_WIDTH ? FIELD_WIDTH - (int)strlen(key) : 0, "");
     report_value(value, 0);
     putchar('\n');

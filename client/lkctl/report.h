@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* Functions that return one of these have printed the cause of any but EXIT_DONE. */
 enum exit_status { EXIT_DONE, EXIT_REFUSED, EXIT_USAGE, EXIT_NO_DAEMON, EXIT_LATE };
@@ -29,6 +30,8 @@ void report_fields(json_t *object);
 
 /* A line for each object of the list, under a header. NULL ends the keys. */
 void report_table(json_t *list, const char *const *keys, int indent);
+
+void report_text(FILE *file, const char *text);
 
 /* A value on one line, padded to `width`. */
 void report_value(json_t *value, int width);

@@ -10,8 +10,7 @@ struct session {
     const char *const *operands; /* the words after the command, and after the kind if it takes one */
     const struct job_kind *kind;
     int64_t id;        /* of the job that the operand names */
-    lk_client *client; /* owns every buffer, matrix and plan, so commands free none */
-    bool read_standard_input;
+    lk_client *client; /* owns every object and plan, so commands free none */
 };
 
 /* Turns the outcome of a call to liblk into an exit status. `subject`, unless NULL, starts the message. */
@@ -30,5 +29,13 @@ json_t *partition_in(json_t *answer, const char *name);
 enum exit_status session_take_id(struct session *session);
 
 lk_policy session_policy(const struct session *session);
+
+#define STEP_OF(kind, args) ((lk_step){kind, args, .arg_count = sizeof(args) / sizeof *(args)})
+
+/*
+ * Runs a job that the user did not ask for as such, to read an object back for instance. It has the session's
+ * partition and priority, so that it gets a turn if the user's job does, but no deadline or time limit.
+ */
+enum exit_status session_run_errand(const struct session *session, lk_step step);
 
 #endif

@@ -1,54 +1,136 @@
 #include <math.h>
 
+#include "client/lkctl/convert.h"
 #include "client/lkctl/job.h"
+#include "client/lkctl/matrix.h"
+#include "protocol/element.h"
 
-static enum exit_status upload_vectors(struct session *session, struct job *job, lk_spmv *spmv)
+enum { Y };
+
+static enum exit_status check(const struct options *options)
+{
+    if ((options->beta.real != 0 || options->beta.imag != 0) && !options->y)
+        return FAIL_WITH(EXIT_USAGE, "--beta has nothing to multiply: give --y VECTOR too");
+    return EXIT_DONE;
+}
+
+static lk_transpose transpose_of(const struct options *options)
+{
+    if (options->given & OPTION(CONJUGATE))
+        return LK_CONJUGATE_TRANSPOSE;
+    return options->given & OPTION(TRANSPOSE) ? LK_TRANSPOSE : LK_NO_TRANSPOSE;
+}
+
+/* An option that makes the product complex, or NULL. */
+static const char *complex_option(const struct options *options, const struct operand *x,
+                                  const struct operand *y)
+{
+    if (operand_is_complex(x) || operand_is_complex(y))
+        return operand_is_complex(x) ? "--x" : "--y";
+    if (options->alpha.imag != 0 || options->beta.imag != 0)
+        return options->alpha.imag != 0 ? "--alpha" : "--beta";
+    return NULL;
+}
+
+static enum exit_status upload_a(const struct session *session, const char *complex_because, lk_matrix **a)
+{
+    const char *source = session->operands[0];
+    enum exit_status status = matrix_upload(session, source, complex_because != NULL, a);
+    if (status || !complex_because || element_is_complex(lk_matrix_precision(*a)))
+        return status;
+    return FAIL_WITH(EXIT_USAGE, "%s is complex, but %s was loaded as a real matrix: give its file instead",
+                     complex_because, source);
+}
+
+static enum exit_status upload_vectors(const struct session *session, struct job *job, struct operand *x,
+                                       struct operand *y, lk_spmv *spmv)
+{
+    lk_element element = lk_matrix_precision(spmv->a);
+    struct vector rows = {element, (size_t)lk_matrix_rows(spmv->a), job->shared, "each row of the matrix"};
+    struct vector cols = {element, (size_t)lk_matrix_cols(spmv->a), job->shared, "each column of the matrix"};
+    const struct vector *in = spmv->transpose ? &rows : &cols, *out = spmv->transpose ? &cols : &rows;
+    enum exit_status status = operand_upload(session, x, in, &spmv->x);
+    /* y is always the job's own, so that a loaded --y stays as it is. */
+    if (!status)
+        status = vector_create(session, out, &spmv->y);
+    if (status || !y->source)
+        return status;
+    job->start.buffer = spmv->y;
+    return operand_take(session, y, out, &job->start.elements);
+}
+
+/* The vectors come first: they say whether the matrix must be complex. */
+static enum exit_status upload(const struct session *session, struct job *job, lk_spmv *spmv)
 {
     const struct options *options = &session->options;
-    lk_element precision = lk_matrix_precision(spmv->a);
-    struct vector x = {precision, (size_t)lk_matrix_cols(spmv->a), "each column of the matrix", job->shared,
-                       NULL};
-    /* y is always the job's own, so that a loaded --y stays as it is. */
-    job->output = (struct vector){precision, (size_t)lk_matrix_rows(spmv->a), "each row of the matrix",
-                                  job->shared, NULL};
-    enum exit_status status = upload_vector(session, options->x, &x);
-    if (!status && options->y)
-        status = vector_read_source(session, options->y, &job->output, &job->start);
+    struct operand x, y = {0};
+    enum exit_status status = operand_open(session, options->x, &x);
     if (!status)
-        status = vector_create(session, &job->output);
-    spmv->x = x.buffer;
-    spmv->y = job->output.buffer;
+        status = operand_open(session, options->y, &y);
+    if (!status)
+        status = upload_a(session, complex_option(options, &x, &y), &spmv->a);
+    if (!status)
+        status = upload_vectors(session, job, &x, &y, spmv);
+    array_free(&y.array);
+    array_free(&x.array);
     return status;
 }
 
-static enum exit_status prepare(struct session *session, struct job *job)
+static enum exit_status prepare(const struct session *session, struct job *job)
 {
     const struct options *options = &session->options;
-    if (options->beta != 0 && !options->y)
-        return FAIL_WITH(EXIT_USAGE, "--beta has nothing to multiply: give --y VECTOR too");
-    lk_spmv spmv = {.alpha = options->alpha, .beta = options->beta};
-    enum exit_status status = upload_matrix(session, session->operands[0], &spmv.a);
-    if (!status)
-        status = upload_vectors(session, job, &spmv);
+    lk_spmv spmv = {.transpose = transpose_of(options)};
+    enum exit_status status = upload(session, job, &spmv);
     if (status)
         return status;
+    job->outputs[Y].buffer = spmv.y;
     json_object_update_new(job->result, matrix_shape(spmv.a));
-    lk_arg args[] = {lk_arg_matrix("a", spmv.a), lk_arg_buffer("x", spmv.x), lk_arg_buffer("y", spmv.y),
-                     lk_arg_real("alpha", spmv.alpha), lk_arg_real("beta", spmv.beta)};
-    return job_plan(session, job, (lk_step){"spmv", args, .arg_count = sizeof args / sizeof *args});
+    lk_arg args[] = {lk_arg_matrix("a", spmv.a),
+                     lk_arg_buffer("x", spmv.x),
+                     lk_arg_buffer("y", spmv.y),
+                     lk_arg_real("alpha", options->alpha.real),
+                     lk_arg_real("alpha_imag", options->alpha.imag),
+                     lk_arg_real("beta", options->beta.real),
+                     lk_arg_real("beta_imag", options->beta.imag),
+                     lk_arg_text("transpose", transpose_names[spmv.transpose])};
+    return job_plan(session, job, STEP_OF("spmv", args));
 }
 
-static void finish(struct job *job, const struct array *y)
+static double norm2(const struct array *y)
 {
     /* On x86-64 and Arm a long double has the range to square any double. */
     long double squares = 0;
-    for (size_t i = 0; i < y->length; i++)
+    for (size_t i = 0; i < (y->is_complex ? 2 * y->length : y->length); i++)
         squares += (long double)y->values[i] * y->values[i];
-    json_object_set_new(job->result, "norm2", report_number((double)sqrtl(squares)));
+    return (double)sqrtl(squares);
 }
 
-#define SPMV_OPTIONS \
-    (OPTION(X) | OPTION(Y) | OPTION(ALPHA) | OPTION(BETA) | OPTION(PRECISION) | OPTION(OUTPUT))
+static enum exit_status finish(const struct session *session, struct job *job,
+                               const lk_completion *completion)
+{
+    (void)completion;
+    const char *path = session->options.output;
+    lk_buffer *buffer = job->outputs[Y].buffer;
+    struct array y;
+    struct format_error error;
+    enum exit_status status = vector_download(session, buffer, &y);
+    if (!status)
+        json_object_set_new(job->result, "norm2", report_number(norm2(&y)));
+    if (!status && path && !array_save(path, &y, element_precision(lk_buffer_element(buffer)), &error))
+        status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
+    array_free(&y);
+    return status;
+}
+
+#define SPMV_OPTIONS                                                                                \
+    (OPTION(X) | OPTION(Y) | OPTION(ALPHA) | OPTION(BETA) | OPTION(TRANSPOSE) | OPTION(CONJUGATE) | \
+     OPTION(FORMAT) | OPTION(OUTPUT))
 
 const struct job_kind job_spmv = {
-    {"spmv", "MATRIX", 1, SPMV_OPTIONS, "y = alpha A x + beta y"}, prepare, finish};
+    {"spmv", "MATRIX", 1, SPMV_OPTIONS, "y = alpha A x + beta y"},
+    .outputs = {[Y] = {"y", CONTENT_ARRAY}},
+    .check = check,
+    .check_path = array_check_path,
+    .prepare = prepare,
+    .finish = finish,
+};

@@ -22,6 +22,7 @@ static enum exit_status run_repeatedly(const struct session *session, const stru
         histogram_add(&queue, llround(completion.queue_us * 1e3));
         histogram_add(&run, llround(completion.run_us * 1e3));
         histogram_add(&total, llround(completion.total_us * 1e3));
+        ending->last = completion;
         ending->jobs++;
         ending->missed += status_is_miss(outcome);
         if (outcome != LK_OK)

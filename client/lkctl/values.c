@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "protocol/duration.h"
+#include "protocol/element.h"
 
 #define QUOTE(text) #text
 #define TEXT_OF(macro) QUOTE(macro)
@@ -20,11 +21,38 @@ static bool parse_text(const char *text, void *field)
     return *text != '\0';
 }
 
-static bool parse_real(const char *text, void *field)
+static bool take_real(const char **text, double *value)
 {
     char *end = NULL;
-    double value = *(double *)field = strtod(text, &end);
-    return end > text && *end == '\0' && isfinite(value);
+    *value = strtod(*text, &end);
+    bool taken = end > *text;
+    *text = end;
+    return taken && isfinite(*value);
+}
+
+static bool is_imaginary_unit(const char *text)
+{
+    return strcmp(text, "i") == 0 || strcmp(text, "j") == 0;
+}
+
+/* Such as "-2i", or "+j". */
+static bool parse_imaginary(const char *text, double *value)
+{
+    *value = *text == '-' ? -1 : 1;
+    return is_imaginary_unit(text + (*text == '-' || *text == '+')) ||
+           (take_real(&text, value) && is_imaginary_unit(text));
+}
+
+static bool parse_scalar(const char *text, void *field)
+{
+    struct scalar *scalar = field;
+    scalar->real = 0;
+    if (parse_imaginary(text, &scalar->imag))
+        return true;
+    scalar->imag = 0;
+    if (!take_real(&text, &scalar->real))
+        return false;
+    return *text == '\0' || ((*text == '+' || *text == '-') && parse_imaginary(text, &scalar->imag));
 }
 
 static bool parse_time(const char *text, void *field)
@@ -59,6 +87,11 @@ static bool parse_sms(const char *text, void *field)
 static bool parse_core(const char *text, void *field)
 {
     return parse_integer(text, 0, CPU_SETSIZE - 1, field);
+}
+
+static bool parse_depth(const char *text, void *field)
+{
+    return parse_integer(text, 0, INT32_MAX, field);
 }
 
 static bool take_worker(const char **text, unsigned long *number)
@@ -100,6 +133,52 @@ static bool parse_workers(const char *text, void *field)
     return false;
 }
 
+int id_compare(const void *left, const void *right)
+{
+    vertex_id a = *(const vertex_id *)left, b = *(const vertex_id *)right;
+    return (a > b) - (a < b);
+}
+
+static bool take_id(const char **text, vertex_id *id)
+{
+    const char *start = *text + strspn(*text, " \t");
+    if (!isdigit((unsigned char)start[*start == '-' || *start == '+']))
+        return false;
+    char *end = NULL;
+    errno = 0;
+    *id = *start == '-' ? (vertex_id)strtoll(start, &end, 10) : (vertex_id)strtoull(start, &end, 10);
+    *text = end;
+    return errno == 0;
+}
+
+static void sort_without_repeats(struct id_list *list)
+{
+    qsort(list->ids, list->count, sizeof *list->ids, id_compare);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (kept == 0 || list->ids[i] != list->ids[kept - 1])
+            list->ids[kept++] = list->ids[i];
+    list->count = kept;
+}
+
+static bool parse_vertices(const char *text, void *field)
+{
+    struct id_list *list = field;
+    /* Each id but the last takes at least a digit and a comma. */
+    vertex_id *ids = reallocarray(list->ids, list->count + strlen(text) / 2 + 1, sizeof *ids);
+    if (!ids)
+        return false;
+    list->ids = ids;
+    for (vertex_id id; take_id(&text, &id); text++) {
+        ids[list->count++] = id;
+        if (*text != ',') {
+            sort_without_repeats(list);
+            return *text == '\0';
+        }
+    }
+    return false;
+}
+
 const char *precision_name(lk_element precision)
 {
     return precision == LK_F32 ? "single" : "double";
@@ -111,15 +190,36 @@ static bool parse_precision(const char *text, void *field)
     return strcmp(text, precision_name(precision)) == 0;
 }
 
-static bool parse_object_type(const char *text, void *field)
+static bool parse_choice(const char *text, const char *const *names, int *choice)
 {
-    bool array = strcmp(text, "array") == 0;
-    *(enum object_type *)field = array ? OBJECT_ARRAY : OBJECT_MATRIX;
-    return array || strcmp(text, "matrix") == 0;
+    for (*choice = 0; names[*choice]; ++*choice)
+        if (strcmp(text, names[*choice]) == 0)
+            return true;
+    return false;
+}
+
+static bool parse_format(const char *text, void *field)
+{
+    int choice = 0;
+    bool known = parse_choice(text, format_names, &choice);
+    *(lk_format *)field = (lk_format)choice;
+    return known;
+}
+
+const char *const content_names[] = {
+    [CONTENT_MATRIX] = "matrix", [CONTENT_GRAPH] = "graph", [CONTENT_ARRAY] = "array", NULL};
+
+static bool parse_content(const char *text, void *field)
+{
+    int choice = 0;
+    bool known = parse_choice(text, content_names, &choice);
+    *(enum content *)field = (enum content)choice;
+    return known;
 }
 
 const struct value_type text_type = {"a name", parse_text};
-const struct value_type real_type = {"a finite number, such as -0.5", parse_real};
+const struct value_type source_type = {"a file, -, a loaded @NAME or a generator", parse_text};
+const struct value_type scalar_type = {"a finite number, such as -0.5 or 1+2i", parse_scalar};
 const struct value_type time_type = {DURATION_EXPECTED, parse_time};
 const struct value_type count_type = {"a whole number from 1 up", parse_count};
 const struct value_type id_type = {"a number that `lkctl jobs` shows", parse_count};
@@ -131,4 +231,8 @@ const struct value_type workers_type = {
     "different numbers below " TEXT_OF(MAX_WORKERS) " or rising ranges of them, such as 0-3,8",
     parse_workers};
 const struct value_type precision_type = {"single or double", parse_precision};
-const struct value_type object_type = {"matrix or array", parse_object_type};
+const struct value_type format_type = {"auto, csr or coo", parse_format};
+const struct value_type content_type = {"matrix, graph or array", parse_content};
+const struct value_type depth_type = {"a whole number from 0 to 2147483647", parse_depth};
+const struct value_type vertices_type = {"vertices by their 64-bit numbers in the file, such as 1 or 3,17",
+                                         parse_vertices};

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "lk_codes.h"
+#include "client/formats/formats.h"
 
 struct value_type {
     const char *expected; /* completes "--option takes ..." */
@@ -18,15 +18,36 @@ struct worker_list {
     unsigned count, numbers[MAX_WORKERS];
 };
 
-enum object_type { OBJECT_MATRIX, OBJECT_ARRAY };
+struct scalar {
+    double real, imag;
+};
+
+/* What a file calls a vertex. It is wide enough for any 64-bit number, signed or not. */
+__extension__ typedef __int128 vertex_id;
+
+/* Rising, and without repeats. Each parse adds to it, and the owner frees `ids`. */
+struct id_list {
+    size_t count;
+    vertex_id *ids;
+};
+
+/* For qsort() and bsearch(). */
+int id_compare(const void *left, const void *right);
 
 /* Each line's comment gives the type of the field. */
-extern const struct value_type text_type;            /* const char * */
-extern const struct value_type real_type, time_type; /* double; a time is in microseconds */
-extern const struct value_type count_type, id_type, priority_type, sms_type, core_type; /* int64_t */
+extern const struct value_type text_type, source_type; /* const char * */
+extern const struct value_type time_type;              /* double, in microseconds */
+extern const struct value_type scalar_type;            /* struct scalar */
+extern const struct value_type count_type, id_type, priority_type, sms_type, core_type,
+    depth_type;                                /* int64_t */
 extern const struct value_type workers_type;   /* struct worker_list */
+extern const struct value_type vertices_type;  /* struct id_list */
 extern const struct value_type precision_type; /* lk_element */
-extern const struct value_type object_type;    /* enum object_type */
+extern const struct value_type format_type;    /* lk_format */
+extern const struct value_type content_type;   /* enum content */
+
+/* As --as spells them, indexed by enum content. NULL ends it. */
+extern const char *const content_names[];
 
 /* "single" or "double", as --precision spells it. */
 const char *precision_name(lk_element precision);

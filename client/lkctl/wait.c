@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "client/lkctl/commands.h"
 #include "client/lkctl/detached.h"
 #include "client/lkctl/ending.h"
@@ -15,7 +17,8 @@ static enum exit_status look_at_job(const struct session *session, double timeou
                               .deadline_us = session->options.deadline_us,
                               .queue_us = completion.queue_us,
                               .run_us = completion.run_us,
-                              .total_us = completion.total_us};
+                              .total_us = completion.total_us,
+                              .last = completion};
     return *about ? EXIT_DONE : session_check(session, outcome, NULL);
 }
 
@@ -26,14 +29,27 @@ static enum exit_status restore(struct session *session, struct job *job)
     enum exit_status status = look_at_job(session, 0, &about, &(struct ending){0});
     if (!status)
         status = detached_restore(session, lk_info_text(lk_info_get(about, "note")), job);
-    if (!status && session->options.output && !job->output.buffer)
+    if (status)
+        return status;
+    if (session->options.output && !(session->kind && session->kind->check_path))
         return FAIL_WITH(EXIT_USAGE, "job %lld has no output that lkctl can write: leave out -o",
                          (long long)session->id);
+    return job_check_output(session);
+}
+
+/* Errands run where the job did, unless that partition has gone. */
+static enum exit_status follow_job(struct session *session, const char *partition)
+{
+    static char name[LK_MAX_NAME + 1];
+    json_t *answer = NULL;
+    snprintf(name, sizeof name, "%s", partition);
+    enum exit_status status = session_query(session, "partitions", &answer);
+    session->options.partition = partition_in(answer, name) ? name : "shared";
+    json_decref(answer);
     return status;
 }
 
-static enum exit_status await_and_report(const struct session *session, struct job *job,
-                                         struct ending *ending)
+static enum exit_status await_and_report(struct session *session, struct job *job, struct ending *ending)
 {
     json_t *daemon = NULL;
     const lk_info *about = NULL;
@@ -47,7 +63,9 @@ static enum exit_status await_and_report(const struct session *session, struct j
             json_pack("{ss sO ss sI}", "kind", kind, "backend", json_object_get(daemon, "backend"),
                       "partition", lk_info_text(lk_info_get(about, "partition")), "sms",
                       (json_int_t)lk_info_integer(lk_info_get(about, "sms")));
-        status = ending_report(session, job, description, ending);
+        status = follow_job(session, lk_info_text(lk_info_get(about, "partition")));
+        if (!status)
+            status = ending_report(session, job, description, ending);
         json_decref(description);
     }
     json_decref(daemon);
@@ -61,7 +79,7 @@ enum exit_status command_wait(struct session *session)
     enum exit_status status = restore(session, &job);
     if (!status)
         status = await_and_report(session, &job, &ending);
-    json_decref(job.result);
+    job_free(&job);
     if (status)
         return status;
     /* Only now is nothing lost with the job. If this fails, another `wait` came first or the daemon is gone.

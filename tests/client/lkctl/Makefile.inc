@@ -1,12 +1,18 @@
 lktest_SOURCES += \
 	client/lkctl/histogram.c \
 	client/lkctl/tally.c \
+	tests/client/lkctl/bfs.c \
 	tests/client/lkctl/fit.c \
+	tests/client/lkctl/graphs.c \
 	tests/client/lkctl/jobs.c \
 	tests/client/lkctl/latency.c \
 	tests/client/lkctl/lkctl.c tests/client/lkctl/lkctl.h \
 	tests/client/lkctl/matrices.c \
+	tests/client/lkctl/memory.c \
 	tests/client/lkctl/partition.c \
+	tests/client/lkctl/permute.c \
+	tests/client/lkctl/progress.c \
+	tests/client/lkctl/spmv.c \
 	tests/client/lkctl/state.c \
 	tests/client/lkctl/submit.c \
 	tests/client/lkctl/tally.c \

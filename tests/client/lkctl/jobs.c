@@ -31,16 +31,25 @@ static json_t *without_times(json_t *report)
 
 START_TEST(wait_gives_what_submit_would_have_and_then_the_job_is_gone)
 {
-    static const char *const inputs[] = {"grid:9x7 --x random:63 --alpha 2 --beta 3 --y random:63",
-                                         "grid:600x500 --precision single"};
+    static const struct {
+        const char *job, *extension;
+    } cases[] = {
+        {"spmv grid:9x7 --x random:63 --alpha 2 --beta 3 --y random:63", "npy"},
+        {"spmv grid:600x500 --precision single", "npy"},
+        {"spmv dense:5x3 --transpose --alpha 1+2i --precision single", "mtx"},
+        {"permute random:20 --order order.txt --format coo", "mtx"},
+        {"bfs road:20x20 --source 210,7 --max-depth 9 --precision single", "csv"},
+    };
     pid_t daemon = daemon_start("--partition control=2");
-    for (size_t i = 0; i < COUNT(inputs); i++) {
+    shell("seq 19 -1 0 > order.txt");
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *job = cases[i].job, *extension = cases[i].extension;
         json_t *attached =
-            without_times(lkctl_json("submit spmv %s --partition control -o attached.npy", inputs[i]));
-        double id = number_in(lkctl_json("submit spmv %s --partition control --detach", inputs[i]), "id");
-        json_t *waited = without_times(lkctl_json("wait %.0f -o waited.npy", id));
+            without_times(lkctl_json("submit %s --partition control -o attached.%s", job, extension));
+        double id = number_in(lkctl_json("submit %s --partition control --detach --repeat 3", job), "id");
+        json_t *waited = without_times(lkctl_json("wait %.0f -o waited.%s", id, extension));
         ck_assert(json_equal(attached, waited));
-        ck_assert_int_eq(shell("cmp attached.npy waited.npy").status, 0);
+        ck_assert_int_eq(shell("cmp attached.%s waited.%s", extension, extension).status, 0);
         ck_assert_int_eq(shell("lkctl wait %.0f", id).status, 1);
         json_decref(attached);
         json_decref(waited);
@@ -126,6 +135,21 @@ START_TEST(priority_decides_who_runs_and_another_commands_job_can_be_cancelled)
 }
 END_TEST
 
+START_TEST(an_output_is_read_back_past_a_busy_partition_and_without_the_jobs_own)
+{
+    pid_t daemon = daemon_start("--sms 2");
+    shell("seq 3 -1 0 > order.txt; lkctl partition create control --sms 1");
+    double id = number_in(
+        lkctl_json("submit permute grid:2x2 --order order.txt --partition control --priority 6 --detach"),
+        "id");
+    shell(AWAIT("jobs", "done") "lkctl partition delete control");
+    detach(SUBMIT_ENDLESS " --priority 5");
+    lkctl_json("wait %.0f -o b.mtx", id);
+    expect_matrix("b.mtx", 4, 4, (double[]){4, -1, -1, 0, -1, 4, 0, -1, -1, 0, 4, -1, 0, -1, -1, 4});
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(wait_collects_another_programs_job)
 {
     pid_t daemon = daemon_start("");
@@ -151,5 +175,6 @@ SUITE(lkctl_jobs)
     suite_add(a_cancelled_job_stays_until_wait_reports_it, EACH_BACKEND);
     suite_add(a_time_limit_stops_a_job_and_nothing_is_written, EACH_BACKEND);
     suite_add(priority_decides_who_runs_and_another_commands_job_can_be_cancelled, EACH_BACKEND);
+    suite_add(an_output_is_read_back_past_a_busy_partition_and_without_the_jobs_own, ONCE);
     suite_add(wait_collects_another_programs_job, ONCE);
 }

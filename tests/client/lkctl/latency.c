@@ -28,6 +28,23 @@ START_TEST(latency_runs_back_to_back_or_once_a_period)
 }
 END_TEST
 
+START_TEST(latency_takes_each_kind)
+{
+    static const char *const jobs[][2] = {{"spmv", "dense:8x4 --transpose --beta 1i --y random:4"},
+                                          {"permute", "grid:2x2 --order order.txt"},
+                                          {"bfs", "grid:8x8 --source 1,2 --max-depth 3"}};
+    pid_t daemon = daemon_start("");
+    file_write_text("order.txt", "1 2 3 0\n");
+    for (size_t i = 0; i < COUNT(jobs); i++) {
+        json_t *run = lkctl_json("latency --duration 20ms %s %s", jobs[i][0], jobs[i][1]);
+        ck_assert_str_eq(text_in(run, "kind"), jobs[i][0]);
+        ck_assert_double_ge(number_in(run, "jobs"), 1);
+        ck_assert_double_eq(number_in(run, "missed"), 0);
+    }
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(overdue_jobs_count_from_their_release_and_the_run_still_ends)
 {
     pid_t daemon = daemon_start("");
@@ -175,6 +192,7 @@ END_TEST
 SUITE(lkctl_latency)
 {
     suite_add(latency_runs_back_to_back_or_once_a_period, EACH_BACKEND);
+    suite_add(latency_takes_each_kind, EACH_BACKEND);
     suite_add(overdue_jobs_count_from_their_release_and_the_run_still_ends, ONCE);
     suite_add(the_histogram_and_the_worst_jobs_account_for_the_time, EACH_BACKEND);
     suite_add(ctrl_c_reports_what_was_measured, ONCE);

@@ -71,6 +71,39 @@ void expect_failure(const char *arguments, int status, const char *message)
                   "not one line from lkctl: %.900s", outcome.err);
 }
 
+void expect_file(const char *path, const char *text)
+{
+    char *found = file_read(path, NULL);
+    ck_assert_str_eq(found, text);
+    free(found);
+}
+
+void expect_complex_array(const char *path, const double *values, size_t length)
+{
+    struct array array = must_load_array(path);
+    ck_assert(array.is_complex);
+    ck_assert_uint_eq(array.length, length);
+    for (size_t i = 0; i < 2 * length; i++)
+        ck_assert_double_eq(array.values[i], values[i]);
+    array_free(&array);
+}
+
+int for_each_row(const char *table, void (*check)(char *const *cells))
+{
+    enum { MAX_CELLS = 16 };
+    char *text = file_read(test_data(table), NULL), *rest = text;
+    strsep(&rest, "\n");
+    int rows = 0;
+    for (char *line; (line = strsep(&rest, "\n")) && *line; rows++) {
+        char *cells[MAX_CELLS];
+        for (int i = 0; i < MAX_CELLS; i++)
+            cells[i] = strsep(&line, "\t");
+        check(cells);
+    }
+    free(text);
+    return rows;
+}
+
 void write_small_matrix(void)
 {
     file_write_text("a.mtx",

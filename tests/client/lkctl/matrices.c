@@ -8,6 +8,8 @@ static const struct precision {
     double epsilon;
 } precisions[] = {{"double", DBL_EPSILON}, {"single", FLT_EPSILON}};
 
+static const char *const formats[] = {"--format auto", "--format csr", "--format coo"};
+
 /* Leaves y in y.npy. */
 static json_t *multiply(const char *file, long cols, const char *precision, const char *options)
 {
@@ -21,52 +23,44 @@ static json_t *multiply(const char *file, long cols, const char *precision, cons
 }
 
 /* The columns of matrices.tsv. */
-enum { FILE_NAME, ROWS, COLS, ENTRIES, SUM, NORM2, SCALE, FIELD = 12, COLUMN_COUNT = 14 };
+enum { FILE_NAME, ROWS, COLS, ENTRIES, SUM, NORM2, SCALE, SUM_IMAG, FIELD = 12 };
 
-static void expect_known_product(char *const *cells, const struct precision *precision)
+static void expect_known_product(char *const *cells, const struct precision *precision, const char *options)
 {
-    double known[SCALE + 1];
-    for (int i = ROWS; i <= SCALE; i++)
+    double known[SUM_IMAG + 1];
+    for (int i = ROWS; i <= SUM_IMAG; i++)
         known[i] = strtod(cells[i], NULL);
-    json_t *job = multiply(cells[FILE_NAME], (long)known[COLS], precision->name, "");
+    json_t *job = multiply(cells[FILE_NAME], (long)known[COLS], precision->name, options);
     ck_assert_double_eq(number_in(job, "rows"), known[ROWS]);
     ck_assert_double_eq(number_in(job, "cols"), known[COLS]);
     ck_assert_double_eq(number_in(job, "entries"), known[ENTRIES]);
 
     struct array y = must_load_array("y.npy");
     ck_assert_double_eq((double)y.length, known[ROWS]);
-    long double sum = 0;
-    for (size_t i = 0; i < y.length; i++)
-        sum += y.values[i];
+    ck_assert_int_eq(y.is_complex, strcmp(cells[FIELD], "complex") == 0);
+    long double sums[2] = {0};
+    size_t parts = y.is_complex ? 2 : 1;
+    for (size_t i = 0; i < parts * y.length; i++)
+        sums[i % parts] += y.values[i];
     array_free(&y);
     double tolerance = 32 * precision->epsilon * known[SCALE], norm2 = number_in(job, "norm2");
-    ck_assert_msg(fabsl(sum - known[SUM]) <= tolerance && fabs(norm2 - known[NORM2]) <= tolerance,
-                  "%s in %s precision: sum %.17Lg, norm2 %.17g", cells[FILE_NAME], precision->name, sum,
-                  norm2);
+    ck_assert_msg(fabsl(sums[0] - known[SUM]) <= tolerance && fabsl(sums[1] - known[SUM_IMAG]) <= tolerance &&
+                      fabs(norm2 - known[NORM2]) <= tolerance,
+                  "%s %s in %s precision: sum %.17Lg%+.17Lgi, norm2 %.17g", cells[FILE_NAME], options,
+                  precision->name, sums[0], sums[1], norm2);
 }
 
-START_TEST(every_real_public_matrix_gives_its_sum_and_norm)
+static void check_matrix(char *const *cells)
+{
+    for (size_t f = 0; f < COUNT(formats); f++)
+        for (size_t p = 0; p < COUNT(precisions); p++)
+            expect_known_product(cells, &precisions[p], formats[f]);
+}
+
+START_TEST(every_public_matrix_gives_its_sum_and_norm_in_each_format)
 {
     pid_t daemon = daemon_start("");
-    char *table = file_read(test_data("matrices.tsv"), NULL), *rest = table;
-    strsep(&rest, "\n");
-    int checked = 0;
-    for (char *line; (line = strsep(&rest, "\n")) && *line;) {
-        char *cells[COLUMN_COUNT];
-        for (int i = 0; i < COLUMN_COUNT; i++) {
-            cells[i] = strsep(&line, "\t");
-            ck_assert_ptr_nonnull(cells[i]);
-        }
-        if (strcmp(cells[FIELD], "complex") == 0)
-            continue;
-        for (size_t i = 0; i < COUNT(precisions); i++)
-            expect_known_product(cells, &precisions[i]);
-        checked++;
-    }
-    free(table);
-    ck_assert_int_ge(checked, 15);
-    expect_failure("submit spmv \"$LK_TEST_DATA/matrices/young1c.mtx\"", 2,
-                   "young1c.mtx:1: the matrix is complex");
+    ck_assert_int_ge(for_each_row("matrices.tsv", check_matrix), 17);
     daemon_stop(daemon);
 }
 END_TEST
@@ -91,19 +85,22 @@ START_TEST(every_small_case_gives_its_y)
     pid_t daemon = daemon_start("");
     file_write_text("nan.txt", "nan nan nan nan nan nan\n");
     for (size_t i = 0; i < COUNT(cases); i++) {
-        for (size_t p = 0; p < COUNT(precisions); p++) {
-            multiply(cases[i].file, cases[i].cols, precisions[p].name, cases[i].options);
-            expect_array("y.npy", cases[i].y, cases[i].rows);
+        for (size_t f = 0; f < COUNT(formats); f++) {
+            char options[64];
+            snprintf(options, sizeof options, "%s %s", cases[i].options, formats[f]);
+            for (size_t p = 0; p < COUNT(precisions); p++) {
+                multiply(cases[i].file, cases[i].cols, precisions[p].name, options);
+                expect_array("y.npy", cases[i].y, cases[i].rows);
+            }
         }
     }
-    expect_failure("submit spmv \"$LK_TEST_DATA/small/count-overflows.mtx\"", 2,
-                   "count-overflows.mtx:4: the file ends after 2 of the 4294967298 entries");
+    expect_failure("submit spmv \"$LK_TEST_DATA/small/count-overflows.mtx\"", 2, "4294967298");
     daemon_stop(daemon);
 }
 END_TEST
 
 SUITE(lkctl_matrices)
 {
-    suite_add(every_real_public_matrix_gives_its_sum_and_norm, EACH_BACKEND | NEEDS_DATA);
+    suite_add(every_public_matrix_gives_its_sum_and_norm_in_each_format, EACH_BACKEND | NEEDS_DATA);
     suite_add(every_small_case_gives_its_y, EACH_BACKEND | NEEDS_DATA);
 }

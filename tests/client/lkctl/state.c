@@ -16,7 +16,10 @@ START_TEST(status_partitions_and_kinds_show_the_daemon)
     const char *table = shell("lkctl partition list | tr -s ' '").out;
     assert_contains(table, "name sms workers");
     ck_assert(strstr(table, "\ncontrol 3 0-2 ") || strstr(table, "\ncontrol 3 1-3 "));
-    assert_contains(shell("lkctl kinds").out, "alpha");
+    const char *kinds = shell("lkctl kinds | tr -s ' '").out;
+    assert_contains(kinds, "\n transpose no,yes,conjugate ");
+    assert_contains(kinds, "\n graph graph yes ");
+    assert_contains(kinds, "\n x buffer, read yes ");
     expect_failure("status > /dev/full", 2, "cannot write to standard output");
     daemon_stop(daemon);
 }

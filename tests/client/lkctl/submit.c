@@ -122,7 +122,7 @@ START_TEST(bad_inputs_name_their_cause_and_write_nothing)
     expect_failure("submit spmv a.mtx --x escape.txt", 2, "escape.txt:2: \"2\\x1b[2J\"");
     expect_failure("submit spmv - --x - < a.mtx", 2, "only one input can be -");
     expect_failure("submit spmv @a --precision single", 2, "@a was loaded in double precision");
-    expect_failure("submit spmv @two", 1, "two");
+    expect_failure("submit spmv @two", 2, "@two is an array, but a matrix is needed");
     expect_failure("submit spmv a.mtx --partition absent -o y.npy", 1, "absent");
     ck_assert_int_ne(shell("test -e y.npy").status, 0);
     daemon_stop(daemon);
