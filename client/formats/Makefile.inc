@@ -1,4 +1,4 @@
-# Link with: libformats.a $(ZLIB_LIBS) -lm
+# Link with: libformats.a $(ZLIB_LIBS) -lm. ZLIB_LIBS has libarchive too.
 noinst_LIBRARIES += libformats.a
 libformats_a_SOURCES = \
 	client/formats/cells.c client/formats/cells.h \
@@ -15,12 +15,16 @@ libformats_a_SOURCES = \
 	client/formats/generate.c client/formats/generate.h \
 	client/formats/ids.c client/formats/ids.h \
 	client/formats/input.c client/formats/input.h \
+	client/formats/members.c client/formats/members.h \
 	client/formats/metis.c \
 	client/formats/mix.h \
 	client/formats/mtx.c \
 	client/formats/ndarray.c client/formats/ndarray.h \
 	client/formats/npy.c \
+	client/formats/npz.c \
 	client/formats/number.c client/formats/number.h \
 	client/formats/output.c client/formats/output.h \
+	client/formats/scipy.c client/formats/scipy.h \
 	client/formats/sort.c client/formats/sort.h \
+	client/formats/tar.c \
 	client/formats/text.c

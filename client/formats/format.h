@@ -26,8 +26,4 @@ extern const struct format format_dimacs, format_edges, format_metis, format_mtx
 /* METIS has no mark. This tells whether plain text starts like it, and unlike any list of edges. */
 bool metis_is_likely(const struct input *input);
 
-/* These read an open input in the format that its content or name stands for. */
-bool format_read_sparse(struct input *input, struct sparse *matrix);
-bool format_read_graph(struct input *input, struct digraph *graph);
-
 #endif

@@ -15,13 +15,14 @@ static const struct extension {
     const struct format *format;
     enum content content;
 } extensions[] = {
-    {".npy", &format_npy, CONTENT_ARRAY},        {".mtx", &format_mtx, CONTENT_MATRIX},
-    {".mm", &format_mtx, CONTENT_MATRIX},        {".gr", &format_dimacs, CONTENT_GRAPH},
-    {".dimacs", &format_dimacs, CONTENT_GRAPH},  {".graph", &format_metis, CONTENT_GRAPH},
-    {".metis", &format_metis, CONTENT_GRAPH},    {".edges", &format_edges, CONTENT_GRAPH},
-    {".edgelist", &format_edges, CONTENT_GRAPH}, {".el", &format_edges, CONTENT_GRAPH},
-    {".csv", &format_text, CONTENT_ARRAY},       {".tsv", &format_text, CONTENT_ARRAY},
-    {".txt", &format_text, CONTENT_ARRAY},
+    {".tar", &format_tar, CONTENT_MATRIX},    {".tgz", &format_tar, CONTENT_MATRIX},
+    {".npz", &format_npz, CONTENT_MATRIX},    {".npy", &format_npy, CONTENT_ARRAY},
+    {".mtx", &format_mtx, CONTENT_MATRIX},    {".mm", &format_mtx, CONTENT_MATRIX},
+    {".gr", &format_dimacs, CONTENT_GRAPH},   {".dimacs", &format_dimacs, CONTENT_GRAPH},
+    {".graph", &format_metis, CONTENT_GRAPH}, {".metis", &format_metis, CONTENT_GRAPH},
+    {".edges", &format_edges, CONTENT_GRAPH}, {".edgelist", &format_edges, CONTENT_GRAPH},
+    {".el", &format_edges, CONTENT_GRAPH},    {".csv", &format_text, CONTENT_ARRAY},
+    {".tsv", &format_text, CONTENT_ARRAY},    {".txt", &format_text, CONTENT_ARRAY},
 };
 
 enum { EXTENSION_COUNT = sizeof extensions / sizeof *extensions };
@@ -73,7 +74,7 @@ static bool check_unpacked(struct input *input)
     return true;
 }
 
-bool format_read_sparse(struct input *input, struct sparse *matrix)
+static bool read_sparse(struct input *input, struct sparse *matrix)
 {
     const struct format *format = identify(input);
     return check_unpacked(input) &&
@@ -81,7 +82,7 @@ bool format_read_sparse(struct input *input, struct sparse *matrix)
                                 : INPUT_FAIL(input, "%s holds a graph, not a matrix", format->name));
 }
 
-bool format_read_graph(struct input *input, struct digraph *graph)
+static bool read_graph(struct input *input, struct digraph *graph)
 {
     const struct format *format = identify(input);
     if (format == &format_text)
@@ -107,7 +108,7 @@ bool sparse_load(const char *source, struct sparse *matrix, struct format_error 
     struct input input;
     if (!input_open(&input, source, error))
         return false;
-    bool done = format_read_sparse(&input, matrix);
+    bool done = read_sparse(&input, matrix);
     input_close(&input);
     if (!done)
         sparse_free(matrix);
@@ -122,7 +123,7 @@ bool graph_load(const char *source, struct digraph *graph, struct format_error *
     struct input input;
     if (!input_open(&input, source, error))
         return false;
-    bool done = format_read_graph(&input, graph);
+    bool done = read_graph(&input, graph);
     input_close(&input);
     if (!done)
         graph_free(graph);
