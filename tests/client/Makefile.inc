@@ -3,4 +3,5 @@ lktest_SOURCES += \
 	tests/client/connect.c \
 	tests/client/info.c \
 	tests/client/job.c \
-	tests/client/library.c
+	tests/client/library.c \
+	tests/client/object.c

@@ -48,6 +48,8 @@ START_TEST(fill_sets_every_element_of_every_type)
     for (unsigned i = 0; i < LENGTHS; i++) {
         check_fill(client, LK_DEVICE, LK_F64, lengths[i], -2.5, &(double){-2.5});
         check_fill(client, LK_SHARED, LK_F32, lengths[i], 0.1, &(float){0.1F});
+        check_fill(client, (lk_place)(i % 2), LK_C64, lengths[i], 0.1, (float[]){0.1F, 0});
+        check_fill(client, (lk_place)(i % 2), LK_C128, lengths[i], -2.5, (double[]){-2.5, 0});
     }
     check_fill(client, LK_DEVICE, LK_U8, 1001, 300, &(uint8_t){255});
     check_fill(client, LK_DEVICE, LK_I32, 7, -7.9, &(int32_t){-7});
@@ -206,6 +208,10 @@ START_TEST(mismatched_buffers_are_refused_with_the_cause)
                    "y holds i64");
     assert_refused(client, lk_plan_dot(client, policy, integers, integers, &plan), LK_ERR_ARGUMENT,
                    "f32 or f64");
+    lk_buffer *pairs = buffer_new(client, LK_DEVICE, LK_C64, 5, NULL);
+    assert_refused(client, lk_plan_dot(client, policy, pairs, pairs, &plan), LK_ERR_ARGUMENT,
+                   "f32 or f64, not c64");
+    assert_refused(client, lk_plan_dot(client, policy, five, pairs, &plan), LK_ERR_ARGUMENT, "y holds c64");
     assert_refused(client, lk_plan_fill(client, policy, odd, 1, &plan), LK_ERR_ARGUMENT, "41 bytes");
     assert_refused(client, lk_plan_fill(client, policy, NULL, 1, &plan), LK_ERR_ARGUMENT, "y is missing");
     assert_refused(client, lk_buffer_create_typed(client, LK_DEVICE, LK_F64, (size_t)1 << 40, &huge),

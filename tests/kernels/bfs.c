@@ -1,0 +1,527 @@
+/* Breadth-first search through liblk. A level is thin, top-down or bottom-up, by its frontier. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/kernels/arcs.h"
+
+static void one_vertex(struct arcs *arcs)
+{
+    arcs_add_isolated(arcs, 1);
+}
+
+static void no_arcs(struct arcs *arcs)
+{
+    arcs_add_isolated(arcs, 40000);
+}
+
+static void long_path(struct arcs *arcs)
+{
+    arcs_add_band(arcs, 30001, 1);
+}
+
+static void band_of_degree_30(struct arcs *arcs)
+{
+    arcs_add_band(arcs, 5000, 15);
+}
+
+static void grid(struct arcs *arcs)
+{
+    arcs_add_grid(arcs, 129, 100);
+}
+
+static void roads(struct arcs *arcs)
+{
+    arcs_add_grid(arcs, 300, 80);
+}
+
+static void mesh_of_degree_6(struct arcs *arcs)
+{
+    arcs_add_mesh(arcs, 47, 1);
+}
+
+static void mesh_of_degree_18(struct arcs *arcs)
+{
+    arcs_add_mesh(arcs, 17, 2);
+}
+
+static void mesh_of_degree_26(struct arcs *arcs)
+{
+    arcs_add_mesh(arcs, 27, 3);
+}
+
+static void binary_tree(struct arcs *arcs)
+{
+    arcs_add_tree(arcs, 70000, 2);
+}
+
+/* Gives each vertex of the last level a successor, in a new level of `width`. */
+static void add_level(struct arcs *arcs, int32_t *last_width, int32_t width)
+{
+    int32_t first = arcs_add_isolated(arcs, width), before = first - *last_width;
+    for (int32_t i = 0; i < width || i < *last_width; i++)
+        arcs_join(arcs, before + i % *last_width, first + i % width);
+    *last_width = width;
+}
+
+/* A thin frontier has up to 3,584 vertices. */
+static void frontiers_that_swell_and_shrink(struct arcs *arcs)
+{
+    static const int32_t widths[] = {2,    31,   32,   33,   900,  3583, 3584, 3584, 3585, 3584, 3000,
+                                     9000, 4096, 4097, 1200, 5,    1,    40,   1700, 3500, 7000, 30000,
+                                     8000, 2000, 100,  4,    1000, 3900, 800,  1,    1};
+    int32_t width = 1;
+    arcs_add_isolated(arcs, 1);
+    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++)
+        add_level(arcs, &width, widths[i]);
+}
+
+/* Lists on both sides of what a vertex's leads hold, and of what a warp and a tile take. */
+static void hubs_of_many_sizes_on_a_path(struct arcs *arcs)
+{
+    static const int32_t sizes[] = {1, 2, 3, 4, 5, 31, 32, 33, 127, 129, 1023, 1025, 4095, 4096, 4097, 20000};
+    enum { HUBS = sizeof sizes / sizeof *sizes, APART = 7 };
+    arcs_add_band(arcs, APART * HUBS + APART, 1);
+    for (int32_t hub = 0; hub < HUBS; hub++)
+        for (int32_t leaf = arcs_add_isolated(arcs, sizes[hub]); leaf < arcs->vertices; leaf++)
+            arcs_join(arcs, APART * hub + 3, leaf);
+}
+
+/* The frontier's mean degree is low while one of its vertices has thousands of arcs. */
+static void hubs_within_a_thin_frontier(struct arcs *arcs)
+{
+    arcs_add_grid(arcs, 120, 100);
+    for (int32_t hub = 1; hub <= 4; hub++)
+        for (int32_t leaf = arcs_add_isolated(arcs, 1500 * hub); leaf < arcs->vertices; leaf++)
+            arcs_join(arcs, 20 * hub * 121, leaf);
+}
+
+static void star(struct arcs *arcs)
+{
+    arcs_add_tree(arcs, 50001, 50000);
+}
+
+static void sparse_random(struct arcs *arcs)
+{
+    arcs_add_random(arcs, 60000, 2);
+    arcs_join(arcs, 0, 1);
+}
+
+static void dense_random(struct arcs *arcs)
+{
+    arcs_add_random(arcs, 2500, 120);
+}
+
+static void kronecker(struct arcs *arcs)
+{
+    arcs_add_kronecker(arcs, 14, 16);
+}
+
+/* A search of it goes through every mode, and back to thin. */
+static void clusters_on_a_string(struct arcs *arcs)
+{
+    arcs_add_grid(arcs, 40, 100);
+    for (int cluster = 0; cluster < 2; cluster++) {
+        int32_t first = cluster ? arcs_add_random(arcs, 9000, 20) : arcs_add_kronecker(arcs, 13, 24);
+        arcs_join(arcs, first - 1, first);
+        arcs_add_isolated(arcs, 333);
+        arcs_join(arcs, first, arcs_add_band(arcs, 300, 2));
+    }
+}
+
+static lk_plan *plan_of(lk_client *client, lk_policy policy, const lk_bfs *bfs)
+{
+    lk_plan *plan = NULL;
+    assert_ok(client, lk_plan_bfs(client, policy, bfs, &plan));
+    return plan;
+}
+
+static void check_once(lk_client *client, const lk_bfs *bfs, const struct levels *expected, const char *name)
+{
+    lk_plan *plan = plan_of(client, lk_policy_default(), bfs);
+    search_check(client, plan, bfs, expected, name);
+    lk_plan_free(plan);
+}
+
+static struct levels search_from(const struct arcs *arcs, int32_t source)
+{
+    return arcs_search(arcs, &source, 1, INT64_MAX);
+}
+
+/* With parents and without. */
+static void check_source(lk_client *client, const struct arcs *arcs, lk_bfs bfs, int32_t source,
+                         const char *graph_name)
+{
+    char name[128];
+    snprintf(name, sizeof name, "%s %s from %d", arcs->undirected ? "undirected" : "directed", graph_name,
+             source);
+    struct levels expected = search_from(arcs, source);
+    bfs.source = source;
+    check_once(client, &bfs, &expected, name);
+    bfs.parents = NULL;
+    check_once(client, &bfs, &expected, name);
+    levels_free(&expected);
+}
+
+#define NAMED(build)  \
+    {                 \
+#build, build \
+    }
+
+CLIENT_TEST(depths_and_lowest_parents_match_the_plain_search, "")
+{
+    static const struct {
+        const char *name;
+        void (*build)(struct arcs *arcs);
+    } graphs[] = {
+        NAMED(one_vertex),
+        NAMED(no_arcs),
+        NAMED(long_path),
+        NAMED(band_of_degree_30),
+        NAMED(grid),
+        NAMED(roads),
+        NAMED(mesh_of_degree_6),
+        NAMED(mesh_of_degree_18),
+        NAMED(mesh_of_degree_26),
+        NAMED(binary_tree),
+        NAMED(frontiers_that_swell_and_shrink),
+        NAMED(hubs_of_many_sizes_on_a_path),
+        NAMED(hubs_within_a_thin_frontier),
+        NAMED(star),
+        NAMED(sparse_random),
+        NAMED(dense_random),
+        NAMED(kronecker),
+        NAMED(clusters_on_a_string),
+    };
+    for (unsigned i = 0; i < sizeof graphs / sizeof *graphs; i++) {
+        struct arcs arcs = {0};
+        graphs[i].build(&arcs);
+        for (unsigned way = 0; way < 2; way++) {
+            arcs.undirected = way;
+            lk_bfs bfs = search_prepare(client, &arcs, (lk_place)((i + way) % 2));
+            check_source(client, &arcs, bfs, 0, graphs[i].name);
+            check_source(client, &arcs, bfs, arcs.vertices / 2 + arcs.vertices / 601, graphs[i].name);
+            search_free(&bfs);
+        }
+        arcs_free(&arcs);
+    }
+}
+
+/* One hub leads out to a million vertices, and they all lead in to another. */
+CLIENT_TEST(hub_of_a_million_arcs_in_the_middle_of_a_thin_search, "")
+{
+    struct arcs arcs = {0};
+    int32_t width = 1;
+    arcs_add_band(&arcs, 50, 1);
+    add_level(&arcs, &width, 1000003);
+    add_level(&arcs, &width, 1);
+    int32_t second_hub = arcs.vertices - 1;
+    arcs_join(&arcs, second_hub, arcs_add_band(&arcs, 50, 1));
+    for (unsigned way = 0; way < 2; way++) {
+        arcs.undirected = way;
+        lk_bfs bfs = search_prepare(client, &arcs, LK_DEVICE);
+        check_source(client, &arcs, bfs, way ? arcs.vertices - 1 : 0, "hubs");
+        search_free(&bfs);
+    }
+    arcs_free(&arcs);
+}
+
+/* The rules ask for no second search, so this holds even if the plain one is wrong. */
+static void validate_as_graph500(const struct arcs *arcs, int32_t root, const int32_t *depths,
+                                 const int32_t *parents)
+{
+    bool *has_arc_to_parent = calloc((size_t)arcs->vertices, sizeof(bool));
+    for (size_t i = 0; i < arcs->count; i++) {
+        int32_t from = arcs->from[i], to = arcs->to[i];
+        if ((depths[from] < 0) != (depths[to] < 0))
+            ck_abort_msg("rule 4: the tree has only one of %d and %d", from, to);
+        if (abs(depths[from] - depths[to]) > 1)
+            ck_abort_msg("rule 3: the edge from %d to %d skips a level", from, to);
+        has_arc_to_parent[from] |= parents[from] == to;
+        has_arc_to_parent[to] |= parents[to] == from;
+    }
+    ck_assert(depths[root] == 0 && parents[root] == root);
+    for (int32_t vertex = 0; vertex < arcs->vertices; vertex++) {
+        if (vertex == root || (depths[vertex] == -1 && parents[vertex] == -1))
+            continue;
+        if (!has_arc_to_parent[vertex])
+            ck_abort_msg("rule 5: no edge joins %d and its parent", vertex);
+        if (depths[vertex] != depths[parents[vertex]] + 1)
+            ck_abort_msg("rule 2: %d is not one level below its parent", vertex);
+        int32_t ancestor = vertex;
+        for (int32_t steps = depths[vertex]; steps > 0 && ancestor >= 0; steps--)
+            ancestor = parents[ancestor];
+        if (ancestor != root)
+            ck_abort_msg("rule 1: the parents of %d do not lead to the root", vertex);
+    }
+    free(has_arc_to_parent);
+}
+
+/* Its source is input 1. */
+static lk_plan *plan_with_input(lk_client *client, const lk_bfs *bfs)
+{
+    lk_step step = {STEP("bfs", lk_arg_graph("graph", bfs->graph), lk_arg_input("source", 1),
+                         lk_arg_buffer("depths", bfs->depths), lk_arg_buffer("parents", bfs->parents))};
+    lk_plan *plan = NULL;
+    assert_ok(client, lk_plan_create(client, lk_policy_default(), &step, 1, &plan));
+    return plan;
+}
+
+CLIENT_TEST(random_graphs_pass_the_five_rules_of_graph500, "")
+{
+    for (unsigned short seed = 0; seed < 12; seed++) {
+        struct arcs arcs = {.undirected = true, .random = {1, 2, seed}};
+        if (seed % 2)
+            arcs_add_kronecker(&arcs, 4 + seed, seed == 11 ? 8 : 16);
+        else
+            arcs_add_random(&arcs, 7 + 300 * seed * seed, 1 + seed / 2);
+        lk_bfs bfs = search_prepare(client, &arcs, LK_SHARED);
+        lk_plan *plan = plan_with_input(client, &bfs);
+        for (size_t turn = 0; turn < 8; turn++) {
+            int32_t root = arcs.from[arcs.count / 8 * turn];
+            assert_ok(client, lk_plan_set_input(plan, 1, root));
+            run_patiently(client, plan);
+            validate_as_graph500(&arcs, root, lk_buffer_data(bfs.depths), lk_buffer_data(bfs.parents));
+        }
+        lk_plan_free(plan);
+        search_free(&bfs);
+        arcs_free(&arcs);
+    }
+}
+
+TRANSPORT_TEST(source_is_an_input_and_one_that_is_no_vertex_reaches_nothing, "")
+{
+    static const struct {
+        double input;
+        int32_t source;
+    } cases[] = {{0, 0},    {899, 899}, {900, -1},   {465, 465}, {-1, -1},
+                 {2.5, -1}, {NAN, -1},  {1e300, -1}, {7, 7}};
+    struct arcs arcs = {.undirected = true};
+    arcs_add_grid(&arcs, 30, 80);
+    lk_bfs bfs = search_prepare(client, &arcs, LK_SHARED);
+    lk_plan *plan = plan_with_input(client, &bfs);
+    for (unsigned i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct levels expected = search_from(&arcs, cases[i].source);
+        assert_ok(client, lk_plan_set_input(plan, 1, cases[i].input));
+        search_check(client, plan, &bfs, &expected, "source as an input");
+        levels_free(&expected);
+    }
+    arcs_free(&arcs);
+}
+
+CLIENT_TEST(several_sources_are_read_afresh_and_may_repeat_or_be_no_vertex, "")
+{
+    static const size_t counts[] = {0, 1, 6, 3584, 4097, 50000};
+    static int32_t sources[50000];
+    struct arcs arcs = {0};
+    clusters_on_a_string(&arcs);
+    lk_bfs bfs = search_prepare(client, &arcs, LK_DEVICE);
+    for (unsigned i = 0; i < sizeof counts / sizeof *counts; i++) {
+        lk_buffer_free(bfs.sources);
+        bfs.sources = buffer_new(client, (lk_place)(i % 2), LK_I32, counts[i], NULL);
+        lk_plan *plan = plan_of(client, lk_policy_default(), &bfs);
+        for (unsigned turn = 0; turn < 3; turn++) {
+            const int32_t strays[] = {-1, arcs.vertices, INT32_MIN, INT32_MAX};
+            for (size_t k = 0; k < counts[i]; k++)
+                sources[k] = turn == 1 || k % 5 == 4 ? strays[k % 4]
+                             : k % 5 == 2            ? sources[k - 2]
+                                                     : (int32_t)(nrand48(arcs.random) % arcs.vertices);
+            struct levels expected = arcs_search(&arcs, sources, counts[i], INT64_MAX);
+            assert_ok(client, lk_buffer_write(bfs.sources, 0, sources, counts[i] * sizeof *sources));
+            search_check(client, plan, &bfs, &expected, "several sources");
+            levels_free(&expected);
+        }
+    }
+    arcs_free(&arcs);
+}
+
+CLIENT_TEST(depth_limit_stops_a_search_in_each_mode, "")
+{
+    /* The search enters the first cluster at depth 79. */
+    static const int64_t limits[] = {0, 1, 2, 40, 78, 79, 80, 81, 82, 83, 100, INT32_MAX, INT64_C(1) << 32};
+    struct arcs arcs = {.undirected = true};
+    clusters_on_a_string(&arcs);
+    lk_bfs bfs = search_prepare(client, &arcs, LK_DEVICE);
+    bfs.limited = true;
+    for (unsigned i = 0; i < sizeof limits / sizeof *limits; i++) {
+        char name[64];
+        bfs.max_depth = limits[i];
+        snprintf(name, sizeof name, "a limit of %ld", (long)limits[i]);
+        struct levels expected = arcs_search(&arcs, &(int32_t){0}, 1, limits[i]);
+        check_once(client, &bfs, &expected, name);
+        levels_free(&expected);
+    }
+    arcs_free(&arcs);
+}
+
+/* A graph that takes every mode, ready to be searched from vertex 0. */
+struct trial {
+    lk_bfs bfs;
+    struct levels expected;
+};
+
+static struct trial trial_begin(lk_client *client, bool undirected)
+{
+    struct arcs arcs = {.undirected = undirected};
+    clusters_on_a_string(&arcs);
+    struct trial trial = {search_prepare(client, &arcs, LK_DEVICE), search_from(&arcs, 0)};
+    arcs_free(&arcs);
+    return trial;
+}
+
+START_TEST(same_answer_on_1_8_and_all_sms)
+{
+    static const char *const partitions[] = {"one", "eight", "shared"};
+    pid_t daemon =
+        daemon_start(strcmp(test_backend(), "cpu") == 0 ? "--partition one=1 --partition eight=8 --sms 12"
+                                                        : "--partition one=1 --partition eight=8");
+    lk_client *client = client_connect("ring");
+    for (unsigned way = 0; way < 2; way++) {
+        struct trial trial = trial_begin(client, way);
+        for (unsigned i = 0; i < sizeof partitions / sizeof *partitions; i++)
+            search_check(client, plan_of(client, policy_on(partitions[i]), &trial.bfs), &trial.bfs,
+                         &trial.expected, partitions[i]);
+        levels_free(&trial.expected);
+    }
+    lk_disconnect(client);
+    daemon_stop(daemon);
+}
+END_TEST
+
+/* Each search follows a fill that spoils its depths. */
+static lk_plan *repeating_plan(lk_client *client, lk_policy policy, const lk_bfs *bfs, uint32_t repeat)
+{
+    lk_step steps[] = {
+        {STEP("fill", lk_arg_buffer("y", bfs->depths), lk_arg_real("value", 3)), .repeat = repeat, .span = 2},
+        {STEP("bfs", lk_arg_graph("graph", bfs->graph), lk_arg_real("source", 0),
+              lk_arg_buffer("depths", bfs->depths), lk_arg_buffer("parents", bfs->parents))},
+    };
+    lk_plan *plan = NULL;
+    assert_ok(client, lk_plan_create(client, policy, steps, 2, &plan));
+    return plan;
+}
+
+CLIENT_TEST(search_repeats_within_one_job, "")
+{
+    struct trial trial = trial_begin(client, false);
+    search_check(client, repeating_plan(client, lk_policy_default(), &trial.bfs, 5), &trial.bfs,
+                 &trial.expected, "the fifth search");
+    levels_free(&trial.expected);
+}
+
+CLIENT_TEST(same_answer_while_resized_and_preempted, "--sms 5 --partition work=2")
+{
+    enum { DISTURBANCES = 150 };
+    lk_client *other = client_connect("ring");
+    lk_buffer *y = buffer_new(other, LK_DEVICE, LK_U8, 1 << 20, NULL);
+    lk_plan *urgent = NULL;
+    assert_ok(other, lk_plan_fill(other, policy_at("work", 9), y, 1, &urgent));
+    struct trial trial = trial_begin(client, true);
+    lk_plan *plan = plan_of(client, policy_on("work"), &trial.bfs);
+    for (unsigned turn = 0; turn < DISTURBANCES;) {
+        search_spoil(client, &trial.bfs);
+        lk_job job = submit(client, plan);
+        lk_completion completion;
+        lk_status status;
+        do {
+            if (turn++ % 2)
+                run_patiently(other, urgent);
+            else
+                assert_ok(other, lk_partition_resize(other, "work", 1 + turn / 2 * 3 % 4, NULL));
+        } while ((status = lk_poll(client, job, &completion)) == LK_PENDING);
+        assert_ok(client, status);
+        search_compare(client, &trial.bfs, &completion, &trial.expected, "a disturbed search");
+    }
+    levels_free(&trial.expected);
+    lk_disconnect(other);
+}
+
+CLIENT_TEST(plan_runs_again_after_a_cancelled_job, "")
+{
+    enum { MOMENTS = 20 };
+    struct trial trial = trial_begin(client, true);
+    lk_plan *plan = plan_of(client, lk_policy_default(), &trial.bfs);
+    double whole_us = run_patiently(client, plan).run_us, began = seconds_now();
+    for (unsigned turn = 0, cut_short = 0; cut_short < MOMENTS; turn++) {
+        ck_assert_msg(seconds_now() - began < PATIENCE_US / 1e6, "only %u jobs were cut short", cut_short);
+        lk_job job = submit(client, plan);
+        lk_completion completion;
+        lk_status status = lk_wait(client, job, whole_us * (turn % MOMENTS) / MOMENTS, &completion);
+        if (status == LK_PENDING) {
+            assert_ok(client, lk_cancel(client, job));
+            status = lk_wait(client, job, PATIENCE_US, &completion);
+        }
+        if (status == LK_OK) {
+            whole_us = fmin(whole_us, completion.run_us);
+            continue;
+        }
+        assert_status(client, status, LK_CANCELLED);
+        cut_short++;
+        search_check(client, plan, &trial.bfs, &trial.expected, "the search after a cancelled one");
+    }
+    levels_free(&trial.expected);
+}
+
+CLIENT_TEST(one_call_form_searches_host_arrays, "")
+{
+    lk_arcs arcs = {5, 5, (int32_t[]){1, 1, 3, 2, 4}, .to = (int32_t[]){3, 2, 0, 0, 1}};
+    int32_t depths[5], parents[5];
+    assert_ok(client, lk_bfs_once(client, lk_policy_default(), &arcs, 1, depths, parents));
+    ck_assert_mem_eq(depths, ((int32_t[]){2, 0, 1, 1, -1}), sizeof depths);
+    ck_assert_mem_eq(parents, ((int32_t[]){2, 1, 1, 1, -1}), sizeof parents);
+    arcs.undirected = true;
+    assert_ok(client, lk_bfs_once(client, lk_policy_default(), &arcs, 0, depths, NULL));
+    ck_assert_mem_eq(depths, ((int32_t[]){0, 2, 1, 1, 3}), sizeof depths);
+    assert_refused(client, lk_bfs_once(client, lk_policy_default(), &arcs, 5, depths, NULL), LK_ERR_ARGUMENT,
+                   "source is 5");
+    await_empty(client);
+}
+
+CLIENT_TEST(bad_search_is_refused_with_the_cause, "")
+{
+    struct arcs arcs = {0};
+    lk_bfs empty = search_prepare(client, &arcs, LK_DEVICE);
+    arcs_add_band(&arcs, 4, 1);
+    lk_bfs good = search_prepare(client, &arcs, LK_DEVICE);
+    lk_buffer *three = buffer_new(client, LK_DEVICE, LK_I32, 3, NULL);
+    lk_buffer *wide = buffer_new(client, LK_DEVICE, LK_I64, 4, NULL);
+    const struct {
+        lk_bfs bfs;
+        const char *cause;
+    } cases[] = {
+        {empty, "no vertex"},
+        {{.depths = good.depths}, "graph is missing"},
+        {{.graph = good.graph}, "depths is missing"},
+        {{good.graph, 4, .depths = good.depths}, "source is 4, outside 0..3"},
+        {{good.graph, -1, .depths = good.depths}, "source is -1, outside 0..3"},
+        {{good.graph, .sources = wide, .depths = good.depths}, "sources holds i64, but it needs i32"},
+        {{good.graph, .depths = three}, "depths has 3 elements, but it needs 4"},
+        {{good.graph, .depths = wide}, "depths holds i64"},
+        {{good.graph, .depths = good.depths, .parents = three}, "parents has 3 elements, but it needs 4"},
+        {{good.graph, .depths = good.depths, .parents = good.depths}, "one buffer"},
+        {{good.graph, .sources = good.depths, .depths = good.depths}, "one buffer"},
+        {{good.graph, .depths = good.depths, .limited = true, .max_depth = -1}, "max_depth is -1"},
+    };
+    for (unsigned i = 0; i < sizeof cases / sizeof *cases; i++) {
+        lk_plan *plan = NULL;
+        assert_refused(client, lk_plan_bfs(client, lk_policy_default(), &cases[i].bfs, &plan),
+                       LK_ERR_ARGUMENT, cases[i].cause);
+    }
+    arcs_free(&arcs);
+}
+
+SUITE(bfs)
+{
+    suite_add(depths_and_lowest_parents_match_the_plain_search, EACH_BACKEND);
+    suite_add(hub_of_a_million_arcs_in_the_middle_of_a_thin_search, EACH_BACKEND);
+    suite_add(random_graphs_pass_the_five_rules_of_graph500, EACH_BACKEND);
+    suite_add(source_is_an_input_and_one_that_is_no_vertex_reaches_nothing, EACH_BACKEND);
+    suite_add(several_sources_are_read_afresh_and_may_repeat_or_be_no_vertex, EACH_BACKEND);
+    suite_add(depth_limit_stops_a_search_in_each_mode, EACH_BACKEND);
+    suite_add(same_answer_on_1_8_and_all_sms, EACH_BACKEND);
+    suite_add(search_repeats_within_one_job, EACH_BACKEND);
+    suite_add(same_answer_while_resized_and_preempted, EACH_BACKEND);
+    suite_add(plan_runs_again_after_a_cancelled_job, EACH_BACKEND);
+    suite_add(one_call_form_searches_host_arrays, ONCE);
+    suite_add(bad_search_is_refused_with_the_cause, ONCE);
+}
