@@ -8,6 +8,9 @@
 /* A key is a column above the entry's place in its row, which keeps repeated entries in their order. */
 enum { PLACE_BITS = 33 };
 
+/* Up to here, comparing all pairs in vector registers beats a sort whose branches are guessed wrong. */
+enum { SHORT_ROW = 128, LANES = 8 };
+
 struct scratch {
     uint64_t *keys;
     size_t capacity;
@@ -16,12 +19,6 @@ struct scratch {
 static enum width width_in(const struct sparse *matrix)
 {
     return matrix->values ? width_of(matrix->is_complex) : PATTERN;
-}
-
-void *shrink(void *items, size_t bytes)
-{
-    void *smaller = items ? realloc(items, bytes + 1) : NULL;
-    return smaller ? smaller : items;
 }
 
 bool csr_allocate(struct sparse *matrix, int64_t rows, int64_t cols, size_t count, enum width width,
@@ -33,9 +30,9 @@ bool csr_allocate(struct sparse *matrix, int64_t rows, int64_t cols, size_t coun
     /* The spare entry keeps the arrays of an empty matrix from being NULL. */
     *matrix = (struct sparse){.rows = rows,
                               .cols = cols,
-                              .offsets = calloc((size_t)rows + 1, sizeof(int64_t)),
-                              .columns = calloc(count + 1, sizeof(int32_t)),
-                              .values = width ? calloc(count + 1, width * sizeof(double)) : NULL,
+                              .offsets = allocate_large((size_t)rows + 1, sizeof(int64_t)),
+                              .columns = allocate_large(count + 1, sizeof(int32_t)),
+                              .values = width ? allocate_large(count + 1, width * sizeof(double)) : NULL,
                               .is_complex = width == COMPLEX};
     if (matrix->offsets && matrix->columns && (matrix->values || !width))
         return true;
@@ -69,6 +66,29 @@ void csr_to_graph(struct sparse *matrix, int64_t first_id, struct digraph *graph
     *matrix = (struct sparse){0};
 }
 
+/* An entry's place is the number of smaller columns, and of equal ones before it. */
+static void sort_short_row(struct sparse *matrix, int64_t begin, size_t length)
+{
+    size_t width = width_in(matrix), padded = (length + LANES - 1) / LANES * LANES;
+    int32_t columns[SHORT_ROW];
+    double values[SHORT_ROW * COMPLEX];
+    uint8_t taken[SHORT_ROW] = {0};
+    for (size_t i = 0; i < padded; i++)
+        columns[i] = i < length ? matrix->columns[begin + i] : INT32_MAX;
+    if (width)
+        memcpy(values, matrix->values + begin * width, length * width * sizeof *values);
+    for (size_t i = 0; i < length; i++) {
+        int32_t column = columns[i], smaller = 0;
+#pragma omp simd reduction(+ : smaller)
+        for (size_t j = 0; j < padded; j++)
+            smaller += columns[j] < column;
+        int64_t place = begin + smaller + taken[smaller]++;
+        matrix->columns[place] = column;
+        for (size_t part = 0; part < width; part++)
+            matrix->values[place * width + part] = values[i * width + part];
+    }
+}
+
 static bool sort_row(struct sparse *matrix, int64_t begin, size_t length, struct scratch *scratch)
 {
     int32_t *columns = matrix->columns + begin;
@@ -77,6 +97,10 @@ static bool sort_row(struct sparse *matrix, int64_t begin, size_t length, struct
         sorted++;
     if (sorted >= length)
         return true;
+    if (length <= SHORT_ROW) {
+        sort_short_row(matrix, begin, length);
+        return true;
+    }
     if (length > scratch->capacity) {
         free(scratch->keys);
         scratch->keys = length >> PLACE_BITS ? NULL : malloc(length * (1 + width) * sizeof(uint64_t));

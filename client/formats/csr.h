@@ -3,6 +3,7 @@
 #define FORMATS_CSR_H
 
 #include "client/formats/error.h"
+#include "client/formats/memory.h"
 
 #define CSR_MAX_SIDE INT32_MAX
 
@@ -25,8 +26,5 @@ void csr_drop_zeros(struct sparse *matrix);
 
 /* Takes over the pattern of a square matrix, and frees the rest. */
 void csr_to_graph(struct sparse *matrix, int64_t first_id, struct digraph *graph);
-
-/* Gives back what lies past `bytes`. The result is never NULL unless `items` was. */
-void *shrink(void *items, size_t bytes);
 
 #endif

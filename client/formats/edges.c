@@ -11,7 +11,7 @@
 #include "client/formats/ids.h"
 #include "client/formats/number.h"
 
-enum { SAFE_DIGITS = 18, MAX_HEADER_BYTES = 1024 };
+enum { MAX_DIGITS = 19, MAX_HEADER_BYTES = 1024 };
 enum end { FROM, TO };
 
 /* How many cells a line has, and how many up to the last that is not empty. */
@@ -71,14 +71,25 @@ static bool read_unusual_id(struct reader *reader, char *cell, uint64_t *id)
            INPUT_FAIL(input, "with vertex %.40s the ids fit neither signed nor unsigned 64 bits", cell);
 }
 
-static bool read_id(struct reader *reader, char *cell, uint64_t *id)
+/* The end of the digits at `text`, or NULL if there are none, or they may not fit an int64_t. */
+static char *scan_id(char *text, uint64_t *id)
 {
     uint64_t plain = 0;
-    size_t length = 0;
-    for (; is_digit(cell[length]); length++)
-        plain = 10 * plain + (uint64_t)(cell[length] - '0');
+    char *end = text;
+    for (; is_digit(*end); end++)
+        plain = 10 * plain + (uint64_t)(*end - '0');
     *id = plain;
-    return (length > 0 && length <= SAFE_DIGITS && cell[length] == '\0') || read_unusual_id(reader, cell, id);
+    return end > text && end - text <= MAX_DIGITS && plain <= INT64_MAX ? end : NULL;
+}
+
+static bool read_id(struct reader *reader, char *cell, uint64_t *id)
+{
+    bool negative = *cell == '-';
+    const char *end = scan_id(cell + negative, id);
+    if (!end || *end != '\0' || (negative && !reader->negative))
+        return read_unusual_id(reader, cell, id);
+    *id = negative ? -*id : *id;
+    return true;
 }
 
 /* Whether the header's cell names that end of an arc, as "src", "Source ID" and "FromNodeId" do. */
@@ -154,6 +165,34 @@ static struct shape split(const struct reader *reader, char *line, char *ends[2]
     return shape;
 }
 
+/* Takes the usual line, two ids and nothing more, in one pass. */
+static bool scan_pair(const struct reader *reader, char *line, uint64_t *from, uint64_t *to)
+{
+    if (reader->shape.cells != 2 || reader->columns[FROM] != 0)
+        return false;
+    char *end = scan_id(line, from);
+    if (!end || !(*end == reader->separator || (*end == '\t' && reader->separator == ' ')))
+        return false;
+    end = scan_id(end + 1, to);
+    return end && *end == '\0';
+}
+
+static bool add_edge(struct reader *reader, uint64_t from, uint64_t to)
+{
+    if (reader->promise_line && reader->count >> reader->undirected >= reader->promised) {
+        input_blame_too_many(reader->input, reader->promised, "edges", reader->promise_line);
+        return false;
+    }
+    uint64_t greater = from > to ? from : to;
+    if (reader->count++ == 0) {
+        reader->first[FROM] = from;
+        reader->first[TO] = to;
+    } else {
+        reader->greatest_later = greater > reader->greatest_later ? greater : reader->greatest_later;
+    }
+    return ids_add_arc(reader->input, &reader->ids, from, to);
+}
+
 static bool read_edge(struct reader *reader, char *line)
 {
     struct input *input = reader->input;
@@ -173,25 +212,14 @@ static bool read_edge(struct reader *reader, char *line)
     uint64_t from = 0, to = 0;
     if (!read_id(reader, ends[FROM], &from) || !read_id(reader, ends[TO], &to))
         return false;
-    if (reader->count == 0) {
+    if (reader->count == 0)
         reader->shape = shape;
-        reader->first[FROM] = from;
-        reader->first[TO] = to;
-    } else {
-        uint64_t greater = from > to ? from : to;
-        reader->greatest_later = greater > reader->greatest_later ? greater : reader->greatest_later;
-    }
     if (shape.cells != reader->shape.cells && shape.filled != reader->shape.filled)
         return INPUT_FAIL(input,
                           "%zu fields, but line %lld has %zu: give each edge a line with the same fields, or "
                           "name a METIS file .graph",
                           shape.filled, (long long)reader->first_line, reader->shape.filled);
-    if (reader->promise_line && reader->count >> reader->undirected >= reader->promised) {
-        input_blame_too_many(input, reader->promised, "edges", reader->promise_line);
-        return false;
-    }
-    reader->count++;
-    return ids_add_arc(input, &reader->ids, from, to);
+    return add_edge(reader, from, to);
 }
 
 static void note_comment(struct reader *reader, const char *line)
@@ -216,9 +244,26 @@ static bool looks_like_edge(const char *line)
     return is_digit(*second) && strchr(PADDING "\"", second[strspn(second, "0123456789")]);
 }
 
+/* Under such a header an edge may start with a word, in a column that does not count. */
+static bool header_names_both_ends(const struct reader *reader)
+{
+    char copy[MAX_HEADER_BYTES], separator = find_separator(reader->header);
+    memcpy(copy, reader->header, sizeof copy);
+    bool from = false, to = false;
+    for (char *rest = copy; rest;) {
+        const char *cell = cells_next(&rest, separator);
+        from = from || names_end(cell, FROM);
+        to = to || names_end(cell, TO);
+    }
+    return from && to && separator != ' ';
+}
+
 static bool read_line(struct reader *reader, char *line)
 {
-    if (is_digit(*line))
+    uint64_t from = 0, to = 0;
+    if (scan_pair(reader, line, &from, &to))
+        return add_edge(reader, from, to);
+    if (is_digit(line[*line == '-']))
         return read_edge(reader, line);
     if (cells_are_blank(line))
         return true;
@@ -228,7 +273,7 @@ static bool read_line(struct reader *reader, char *line)
         return true;
     if (cells_are_comment(line))
         note_comment(reader, line);
-    else if (looks_like_edge(line))
+    else if (looks_like_edge(line) || header_names_both_ends(reader))
         return read_edge(reader, line);
     else
         snprintf(reader->header, sizeof reader->header, "%s", line);

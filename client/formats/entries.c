@@ -148,7 +148,7 @@ bool entries_group(struct entries *entries, struct sparse *matrix, const char *n
 static bool fill_with_ones(struct sparse *matrix, const char *name, struct format_error *error)
 {
     size_t count = (size_t)matrix->offsets[matrix->rows];
-    matrix->values = reallocarray(NULL, count + 1, sizeof(double));
+    matrix->values = allocate_large(count + 1, sizeof(double));
     if (!matrix->values)
         return FAIL(error, name, "out of memory");
     for (size_t i = 0; i < count; i++)

@@ -7,6 +7,9 @@
 
 enum { FIRST_SLOTS = 4 * IDS_BATCH };
 
+/* Up to so many possible ids for each arc, a bit for each takes less memory than the finished graph. */
+enum { CENSUS_IDS_AN_ARC = 8 };
+
 #define SIGN_BIT (UINT64_C(1) << 63)
 
 /* The slot that holds the id, or the empty one where it belongs. */
@@ -41,7 +44,7 @@ static bool make_room(struct input *input, struct ids *ids)
         return true;
     ids->mask = ids->mask ? 2 * ids->mask + 1 : FIRST_SLOTS - 1;
     free(ids->slots);
-    ids->slots = calloc(ids->mask + 1, sizeof *ids->slots);
+    ids->slots = allocate_large(ids->mask + 1, sizeof *ids->slots);
     if (!ids->slots)
         return INPUT_FAIL(input, "out of memory");
     for (size_t i = 0; i < ids->count; i++) {
@@ -81,11 +84,32 @@ static bool look_up_batch(struct input *input, struct ids *ids)
     return true;
 }
 
-bool ids_add_arc(struct input *input, struct ids *ids, uint64_t from, uint64_t to)
+static bool queue(struct input *input, struct ids *ids, uint64_t from, uint64_t to)
 {
     ids->batch[ids->waiting++] = from;
     ids->batch[ids->waiting++] = to;
     return ids->waiting < IDS_BATCH || look_up_batch(input, ids);
+}
+
+/* Adds the arcs again in place, which is safe because none is written before it has been read. */
+static bool start_hashing(struct input *input, struct ids *ids)
+{
+    size_t count = ids->arcs.count;
+    ids->hashed = true;
+    ids->arcs.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!queue(input, ids, (uint64_t)ids->arcs.row[i], (uint64_t)ids->arcs.column[i]))
+            return false;
+    return true;
+}
+
+bool ids_add_arc(struct input *input, struct ids *ids, uint64_t from, uint64_t to)
+{
+    uint64_t greater = from > to ? from : to;
+    if (ids->hashed || greater >= CSR_MAX_SIDE)
+        return (ids->hashed || start_hashing(input, ids)) && queue(input, ids, from, to);
+    ids->greatest = greater > ids->greatest ? greater : ids->greatest;
+    return input_add_entry(input, &ids->arcs, (int64_t)from, (int64_t)to, NULL);
 }
 
 static void free_table(struct ids *ids)
@@ -124,26 +148,77 @@ static void renumber(struct ids *ids, bool are_signed, uint64_t *sorted, int32_t
     ids->arcs.rows = ids->arcs.cols = (int64_t)ids->count;
 }
 
-bool ids_to_graph(struct input *input, struct ids *ids, bool are_signed, struct digraph *graph)
+/* These two renumber the arcs, and give the ids in rising order, or NULL. */
+static uint64_t *rank_hashed(struct input *input, struct ids *ids, bool are_signed)
 {
-    if (!look_up_batch(input, ids))
-        return false;
-    uint64_t *sorted = calloc(ids->count + 1, sizeof *sorted);
-    int32_t *ranks = calloc(ids->count + 1, sizeof *ranks);
-    bool done = (sorted && ranks) || INPUT_FAIL(input, "out of memory");
-    if (done)
+    if ((!ids->hashed && !start_hashing(input, ids)) || !look_up_batch(input, ids))
+        return NULL;
+    uint64_t *sorted = allocate_large(ids->count + 1, sizeof *sorted);
+    int32_t *ranks = sorted ? allocate_large(ids->count + 1, sizeof *ranks) : NULL;
+    if (ranks) {
         renumber(ids, are_signed, sorted, ranks);
+    } else {
+        free(sorted);
+        sorted = NULL;
+    }
     free(ranks);
     free_table(ids);
-    done = done && entries_to_graph(&ids->arcs, 0, graph, input->name, input->error);
-    if (done && sorted[ids->count - 1] - sorted[0] == ids->count - 1 &&
-        (are_signed || sorted[ids->count - 1] < SIGN_BIT)) {
-        graph->first_id = (int64_t)sorted[0];
-    } else if (done) {
-        graph->ids = sorted;
-        graph->signed_ids = are_signed;
-        return true;
+    return sorted;
+}
+
+/* Which of 32 ids are in use, and how many smaller ones are. */
+struct census {
+    uint32_t used, before;
+};
+
+static int32_t rank_of(const struct census *census, uint32_t id)
+{
+    struct census word = census[id / 32];
+    return (int32_t)word.before + __builtin_popcount(word.used & ((1U << id % 32) - 1));
+}
+
+static uint64_t *rank_small(struct ids *ids)
+{
+    struct entries *arcs = &ids->arcs;
+    size_t words = ids->greatest / 32 + 1, count = 0;
+    struct census *census = allocate_large(words, sizeof *census);
+    if (!census)
+        return NULL;
+    for (size_t i = 0; i < arcs->count; i++) {
+        census[(uint32_t)arcs->row[i] / 32].used |= 1U << (uint32_t)arcs->row[i] % 32;
+        census[(uint32_t)arcs->column[i] / 32].used |= 1U << (uint32_t)arcs->column[i] % 32;
     }
-    free(sorted);
+    for (size_t word = 0; word < words; word++) {
+        census[word].before = (uint32_t)count;
+        count += (size_t)__builtin_popcount(census[word].used);
+    }
+    arcs->rows = arcs->cols = (int64_t)count;
+    for (size_t i = 0; count <= ids->greatest && i < arcs->count; i++) {
+        arcs->row[i] = rank_of(census, (uint32_t)arcs->row[i]);
+        arcs->column[i] = rank_of(census, (uint32_t)arcs->column[i]);
+    }
+    uint64_t *sorted = allocate_large(count + 1, sizeof *sorted);
+    for (size_t word = 0, place = 0; sorted && word < words; word++)
+        for (uint32_t used = census[word].used; used; used &= used - 1)
+            sorted[place++] = 32 * word + (uint64_t)__builtin_ctz(used);
+    free(census);
+    return sorted;
+}
+
+bool ids_to_graph(struct input *input, struct ids *ids, bool are_signed, struct digraph *graph)
+{
+    bool small = !ids->hashed && ids->greatest / CENSUS_IDS_AN_ARC <= ids->arcs.count;
+    uint64_t *sorted = small ? rank_small(ids) : rank_hashed(input, ids, are_signed);
+    if (!sorted)
+        return INPUT_FAIL(input, "out of memory");
+    uint64_t first = sorted[0], last = sorted[ids->arcs.rows - 1];
+    bool gapless = last - first == (uint64_t)ids->arcs.rows - 1 && (are_signed || last < SIGN_BIT);
+    if (gapless) {
+        free(sorted);
+        sorted = NULL;
+    }
+    bool done = entries_to_graph(&ids->arcs, gapless ? (int64_t)first : 0, graph, input->name, input->error);
+    graph->ids = sorted;
+    graph->signed_ids = sorted && are_signed;
     return done;
 }

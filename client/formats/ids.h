@@ -9,11 +9,13 @@ enum { IDS_BATCH = 256 };
 
 /* Starts zeroed. */
 struct ids {
-    uint64_t *seen; /* in the order of their first use */
+    bool hashed;       /* until an id needs that, the arcs hold the ids themselves */
+    uint64_t greatest; /* of those */
+    uint64_t *seen;    /* in the order of their first use */
     size_t count, capacity;
     uint32_t *slots; /* a hash table of 1 + the place in `seen`. uthash would take 56 bytes more for each */
     size_t mask;
-    struct entries arcs; /* between places in `seen` */
+    struct entries arcs; /* between places in `seen`, once hashed */
     uint64_t batch[IDS_BATCH];
     size_t waiting;
 };

@@ -134,6 +134,32 @@ static bool check_triangle(struct reader *reader, bool above)
                       (long long)reader->triangle_lines[!above]);
 }
 
+/* Gives the end of an index in 1..max, or NULL. */
+static char *scan_index(char *text, int64_t max, int64_t *index)
+{
+    int64_t plain = 0;
+    for (text = skip_gaps(text); is_digit(*text) && plain <= max; text++)
+        plain = 10 * plain + (*text - '0');
+    *index = plain;
+    return plain >= 1 && plain <= max && (*text == '\0' || is_gap(*text)) ? text : NULL;
+}
+
+/* Takes a good line in one pass. Any other is left as it was, to be cut into fields and explained. */
+static bool scan_entry(const struct reader *reader, char *line, int64_t *row, int64_t *column,
+                       double value[2])
+{
+    if (reader->layout == COORDINATE &&
+        (!(line = scan_index(line, reader->rows, row)) || !(line = scan_index(line, reader->cols, column))))
+        return false;
+    for (size_t part = 0; part < reader->width; part++) {
+        char *start = skip_gaps(line);
+        line = decimal_read(start, &value[part]);
+        if (line == start || isinf(value[part]) || (*line != '\0' && !is_gap(*line)))
+            return false;
+    }
+    return *skip_gaps(line) == '\0';
+}
+
 static bool read_coordinate_entry(struct reader *reader, char *line)
 {
     static const char *const names[] = {
@@ -145,10 +171,11 @@ static bool read_coordinate_entry(struct reader *reader, char *line)
     char *fields[MAX_FIELDS];
     int64_t row = 0, column = 0;
     double value[2] = {0};
-    if (!fields_expect(input, line, fields, 2 + reader->width, names[reader->width]) ||
-        !number_read_integer(input, fields[0], "row", 1, reader->rows, &row) ||
-        !number_read_integer(input, fields[1], "column", 1, reader->cols, &column) ||
-        !read_value(reader, fields + 2, value))
+    if (!scan_entry(reader, line, &row, &column, value) &&
+        (!fields_expect(input, line, fields, 2 + reader->width, names[reader->width]) ||
+         !number_read_integer(input, fields[0], "row", 1, reader->rows, &row) ||
+         !number_read_integer(input, fields[1], "column", 1, reader->cols, &column) ||
+         !read_value(reader, fields + 2, value)))
         return false;
     if (reader->symmetry != GENERAL && !reader->for_graph &&
         !(row == column ? check_diagonal(reader, value) : check_triangle(reader, row < column)))
@@ -161,9 +188,10 @@ static bool read_array_entry(struct reader *reader, char *line)
 {
     char *fields[MAX_FIELDS];
     double value[2] = {0};
-    if (!fields_expect(reader->input, line, fields, reader->width,
-                       reader->width == REAL ? "one value a line" : "a real and an imaginary part") ||
-        !read_value(reader, fields, value))
+    if (!scan_entry(reader, line, &reader->row, &reader->column, value) &&
+        (!fields_expect(reader->input, line, fields, reader->width,
+                        reader->width == REAL ? "one value a line" : "a real and an imaginary part") ||
+         !read_value(reader, fields, value)))
         return false;
     if (reader->symmetry == HERMITIAN) {
         if (reader->row == reader->column && !check_diagonal(reader, value))

@@ -19,7 +19,7 @@ struct reader {
 
     /* Of the last heading above the values. */
     int64_t header_line;
-    size_t header_margin;
+    size_t header_margin, header_cells;
     bool doubtful;      /* it may be a value */
     bool names_indices; /* the table is a list of entries or of edges */
 };
@@ -82,6 +82,17 @@ static char *cut_margins(char *line, size_t *margin)
         end--;
     *end = '\0';
     return line;
+}
+
+static size_t count_cells(const char *line)
+{
+    size_t count = 1;
+    char separator = strchr(line, ';') ? ';' : ',';
+    for (bool quoted = false; *line; line++) {
+        quoted ^= *line == '"';
+        count += *line == separator && !quoted;
+    }
+    return count;
 }
 
 static bool make_complex(struct reader *reader)
@@ -170,7 +181,7 @@ static bool check_header(struct reader *reader)
 
 static bool read_line(struct reader *reader, char *line)
 {
-    size_t margin = 0;
+    size_t margin = 0, cells = reader->rows == 0 ? count_cells(line) : 0;
     line = cut_margins(line, &margin);
     bool above_values = reader->rows == 0;
     if (!above_values && is_digit(line[*line == '-']))
@@ -182,10 +193,13 @@ static bool read_line(struct reader *reader, char *line)
         (cells_are_prose(line, true) || (margin == 1 && !reader->header_line && counts_from_zero(line)))) {
         reader->header_line = reader->input->line;
         reader->header_margin = margin;
+        reader->header_cells = margin + count_cells(line);
         reader->doubtful = ends_in_fraction(line);
         reader->names_indices = names_indices(line);
         return true;
     }
+    if (reader->header_cells <= cells && reader->header_cells > margin + count_cells(line))
+        return INPUT_FAIL(reader->input, "a value is missing under the header: fill the empty field");
     return check_header(reader) && read_row(reader, line, margin);
 }
 

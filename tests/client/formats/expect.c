@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "tests/client/formats/expect.h"
 
 struct sparse must_load_sparse(const char *source)
@@ -31,8 +33,10 @@ void expect_matrix(const char *source, int64_t rows, int64_t cols, const double 
         int64_t next = matrix.offsets[row];
         for (int64_t column = 0; column < cols; column++) {
             bool stored = next < matrix.offsets[row + 1] && matrix.columns[next] == column;
-            double value = stored ? matrix.values[next++] : 0;
-            ck_assert_double_eq(value, dense[row * cols + column]);
+            for (int part = 0, width = 1 + matrix.is_complex; part < width; part++)
+                ck_assert_double_eq(stored ? matrix.values[next * width + part] : 0,
+                                    dense[(row * cols + column) * width + part]);
+            next += stored;
         }
     }
     sparse_free(&matrix);
@@ -41,7 +45,7 @@ void expect_matrix(const char *source, int64_t rows, int64_t cols, const double 
 void expect_array(const char *source, const double *values, size_t length)
 {
     struct array array = must_load_array(source);
-    ck_assert_uint_eq(array.length, length);
+    ck_assert_uint_eq(array.length * (1 + array.is_complex), length);
     ck_assert_mem_eq(array.values, values, length * sizeof *values);
     array_free(&array);
 }
@@ -59,6 +63,47 @@ void expect_array_refused(const char *source, const char *message)
     struct array array;
     struct format_error error = {""};
     ck_assert_msg(!array_load(source, &array, &error), "accepted, instead of: %s", message);
+    assert_contains(error.text, message);
+}
+
+struct digraph must_load_graph(const char *source)
+{
+    struct digraph graph;
+    struct format_error error = {""};
+    ck_assert_msg(graph_load(source, &graph, &error), "%s", error.text);
+    return graph;
+}
+
+static void print_id(FILE *text, const char *before, const struct digraph *graph, int64_t vertex)
+{
+    if (graph->ids && !graph->signed_ids)
+        fprintf(text, "%s%llu", before, (unsigned long long)graph->ids[vertex]);
+    else
+        fprintf(text, "%s%lld", before,
+                graph->ids ? (long long)graph->ids[vertex] : graph->first_id + vertex);
+}
+
+void expect_arcs(const char *source, const char *lists)
+{
+    struct digraph graph = must_load_graph(source);
+    char found[1000] = "";
+    FILE *text = fmemopen(found, sizeof found, "w");
+    for (int64_t vertex = 0; vertex < graph.vertices; vertex++) {
+        print_id(text, vertex ? " " : "", &graph, vertex);
+        fputc(':', text);
+        for (int64_t i = graph.offsets[vertex]; i < graph.offsets[vertex + 1]; i++)
+            print_id(text, i > graph.offsets[vertex] ? "," : "", &graph, graph.targets[i]);
+    }
+    fclose(text);
+    graph_free(&graph);
+    ck_assert_str_eq(found, lists);
+}
+
+void expect_graph_refused(const char *source, const char *message)
+{
+    struct digraph graph;
+    struct format_error error = {""};
+    ck_assert_msg(!graph_load(source, &graph, &error), "accepted, instead of: %s", message);
     assert_contains(error.text, message);
 }
 

@@ -20,11 +20,16 @@ struct refusal {
 /* These fail the test unless the source loads, and a matrix has rising columns in each row. */
 struct sparse must_load_sparse(const char *source);
 struct array must_load_array(const char *source);
+struct digraph must_load_graph(const char *source);
 
-/* `dense` holds the rows one after another. */
+/* `lists` gives each vertex and its arcs in the file's numbers, as "1:2,3 2: 3:1". */
+void expect_arcs(const char *source, const char *lists);
+void expect_graph_refused(const char *source, const char *message);
+
+/* `dense` holds the rows one after another, with two numbers for each entry of a complex matrix. */
 void expect_matrix(const char *source, int64_t rows, int64_t cols, const double *dense);
 
-/* Compares bits, so that NaN and the sign of zero count. */
+/* Compares bits, so that NaN and the sign of zero count. A complex element is two of `length`. */
 void expect_array(const char *source, const double *values, size_t length);
 
 void expect_matrix_refused(const char *source, const char *message);

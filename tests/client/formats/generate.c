@@ -99,6 +99,52 @@ START_TEST(malformed_or_oversized_requests_are_refused)
 }
 END_TEST
 
+START_TEST(fem_couples_nodes_that_touch_in_blocks_of_three)
+{
+    struct sparse fem = must_load_sparse("fem:4x3x2");
+    ck_assert_int_eq(fem.rows, 72);
+    /* Along an axis of n nodes, 3n - 2 pairs touch. */
+    ck_assert_int_eq(fem.offsets[72], 9 * 10 * 7 * 4);
+    for (int row = 0; row < 72; row++) {
+        for (int64_t k = fem.offsets[row]; k < fem.offsets[row + 1]; k++) {
+            int i = row / 3, j = fem.columns[k] / 3;
+            ck_assert(abs(i % 4 - j % 4) <= 1 && abs(i / 4 % 3 - j / 4 % 3) <= 1);
+        }
+    }
+    sparse_free(&fem);
+}
+END_TEST
+
+START_TEST(roads_keep_seven_edges_in_ten_both_ways)
+{
+    struct digraph road = must_load_graph("road:100x50");
+    for (int from = 0; from < 5000; from++) {
+        for (int64_t i = road.offsets[from]; i < road.offsets[from + 1]; i++) {
+            int to = road.targets[i], back = 0;
+            for (int64_t j = road.offsets[to]; j < road.offsets[to + 1]; j++)
+                back += road.targets[j] == from;
+            if (back != 1 || abs(from % 100 - to % 100) + abs(from / 100 - to / 100) != 1)
+                ck_abort_msg("%d to %d is no edge of the grid", from, to);
+        }
+    }
+    ck_assert_double_eq_tol(road.offsets[5000] / (2.0 * (99 * 50 + 100 * 49)), 0.7, 0.02);
+    graph_free(&road);
+}
+END_TEST
+
+START_TEST(a_generated_graph_has_the_pattern_of_the_matrix)
+{
+    struct sparse matrix = must_load_sparse("kronecker:10");
+    struct digraph graph = must_load_graph("kronecker:10");
+    ck_assert_mem_eq(graph.offsets, matrix.offsets, 1025 * sizeof(int64_t));
+    ck_assert_mem_eq(graph.targets, matrix.columns, matrix.offsets[1024] * sizeof(int32_t));
+    sparse_free(&matrix);
+    graph_free(&graph);
+    expect_arcs("dense:2x2", "0:0,1 1:0,1");
+    expect_graph_refused("dense:2x3", "square");
+}
+END_TEST
+
 SUITE(generate)
 {
     suite_add(grids_are_laplacians, ONCE);
@@ -106,4 +152,7 @@ SUITE(generate)
     suite_add(kronecker_graphs_are_undirected_with_the_hub_of_graph500, ONCE);
     suite_add(random_vectors_repeat_and_span_minus_one_to_one, ONCE);
     suite_add(malformed_or_oversized_requests_are_refused, ONCE);
+    suite_add(fem_couples_nodes_that_touch_in_blocks_of_three, ONCE);
+    suite_add(roads_keep_seven_edges_in_ten_both_ways, ONCE);
+    suite_add(a_generated_graph_has_the_pattern_of_the_matrix, ONCE);
 }

@@ -64,10 +64,34 @@ START_TEST(unreadable_sources_are_refused_with_the_cause)
 }
 END_TEST
 
+static uint64_t last_done, last_size;
+static int reports, ends;
+
+static void watch(const char *name, uint64_t done, uint64_t size, bool finished)
+{
+    ck_assert_str_eq(name, "x.txt");
+    ck_assert(done >= last_done && ends == 0);
+    last_done = done;
+    last_size = size;
+    reports++;
+    ends += finished;
+}
+
+START_TEST(progress_rises_to_the_size_and_ends_once_for_a_bad_file_too)
+{
+    shell("(yes 1 | head -n 1000000; echo x) > x.txt");
+    formats_watch(watch);
+    expect_array_refused("x.txt", "x.txt:1000001");
+    formats_watch(NULL);
+    ck_assert(reports > 2 && ends == 1 && last_done == 2000002 && last_size == 2000002);
+}
+END_TEST
+
 SUITE(input)
 {
     suite_add(content_tells_the_format_of_a_gzipped_file_without_extension, ONCE);
     suite_add(gzip_cut_short_or_damaged_is_refused, ONCE);
     suite_add(lines_are_whole_and_counted_right_across_buffers, ONCE);
     suite_add(unreadable_sources_are_refused_with_the_cause, ONCE);
+    suite_add(progress_rises_to_the_size_and_ends_once_for_a_bad_file_too, ONCE);
 }

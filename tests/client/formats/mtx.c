@@ -131,6 +131,46 @@ START_TEST(one_column_or_one_row_is_a_vector)
 }
 END_TEST
 
+START_TEST(complex_matrices_are_mirrored_as_their_symmetry_says)
+{
+    static const struct {
+        const char *content;
+        double dense[8];
+    } cases[] = {
+        {BANNER("coordinate complex general") "2 2 3\n1 2 1 2\n1 1 0 7\n1 2 3 4\n", {0, 7, 4, 6, 0, 0, 0, 0}},
+        {BANNER("coordinate complex symmetric") "2 2 2\n1 1 1 2\n2 1 3 4\n", {1, 2, 3, 4, 3, 4, 0, 0}},
+        {BANNER("coordinate complex hermitian") "2 2 2\n1 1 1 0\n2 1 3 4\n", {1, 0, 3, -4, 3, 4, 0, 0}},
+        {BANNER("coordinate complex skew-symmetric") "2 2 1\n2 1 3 4\n", {0, 0, -3, -4, 3, 4, 0, 0}},
+        {BANNER("array complex general") "2 2\n1 2\n3 4\n5 6\n7 8\n", {1, 2, 5, 6, 3, 4, 7, 8}},
+        {BANNER("array complex hermitian") "2 2\n1 0\n3 4\n5 0\n", {1, 0, 3, -4, 3, 4, 5, 0}},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        file_write_text("a.mtx", cases[i].content);
+        expect_matrix("a.mtx", 2, 2, cases[i].dense);
+    }
+    static const struct refusal faults[] = {
+        {BANNER("coordinate complex general") "1 1 1\n1 1 1\n",
+         "a.mtx:3: expected a row, a column, a real and"},
+        {BANNER("coordinate complex hermitian") "1 1 1\n1 1 1 2\n", "a.mtx:3: a Hermitian matrix"},
+        {BANNER("array complex hermitian") "2 2\n1 0\n3 4\n5 6\n", "a.mtx:5: a Hermitian matrix"},
+    };
+    expect_refusals(expect_matrix_refused, "a.mtx", faults, COUNT(faults));
+}
+END_TEST
+
+START_TEST(an_entry_is_an_arc_but_a_zero_of_an_array_is_none)
+{
+    file_write_text("a.mtx", GENERAL "3 3 2\n1 2 0\n3 1 5\n");
+    expect_arcs("a.mtx", "1:2 2: 3:1");
+    file_write_text("a.mtx", SYMMETRIC "3 3 2\n2 1 1\n2 2 1\n");
+    expect_arcs("a.mtx", "1:2 2:1,2 3:");
+    file_write_text("a.mtx", BANNER("array real general") "2 2\n0\n0\n1\n0\n");
+    expect_arcs("a.mtx", "1:2 2:");
+    file_write_text("a.mtx", GENERAL "2 3 0\n");
+    expect_graph_refused("a.mtx", "a.mtx:2: the matrix of a graph is square, not 2 x 3");
+}
+END_TEST
+
 SUITE(mtx)
 {
     suite_add(each_layout_field_and_symmetry_gives_its_matrix, ONCE);
@@ -140,4 +180,6 @@ SUITE(mtx)
     suite_add(false_counts_are_refused_for_what_the_file_holds, ONCE);
     suite_add(one_huge_row_in_falling_order_is_sorted, ONCE);
     suite_add(one_column_or_one_row_is_a_vector, ONCE);
+    suite_add(complex_matrices_are_mirrored_as_their_symmetry_says, ONCE);
+    suite_add(an_entry_is_an_arc_but_a_zero_of_an_array_is_none, ONCE);
 }

@@ -35,6 +35,8 @@ START_TEST(each_version_type_and_byte_order_gives_its_values)
         {{1, "'>i2'", "(2,)", "\1\0\xFF\xFE", 4}, {256, -2}},
         {{1, "'<u4'", "(2,)", "\1\0\0\0\xFF\xFF\xFF\xFF", 8}, {1, 4294967295.0}},
         {{1, "'|i1'", "(2,)", "\x7F\x80", 2}, {127, -128}},
+        {{1, "'<c8'", "(1,)", "\0\0\xC0\x3F\0\0\0\xC0", 8}, {1.5, -2}},
+        {{1, "'<f2'", "(2,)", "\0\x3E\0\xC0", 4}, {1.5, -2}},
         {{1, "'|b1'", "(2,)", "\1\0", 2}, {1, 0}},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -90,9 +92,21 @@ START_TEST(written_npy_has_the_bytes_that_numpy_writes)
 }
 END_TEST
 
+START_TEST(two_axes_are_a_matrix_in_either_order)
+{
+    write_npy(&(struct npy){1, "'|u1'", "(2, 3)", "\1\0\3\4\5\6", 6});
+    expect_matrix("x.npy", 2, 3, (double[]){1, 0, 3, 4, 5, 6});
+    shell("LC_ALL=C sed -i 's/False/True /' x.npy");
+    expect_matrix("x.npy", 2, 3, (double[]){1, 3, 5, 0, 4, 6});
+    write_npy(&(struct npy){1, "'|u1'", "(2,)", "ab", 2});
+    expect_matrix_refused("x.npy", "the shape is (2,), but a matrix has two axes");
+}
+END_TEST
+
 SUITE(npy)
 {
     suite_add(each_version_type_and_byte_order_gives_its_values, ONCE);
     suite_add(bad_npy_files_are_refused_with_the_cause, ONCE);
     suite_add(written_npy_has_the_bytes_that_numpy_writes, ONCE);
+    suite_add(two_axes_are_a_matrix_in_either_order, ONCE);
 }

@@ -76,10 +76,36 @@ START_TEST(replacing_a_file_follows_its_link_and_keeps_its_permissions)
 }
 END_TEST
 
+START_TEST(complex_vectors_and_matrices_come_back)
+{
+    static const char *const vectors[] = {"y.npy", "y.mtx", "y.csv"}, *const matrices[] = {"a.mtx", "a.npz"};
+    double values[] = {1.5, -2, 0, 0.25};
+    struct format_error error = {""};
+    struct sparse matrix;
+    ck_assert(
+        sparse_from_entries(&matrix, 2, 2, 2, (int32_t[]){1, 0}, (int32_t[]){1, 1}, values, true, &error));
+    for (int single = 0; single < 2; single++) {
+        for (size_t i = 0; i < COUNT(vectors); i++) {
+            ck_assert(
+                array_save(vectors[i], &(struct array){2, values, true}, single ? LK_F32 : LK_F64, &error));
+            expect_array(vectors[i], values, 4);
+        }
+        for (size_t i = 0; i < COUNT(matrices); i++) {
+            ck_assert(sparse_save(matrices[i], &matrix, single ? LK_F32 : LK_F64, &error));
+            expect_matrix(matrices[i], 2, 2, (double[]){0, 0, 0, 0.25, 0, 0, 1.5, -2});
+        }
+    }
+    sparse_free(&matrix);
+    ck_assert(!sparse_check_path("a.csv", &error));
+    assert_contains(error.text, ".mtx or .npz");
+}
+END_TEST
+
 SUITE(output)
 {
     suite_add(every_format_brings_back_the_same_bits, ONCE);
     suite_add(bad_output_paths_are_known_in_advance, ONCE);
     suite_add(a_failed_write_leaves_the_earlier_file_and_nothing_else, ONCE);
     suite_add(replacing_a_file_follows_its_link_and_keeps_its_permissions, ONCE);
+    suite_add(complex_vectors_and_matrices_come_back, ONCE);
 }

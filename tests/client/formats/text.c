@@ -61,10 +61,49 @@ START_TEST(a_bad_value_is_refused_and_never_skipped)
 }
 END_TEST
 
+START_TEST(tables_as_people_save_them_are_full_matrices)
+{
+    static const char *const cases[] = {
+        "1.5 0 3\n4 5 -6\n",
+        "Gains\r\na;b;c\r\n1.5;0;3\r\n\r\n4;5;-6",
+        ",0,1,2\n0,1.5,0,3\n1,4,5,-6\n",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"u\",1.5,0,3\n\"v\",4,5,-6\n",
+        ",,,,\n,1.5,0,3,\n,4,5,-6,\n",
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        file_write_text("k.csv", cases[i]);
+        expect_matrix("k.csv", 2, 3, (double[]){1.5, 0, 3, 4, 5, -6});
+    }
+    static const struct refusal faults[] = {
+        {"1,2,3\n4,5\n", "k.csv:2: 2 values, but line 1 has 3"},
+        {"1,2,\n,4,5\n", "k.csv:2: this row and line 1 start in different columns"},
+        {"a,b,c\n1,2,\n4,5,\n", "k.csv:2: a value is missing under the header"},
+        {"row,col,value\n1,1,5\n", "k.csv:1: a list of entries"},
+        {"2 2 1\n1 1 5\n", "k.csv:1: either a row or the sizes of a Matrix Market file"},
+    };
+    expect_refusals(expect_matrix_refused, "k.csv", faults, COUNT(faults));
+}
+END_TEST
+
+START_TEST(complex_values_are_read_as_numpy_matlab_and_julia_write_them)
+{
+    static const char *const cases[] = {"4\n1-2j\n3j\n", " (4+0j)\n (1+-2j)\n (0+3j)\n",
+                                        "4,1 - 2i,0 + 3im\n"};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        file_write_text("x.csv", cases[i]);
+        expect_array("x.csv", (double[]){4, 0, 1, -2, 0, 3}, 6);
+    }
+    file_write_text("x.csv", "1+2\n");
+    expect_array_refused("x.csv", "x.csv:1: \"1+2\" is not a number");
+}
+END_TEST
+
 SUITE(text)
 {
     suite_add(vectors_as_people_save_them_read_like_the_clean_file, ONCE);
     suite_add(nan_and_infinity_are_values_and_no_header, ONCE);
     suite_add(a_decimal_comma_is_named_as_the_cause, ONCE);
     suite_add(a_bad_value_is_refused_and_never_skipped, ONCE);
+    suite_add(tables_as_people_save_them_are_full_matrices, ONCE);
+    suite_add(complex_values_are_read_as_numpy_matlab_and_julia_write_them, ONCE);
 }
