@@ -73,8 +73,9 @@ static void sort_short_row(struct sparse *matrix, int64_t begin, size_t length)
     int32_t columns[SHORT_ROW];
     double values[SHORT_ROW * COMPLEX];
     uint8_t taken[SHORT_ROW] = {0};
-    for (size_t i = 0; i < padded; i++)
-        columns[i] = i < length ? matrix->columns[begin + i] : INT32_MAX;
+    memcpy(columns, matrix->columns + begin, length * sizeof *columns);
+    for (size_t i = length; i < padded; i++)
+        columns[i] = INT32_MAX;
     if (width)
         memcpy(values, matrix->values + begin * width, length * width * sizeof *values);
     for (size_t i = 0; i < length; i++) {

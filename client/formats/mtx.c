@@ -1,4 +1,5 @@
 /* Matrix Market: a banner, comments, a line of sizes, and then one entry a line. */
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -167,6 +168,7 @@ static bool read_coordinate_entry(struct reader *reader, char *line)
         [REAL] = "a row, a column and a value",
         [COMPLEX] = "a row, a column, a real and an imaginary part",
     };
+    assert(reader->width <= COMPLEX);
     struct input *input = reader->input;
     char *fields[MAX_FIELDS];
     int64_t row = 0, column = 0;

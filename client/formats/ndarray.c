@@ -31,7 +31,7 @@ static uint64_t load_bits(const unsigned char *bytes, size_t count, bool big_end
 static int64_t load_integer(const struct ndarray *header, const unsigned char *bytes)
 {
     uint64_t bits = load_bits(bytes, header->bytes, header->big_endian);
-    uint64_t sign = header->kind == 'i' ? UINT64_C(1) << (8 * header->bytes - 1) : 0;
+    uint64_t sign = header->kind == 'i' ? UINT64_C(1) << (8 * header->bytes - 1) % 64 : 0;
     return (int64_t)((bits ^ sign) - sign);
 }
 
