@@ -465,13 +465,13 @@ CLIENT_TEST(plan_runs_again_after_a_cancelled_job, "")
 CLIENT_TEST(one_call_form_searches_host_arrays, "")
 {
     lk_arcs arcs = {5, 5, (int32_t[]){1, 1, 3, 2, 4}, .to = (int32_t[]){3, 2, 0, 0, 1}};
-    int32_t depths[5] = {0}, parents[5] = {0};
+    int32_t depths[5], parents[5];
     assert_ok(client, lk_bfs_once(client, lk_policy_default(), &arcs, 1, depths, parents));
-    ck_assert_mem_eq(depths, ((int32_t[]){2, 0, 1, 1, -1}), sizeof depths);
-    ck_assert_mem_eq(parents, ((int32_t[]){2, 1, 1, 1, -1}), sizeof parents);
+    ck_assert(memcmp(depths, (int32_t[]){2, 0, 1, 1, -1}, sizeof depths) == 0);
+    ck_assert(memcmp(parents, (int32_t[]){2, 1, 1, 1, -1}, sizeof parents) == 0);
     arcs.undirected = true;
     assert_ok(client, lk_bfs_once(client, lk_policy_default(), &arcs, 0, depths, NULL));
-    ck_assert_mem_eq(depths, ((int32_t[]){0, 2, 1, 1, 3}), sizeof depths);
+    ck_assert(memcmp(depths, (int32_t[]){0, 2, 1, 1, 3}, sizeof depths) == 0);
     assert_refused(client, lk_bfs_once(client, lk_policy_default(), &arcs, 5, depths, NULL), LK_ERR_ARGUMENT,
                    "source is 5");
     await_empty(client);
