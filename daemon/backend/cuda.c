@@ -84,7 +84,7 @@ static bool load_kernel(struct cuda *cuda, struct cause *cause)
            driver_ok(cu.cuModuleGetFunction(&cuda->kernel, module, RESIDENT_KERNEL), "find the kernel",
                      cause) &&
            driver_ok(cu.cuFuncSetAttribute(cuda->kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                           ARENA_BYTES),
+                                           SHARED_BYTES),
                      "give the kernel its shared memory", cause);
 }
 

@@ -6,6 +6,8 @@
 
 #include "kernels/buffer/buffer.h"
 
+static_assert(MAX_STEPS <= UINT8_MAX + 1, "a step counts back to the first of its span in a byte");
+
 enum { MOST_BORROWED = 64 };
 
 struct making {
@@ -124,6 +126,7 @@ static lk_status add_step(struct making *making, const struct recipe *recipe)
                     MAX_TILES);
     step->head.tiles = (uint32_t)tiles;
     step->head.reach = reach_of(recipe, making->object->blocks != before);
+    step->head.inner_phases = recipe->kind->inner_phases ? recipe->kind->inner_phases(step->params) : 0;
     place_varying(recipe, step);
     making->object->last_kind = &recipe->kind->declaration;
     return LK_OK;
@@ -195,7 +198,7 @@ static lk_status mark_spans(struct step *steps, const struct recipe *recipes, si
         }
         free_from = i + span;
         steps[free_from - 1].head.repeat = recipes[i].repeat;
-        steps[free_from - 1].head.back = (uint16_t)(span - 1);
+        steps[free_from - 1].head.back = (uint8_t)(span - 1);
     }
     return LK_OK;
 }

@@ -11,8 +11,15 @@ static_assert(sizeof(struct bfs_params) <= STEP_PARAMS, "the params lie in the s
 enum {
     PULL_VERTICES_AN_ARC = 2,        /* a pull looks at so many in the time that a push takes for an arc */
     LEAST_PULL_ARCS = 16 * BFS_TILE, /* fewer are pushed in the time of a pull's second phase */
-    WARP_ARCS = 128,                 /* that a warp follows at once in a thin level */
-    THIN_SHARES = 124,               /* in a thin level: four for each warp that works on it */
+};
+
+/* A share is the vertices that have about as many arcs as a warp follows at once. */
+enum {
+    SHARE_ARCS = 128,
+    THIN_SHARES = 124,        /* in a thin level: four for each warp that works on it */
+    STRIDE_SHARES = 4,        /* for each tile of a stride: with fewer, more of their work is each other's */
+    LEAST_STRIDE_SHARES = 16, /* below that, one tile is faster */
+    STRIDE_LEVELS = 6,        /* more save phases; fewer free the workers sooner */
 };
 
 enum { GRAPH, SOURCE, SOURCES, DEPTHS, PARENTS, MAX_DEPTH };
@@ -92,14 +99,26 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     if (plan_sources(arguments, bfs, maker->cause) || plan_outputs(arguments, bfs, maker->cause) ||
         !plan_scratch(maker, graph, bfs))
         return maker->cause->status;
-    bfs->thin_share = (uint32_t)divide_up(WARP_ARCS, MAX(graph->arcs / graph->vertices, LEADS));
+    bfs->thin_share = (uint32_t)divide_up(SHARE_ARCS, MAX(graph->arcs / graph->vertices, LEADS));
     bfs->thin_most = MIN(bfs->thin_share * THIN_SHARES, THIN_VERTICES);
+    bfs->stride_share = graph->out_offsets->host || graph->arcs / graph->vertices > STRIDE_DEGREE
+                            ? 0
+                            : bfs->thin_share * STRIDE_SHARES;
+    bfs->stride_least = bfs->thin_share * LEAST_STRIDE_SHARES;
+    bfs->stride_levels = STRIDE_LEVELS;
     *tiles = tiles_for(graph->vertices, BFS_CLEAR_TILE);
     return LK_OK;
+}
+
+static uint8_t inner_phases(const void *params)
+{
+    (void)params;
+    return BFS_OUTPUT;
 }
 
 const struct kind bfs_kind = {
     .declaration = {"bfs", "a breadth-first search", DECLARE_ARGUMENTS(fields), DECLARE_RESULTS(results)},
     .plan = plan,
+    .inner_phases = inner_phases,
     .tile = bfs_tile,
 };

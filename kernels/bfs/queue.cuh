@@ -18,6 +18,24 @@ PORTABLE void bfs_load_leads(const leads *all, int32_t vertex, handful &neighbou
     neighbours[0] = four.x, neighbours[1] = four.y, neighbours[2] = four.z, neighbours[3] = four.w;
 }
 
+/* This thread's share of BFS_TILE vertices from `first` on, as far as they are below `end`. */
+PORTABLE void bfs_take_vertices(uint32_t first, uint32_t end, handful &vertices)
+{
+    UNROLL
+    for (unsigned k = 0; k < BFS_EACH; k++) {
+        uint32_t vertex = first + k * BLOCK_THREADS + threadIdx.x;
+        vertices[k] = vertex < end ? int32_t(vertex) : NO_VERTEX;
+    }
+}
+
+/* A place that holds no vertex gets a depth that none has. */
+PORTABLE void bfs_load_depths(const bfs_params *bfs, const handful &vertices, handful &depths)
+{
+    UNROLL
+    for (unsigned k = 0; k < BFS_EACH; k++)
+        depths[k] = vertices[k] >= 0 ? global<const int32_t>(bfs->depths)[vertices[k]] : INT32_MIN;
+}
+
 /* Leaves the vertices that this thread was the first to reach. */
 PORTABLE void bfs_claim(const bfs_params *bfs, int32_t depth, handful &vertices)
 {
@@ -80,10 +98,9 @@ PORTABLE void bfs_append(const bfs_queue *queue, uint64_t *tally, const int64_t 
     }
 }
 
-PORTABLE void bfs_append_found(const bfs_params *bfs, int32_t depth, const handful &vertices,
-                               uint64_t *storage)
+PORTABLE void bfs_append_found(const bfs_params *bfs, const handful &vertices, uint64_t *storage)
 {
-    bfs_append(bfs_found_queue(bfs, depth), &bfs->state->found, bfs->out.offsets, vertices, storage);
+    bfs_append(bfs_found_queue(bfs), &bfs->state->found, bfs->out.offsets, vertices, storage);
 }
 
 #endif

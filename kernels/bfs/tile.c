@@ -1,4 +1,4 @@
-/* BFS on the CPU. */
+/* BFS on the CPU, where phases are cheap, so there are no strides. */
 #include "kernels/bfs/tile.h"
 
 #include <sys/param.h>
@@ -50,7 +50,7 @@ static void level_begin(struct level *level, const struct bfs_params *bfs)
 {
     level->bfs = bfs;
     level->depth = (int32_t)bfs->state->depth;
-    level->found.queue = bfs_found_queue(bfs, bfs->state->depth);
+    level->found.queue = bfs_found_queue(bfs);
     level->found.offsets = bfs->out.offsets;
     level->found.tally = &bfs->state->found;
     level->pending.queue = &bfs->queues[QUEUE_PENDING];
@@ -101,7 +101,7 @@ static void adopt(const struct bfs_params *bfs, int32_t vertex, int32_t parent)
 static void sweep(struct level *level, uint32_t stage, uint32_t tile)
 {
     const struct bfs_params *bfs = level->bfs;
-    struct bfs_sweep sweep = bfs_sweep_of(bfs, stage, (uint64_t)level->depth);
+    struct bfs_sweep sweep = bfs_sweep_of(bfs, stage);
     const struct queued *entry = &sweep.queue->entries[sweep.queue->tile_starts[tile]];
     const struct queued *last = &sweep.queue->entries[tally_vertices(sweep.tally) - 1];
     uint32_t arc = tile * BFS_TILE, left = tile_share(tally_arcs(sweep.tally), BFS_TILE, tile);
@@ -154,7 +154,7 @@ static void thin(struct level *level)
         if (arcs + tally_arcs(state->found) > THIN_TILE_ARCS || !state->found ||
             !bfs_is_thin(bfs, state->found) || state->depth == bfs->max_depth)
             return;
-        bfs_next_level(bfs, state->depth, state->found);
+        bfs_next_level(bfs, state->depth, state->found, false);
         level_begin(level, bfs);
     }
 }

@@ -2,9 +2,6 @@
 #ifndef KERNELS_BFS_TILE_CUH
 #define KERNELS_BFS_TILE_CUH
 
-#ifndef THIN_PF
-#define THIN_PF 2
-#endif
 #include "kernels/bfs/thin.cuh"
 #include "kernels/bfs/wide.cuh"
 
@@ -24,11 +21,9 @@ PORTABLE void bfs_output_tile(const bfs_params *bfs, uint32_t tile, uint32_t *to
         totals[threadIdx.x] = 0;
     __syncthreads();
     NO_UNROLL
-    for (first += threadIdx.x; first < end; first += BFS_TILE) {
+    for (; first < end; first += BFS_TILE) {
         handful vertices, depths, parents;
-        UNROLL
-        for (unsigned k = 0; k < BFS_EACH; k++)
-            vertices[k] = first + k * BLOCK_THREADS < end ? int32_t(first + k * BLOCK_THREADS) : NO_VERTEX;
+        bfs_take_vertices(first, end, vertices);
         bfs_load_depths(bfs, vertices, depths);
         UNROLL
         for (unsigned k = 0; k < BFS_EACH; k++)
@@ -51,31 +46,33 @@ PORTABLE void bfs_output_tile(const bfs_params *bfs, uint32_t tile, uint32_t *to
     }
 }
 
-PORTABLE void bfs_wide(const bfs_params *bfs, uint32_t stage, uint32_t tile, int32_t depth, wide_arena *arena)
+PORTABLE void bfs_wide(const bfs_params *bfs, uint32_t stage, uint32_t tile, wide_arena *arena)
 {
+    auto depth = int32_t(global<const bfs_state>(bfs->state)->depth);
     handful found;
     if (stage == BFS_SEED)
         bfs_seed(bfs, tile, found);
+    else if (stage == BFS_REWIND)
+        bfs_rewind(bfs, tile, depth, found);
     else if (stage == BFS_PULL || stage == BFS_ADOPT)
         bfs_pull(bfs, stage, tile, depth, arena, found);
     else
         bfs_sweep_tile(bfs, stage, tile, depth, arena, found);
     if (stage < BFS_ADOPT)
-        bfs_append_found(bfs, depth, found, arena->found);
+        bfs_append_found(bfs, found, arena->found);
 }
 
 PORTABLE void bfs_tile(const void *params, uint32_t phase, uint32_t tile, void *arena)
 {
     auto *bfs = static_cast<const bfs_params *>(params);
-    auto depth = [=] { return int32_t(global<const bfs_state>(bfs->state)->depth); };
     if (phase == BFS_CLEAR)
         bfs_clear(bfs, tile);
     else if (phase == BFS_OUTPUT)
         bfs_output_tile(bfs, tile, static_cast<uint32_t *>(arena));
-    else if (phase == BFS_THIN)
-        bfs_thin(bfs, depth(), static_cast<thin_arena *>(arena));
+    else if (phase == BFS_THIN || phase == BFS_STRIDE)
+        bfs_thin(bfs, phase == BFS_STRIDE, tile, static_cast<thin_arena *>(arena));
     else
-        bfs_wide(bfs, phase, tile, depth(), static_cast<wide_arena *>(arena));
+        bfs_wide(bfs, phase, tile, static_cast<wide_arena *>(arena));
 }
 
 #endif

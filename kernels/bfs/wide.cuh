@@ -61,14 +61,6 @@ PORTABLE void bfs_take_arcs(const bfs_sweep &sweep, uint32_t tile, wide_arena *a
     }
 }
 
-/* A place that holds no vertex gets a depth that none has. */
-PORTABLE void bfs_load_depths(const bfs_params *bfs, const handful &vertices, handful &depths)
-{
-    UNROLL
-    for (unsigned k = 0; k < BFS_EACH; k++)
-        depths[k] = vertices[k] >= 0 ? global<const int32_t>(bfs->depths)[vertices[k]] : INT32_MIN;
-}
-
 /* Gives the last lane of each owner the lowest of their parents, and the others none: a hub's many arcs
  * would otherwise queue up at one address. */
 PORTABLE int32_t bfs_lowest_parent(int32_t owner, int32_t parent)
@@ -87,7 +79,7 @@ PORTABLE void bfs_sweep_tile(const bfs_params *bfs, uint32_t stage, uint32_t til
                              wide_arena *arena, handful &found)
 {
     handful owners, neighbours, depths;
-    bfs_take_arcs(bfs_sweep_of(bfs, stage, depth), tile, arena, owners, neighbours);
+    bfs_take_arcs(bfs_sweep_of(bfs, stage), tile, arena, owners, neighbours);
     bfs_load_depths(bfs, neighbours, depths);
     if (stage <= BFS_PUSH_PENDING) {
         UNROLL
@@ -109,16 +101,26 @@ PORTABLE void bfs_sweep_tile(const bfs_params *bfs, uint32_t stage, uint32_t til
     bfs_claim(bfs, depth, found);
 }
 
+/* Forgets the depths past `depth`, and finds the vertices at it. */
+PORTABLE void bfs_rewind(const bfs_params *bfs, uint32_t tile, int32_t depth, handful &found)
+{
+    handful depths;
+    bfs_take_vertices(tile * BFS_TILE, bfs->vertices, found);
+    bfs_load_depths(bfs, found, depths);
+    UNROLL
+    for (unsigned k = 0; k < BFS_EACH; k++) {
+        if (depths[k] > depth)
+            global<int32_t>(bfs->depths)[found[k]] = UNREACHED;
+        found[k] = depths[k] == depth ? found[k] : NO_VERTEX;
+    }
+}
+
 PORTABLE void bfs_pull(const bfs_params *bfs, uint32_t stage, uint32_t tile, int32_t depth, wide_arena *arena,
                        handful &found)
 {
     bool adopts = stage == BFS_ADOPT;
     handful vertices, own, pending, leads[BFS_EACH];
-    UNROLL
-    for (unsigned k = 0; k < BFS_EACH; k++) {
-        uint32_t vertex = tile * BFS_TILE + k * BLOCK_THREADS + threadIdx.x;
-        vertices[k] = vertex < bfs->vertices ? int32_t(vertex) : NO_VERTEX;
-    }
+    bfs_take_vertices(tile * BFS_TILE, bfs->vertices, vertices);
     bfs_load_depths(bfs, vertices, own);
     UNROLL
     for (unsigned k = 0; k < BFS_EACH; k++) {

@@ -70,8 +70,10 @@ void arrange(const struct pattern *pattern, const struct portion *portion, unsig
     if (chunk->form == FORM_SLICED) {
         arrange_slices(pattern, chunk, arrangement->entries);
     } else if (chunk->form == FORM_DENSE) {
-        for (int64_t entry = portion->begin; entry < portion->end; entry++)
-            arrangement->entries[entry - portion->begin] = entry;
+        int64_t length = (portion->end - portion->begin) / chunk->rows;
+        for (int64_t row = 0; row < chunk->rows; row++)
+            for (int64_t i = 0; i < length; i++)
+                arrangement->entries[row * chunk->depth + i] = portion->begin + row * length + i;
     } else {
         arrange_runs(pattern, portion, batch_lines, arrangement);
     }

@@ -5,10 +5,11 @@
 #include "protocol/element.h"
 
 /*
- * Work is entries plus rows. A matrix is spread over up to SPREAD chunks, enough for a large card, but none
- * smaller than LEAST_WORK, below which claiming a tile costs more than sharing it saves.
+ * Work is entries plus rows. A small matrix is spread over FEW chunks, so that a small partition has a worker
+ * for each, but none has less than LEAST_WORK, where sharing costs more than it saves. Once they would pass
+ * SMALL_WORK there are more of them, up to MANY, which is enough for a large card.
  */
-enum { SPREAD = 128, LEAST_WORK = 3072 };
+enum { FEW = 8, MANY = 128, LEAST_WORK = 768, SMALL_WORK = 3072 };
 
 /*
  * A chunk's weight stands for its time: the bytes of its entries, and MISS_WEIGHT for each sector of x that
@@ -19,7 +20,7 @@ enum { CHUNK_WEIGHT = 256 * 1024, MISS_WEIGHT = 20, DENSE_BYTES = 192 * 1024 };
 /* Padding that a sliced chunk may have for nothing, since it needs no barriers. */
 enum { SLICED_SLACK = 16 * 1024 };
 
-enum { SECTOR_BYTES = 32, SECTOR_PLACES = 2048 };
+enum { SECTOR_BYTES = 32, SECTOR_PLACES = 2048, THREADS = CHUNK_WARPS * LINE_SLOTS };
 
 struct cutter {
     const struct pattern *pattern;
@@ -29,13 +30,20 @@ struct cutter {
     uint32_t most_rows; /* in a chunk */
     uint64_t enough;    /* work for a chunk */
     struct arrangement *scratch;
-    uint32_t row; /* where the next chunk starts */
+    uint32_t hot_sectors; /* the first of x, which a tile has at hand */
+    uint32_t row;         /* where the next chunk starts */
     int64_t entry;
 };
 
 static int64_t row_length(const struct pattern *pattern, uint32_t row)
 {
     return pattern->offsets[row + 1] - pattern->offsets[row];
+}
+
+/* Whether the last chunk was a piece that left some of its row. */
+static bool is_in_row(const struct cutter *cutter)
+{
+    return cutter->entry > cutter->pattern->offsets[cutter->row];
 }
 
 static uint32_t rows_ahead(const struct cutter *cutter)
@@ -76,28 +84,29 @@ static bool has_every_column(const struct pattern *pattern, const struct portion
 
 static bool try_dense(const struct cutter *cutter, struct portion *portion)
 {
-    uint64_t cols = cutter->pattern->cols, most = DENSE_BYTES / cutter->size;
-    uint64_t wanted = MIN(cutter->enough, most), longest = MAX(wanted, cutter->round);
-    if (!cols)
+    uint32_t in_load = DENSE_LOAD_BYTES / cutter->size;
+    uint64_t padded = divide_up(cutter->pattern->cols, in_load) * in_load;
+    uint64_t wanted = MIN(cutter->enough, (uint64_t)DENSE_BYTES / cutter->size);
+    uint64_t longest = MAX(wanted / LINE_SLOTS * LINE_SLOTS, cutter->round);
+    if (!padded)
         return false;
-    bool is_begun = cutter->entry > cutter->pattern->offsets[cutter->row];
-    *portion = cols > longest || is_begun
+    *portion = padded > longest || is_in_row(cutter)
                    ? piece_of_row(cutter, FORM_DENSE, (int64_t)longest)
-                   : whole_rows(cutter, FORM_DENSE, MIN(MAX(wanted / cols, 1), rows_ahead(cutter)));
+                   : whole_rows(cutter, FORM_DENSE, MIN(MAX(wanted / padded, 1), rows_ahead(cutter)));
     if (!has_every_column(cutter->pattern, portion))
         return false;
     struct chunk *chunk = &portion->chunk;
-    uint32_t entries = (uint32_t)(portion->end - portion->begin);
-    chunk->lines = (uint16_t)divide_up(entries, LINE_SLOTS);
-    for (chunk->parts = 1; chunk->parts < CHUNK_WARPS * LINE_SLOTS &&
-                           chunk->parts * DENSE_LOADS(cutter->size) < entries / chunk->rows;)
+    uint32_t loads = (uint32_t)divide_up((uint64_t)(portion->end - portion->begin) / chunk->rows, in_load);
+    chunk->depth = (uint16_t)(loads * in_load);
+    chunk->lines = (uint16_t)divide_up((uint64_t)chunk->rows * chunk->depth, LINE_SLOTS);
+    for (chunk->parts = 1; chunk->parts < THREADS && chunk->parts * DENSE_LOADS < loads;)
         chunk->parts *= 2;
     return true;
 }
 
 /* ---- How much a sparse chunk takes ---- */
 
-/* The entries that a tile has time for, up to the end of the rows that it has room for. A round at least. */
+/* The entries that a tile has time for, up to the end of the rows that it has room for. */
 static uint32_t afford(const struct cutter *cutter)
 {
     const struct pattern *pattern = cutter->pattern;
@@ -108,10 +117,10 @@ static uint32_t afford(const struct cutter *cutter)
         uint32_t sector =
             (uint32_t)((uint64_t)pattern->columns[cutter->entry + count] * cutter->size / SECTOR_BYTES) + 1;
         uint32_t *place = &sectors[(sector + sector / SECTOR_PLACES * 661) % SECTOR_PLACES];
-        weight += cutter->size + 2 + (*place != sector ? MISS_WEIGHT : 0);
+        weight += cutter->size + 2 + (*place != sector && sector > cutter->hot_sectors ? MISS_WEIGHT : 0);
         *place = sector;
     }
-    return MAX(count == ahead ? most : count, cutter->round);
+    return count == ahead || count == most ? MAX(most, cutter->round) : count;
 }
 
 struct stretch {
@@ -207,11 +216,11 @@ static unsigned least_width(const struct cutter *cutter, const struct portion *p
 static struct portion cut_runs(const struct cutter *cutter, uint32_t room)
 {
     enum form form = cutter->format == LK_FORMAT_COO ? FORM_COO : FORM_CSR;
-    bool is_begun = cutter->entry > cutter->pattern->offsets[cutter->row];
-    uint32_t rounds = room / cutter->round * cutter->round;
+    /* A few batches more would take a round of their own. */
+    uint32_t unit = cutter->round / 2, rounds = MAX(room / unit, 1) * unit;
     struct stretch stretch = take_rows(cutter, rounds, form == FORM_CSR);
     struct portion portion = whole_rows(cutter, form, stretch.rows);
-    if (is_begun || !stretch.rows) {
+    if (is_in_row(cutter) || !stretch.rows) {
         portion = piece_of_row(cutter, form, rounds);
         stretch.slots = (uint32_t)(portion.end - portion.begin);
     }
@@ -227,10 +236,9 @@ static struct portion cut_next(struct cutter *cutter)
 {
     struct portion portion;
     bool may_choose = cutter->format == LK_FORMAT_AUTO;
-    bool is_begun = cutter->entry > cutter->pattern->offsets[cutter->row];
     if (!may_choose || !try_dense(cutter, &portion)) {
         uint32_t room = afford(cutter);
-        if (!may_choose || is_begun || !try_sliced(cutter, room, &portion))
+        if (!may_choose || is_in_row(cutter) || !try_sliced(cutter, room, &portion))
             portion = cut_runs(cutter, room);
     }
     cutter->entry = portion.end;
@@ -240,9 +248,8 @@ static struct portion cut_next(struct cutter *cutter)
 }
 
 lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, lk_format format,
-                      lk_element precision, struct arrangement *scratch, struct cut *cut)
+                      lk_element precision, bool is_ranked, struct arrangement *scratch, struct cut *cut)
 {
-    enum { THREADS = CHUNK_WARPS * LINE_SLOTS };
     size_t value_size = element_size(precision);
     uint64_t work = pattern_entries(pattern) + pattern->rows;
     struct cutter cutter = {pattern,
@@ -251,10 +258,12 @@ lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, lk_for
                             BATCH_LINES(precision),
                             BATCH_LINES(precision) * THREADS,
                             CHUNK_SUM_BYTES / value_size / THREADS * THREADS,
-                            MAX(divide_up(work, SPREAD), (uint64_t)LEAST_WORK),
-                            .scratch = scratch};
+                            MAX(divide_up(work, MANY),
+                                MIN(MAX(divide_up(work, FEW), (uint64_t)LEAST_WORK), (uint64_t)SMALL_WORK)),
+                            .scratch = scratch,
+                            .hot_sectors = is_ranked ? WINDOW_BYTES / SECTOR_BYTES : 0};
     /* A phase needs a tile, and a chunk of no rows does no harm. */
-    size_t capacity = work / LEAST_WORK + 16;
+    size_t capacity = work / SMALL_WORK + 2 * FEW;
     *cut = (struct cut){maker->borrow(maker, capacity * sizeof *cut->portions), pattern->rows == 0};
     if (cut->portions && !pattern->rows)
         cut->portions[0].chunk = (struct chunk){.width = 1, .parts = 1};

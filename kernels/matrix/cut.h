@@ -14,6 +14,6 @@ struct cut {
 
 /* `scratch` is for trying arrangements out. The portions are borrowed. */
 lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, lk_format format,
-                      lk_element precision, struct arrangement *scratch, struct cut *cut);
+                      lk_element precision, bool is_ranked, struct arrangement *scratch, struct cut *cut);
 
 #endif

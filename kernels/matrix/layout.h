@@ -7,7 +7,7 @@
  *
  *   sliced    A slice is 32 rows, one to each lane, in `depth` lines.
  *   csr, coo  A batch of lines holds entries in their order, each lane a run of them. Marks give their rows.
- *   dense     Every entry, row after row, with no indices.
+ *   dense     Every entry, row after row, with no indices. A row is padded to `depth` slots.
  */
 #ifndef KERNELS_LAYOUT_H
 #define KERNELS_LAYOUT_H
@@ -24,12 +24,15 @@ enum {
     /* A GPU worker's arena holds a sum for each row of a chunk, and a carry for each batch. */
     CHUNK_SUM_BYTES = 24 * 1024,
     CHUNK_BATCHES = 128,
+    WINDOW_BYTES = 34 * 1024, /* and so much of x */
     MOST_BATCH_LINES = 8,
+    /* A GPU thread reads a dense row in so many loads at once, of so many bytes. */
+    DENSE_LOADS = 4,
+    DENSE_LOAD_BYTES = 16,
 };
 
 /* As many as a GPU thread's registers can have in flight. */
 #define BATCH_LINES(precision) ((precision) == LK_C128 ? 4U : (unsigned)MOST_BATCH_LINES)
-#define DENSE_LOADS(value_size) (64U / (unsigned)(value_size))
 
 struct chunk {
     alignas(16) uint32_t first_line;

@@ -205,7 +205,7 @@ lk_status matrix_pack(struct maker *maker, const struct pattern *pattern, lk_for
                             .arrangement = maker->borrow(maker, sizeof(struct arrangement))};
     struct cut cut;
     if (!packer.arrangement || rank_columns(maker, &ranked, &packed->ranks) != LK_OK ||
-        cut_pattern(maker, &ranked, format, precision, packer.arrangement, &cut) != LK_OK ||
+        cut_pattern(maker, &ranked, format, precision, packed->ranks, packer.arrangement, &cut) != LK_OK ||
         !pack_portions(&packer, &cut, packed) || !place_chunks(maker, &cut, packed))
         return maker->cause->status;
     sum_up(&cut, packed);

@@ -1,5 +1,9 @@
 #include "kernels/matrix/rank.h"
 
+#include <assert.h>
+
+#include "kernels/matrix/layout.h"
+
 enum {
     HOT_COLUMNS = 16384, /* about what an SM's cache holds */
     /* It pays where those have a quarter of the entries, and putting x in order is a small part of the job.
@@ -10,6 +14,8 @@ enum {
     LEAST_ENTRIES_A_COLUMN = 8,
     CLASSES = 33,
 };
+
+static_assert(LEAST_COLUMNS * sizeof(float) >= WINDOW_BYTES, "x fills the window");
 
 /* Counts within a factor of two are one class, the greatest first. Within it columns keep their order. */
 static unsigned class_of(uint32_t count)

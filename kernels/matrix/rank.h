@@ -1,6 +1,7 @@
 /*
  * In a power-law matrix a few columns hold much of the entries. Numbered side by side, their elements of x
- * share cache lines and stay in an SM's cache. A product then begins by putting x in that order.
+ * share cache lines, and the first of them stay in a GPU worker's arena. A product then begins by putting x
+ * in that order.
  */
 #ifndef KERNELS_MATRIX_RANK_H
 #define KERNELS_MATRIX_RANK_H

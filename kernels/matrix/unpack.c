@@ -22,7 +22,7 @@ static void unpack_dense(struct unpacker *unpacker, const struct chunk *chunk)
 {
     for (uint32_t row = 0; row < chunk->rows; row++)
         for (uint32_t i = 0; i < chunk->window; i++)
-            append(unpacker, chunk, row, (int32_t)(chunk->first_col + i), row * chunk->window + i);
+            append(unpacker, chunk, row, (int32_t)(chunk->first_col + i), row * chunk->depth + i);
 }
 
 static void unpack_slices(struct unpacker *unpacker, const struct view *view)

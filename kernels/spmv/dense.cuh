@@ -4,29 +4,46 @@
 
 #include "kernels/spmv/product.cuh"
 
-/* This thread's share of a row of `length`. */
-template <typename T>
-PORTABLE T spmv_dense_share(const T *values, const T *x, uint32_t length, uint32_t parts)
+template <typename T> struct dense_load {
+    static constexpr unsigned LENGTH = DENSE_LOAD_BYTES / sizeof(T);
+    alignas(DENSE_LOAD_BYTES) T at[LENGTH];
+};
+
+/* This thread's share of a row, which may be past the chunk's last. The whole warp calls it. */
+template <typename T> PORTABLE T spmv_dense_share(product<T> &product, uint32_t row)
 {
-    constexpr unsigned LOADS = DENSE_LOADS(sizeof(T));
+    using load = dense_load<T>;
+    const chunk &chunk = product.chunk;
+    auto *values = reinterpret_cast<const load *>(product.values() + row * chunk.depth);
+    auto *x = reinterpret_cast<const load *>(product.has_all_near
+                                                 ? product.near_x() + (chunk.first_col - product.first_near)
+                                                 : static_cast<const T *>(product.spmv->x) + chunk.first_col);
+    uint32_t parts = chunk.parts, loads = chunk.depth / load::LENGTH, mine = row < chunk.rows ? loads : 0;
     T sum = {};
     NO_UNROLL
-    for (uint32_t first = threadIdx.x & (parts - 1); first < length; first += LOADS * parts) {
-        T factors[LOADS], xs[LOADS];
+    for (uint32_t done = 0; done < loads; done += DENSE_LOADS * parts) {
+        uint32_t first = done + (threadIdx.x & (parts - 1));
+        load factors[DENSE_LOADS], xs[DENSE_LOADS];
         UNROLL
-        for (unsigned k = 0; k < LOADS; k++) {
-            uint32_t i = first + k * parts;
-            factors[k] = i < length ? values[i] : T{};
-            xs[k] = i < length ? x[i] : T{};
+        for (unsigned k = 0; k < DENSE_LOADS; k++)
+            factors[k] = first + k * parts < mine ? values[first + k * parts] : load{};
+        product.await_arena();
+        UNROLL
+        for (unsigned k = 0; k < DENSE_LOADS; k++)
+            xs[k] = first + k * parts < mine ? x[first + k * parts] : load{};
+        UNROLL
+        for (unsigned k = 0; k < DENSE_LOADS; k++) {
+            /* What lies past the end of x may be NaN. */
+            UNROLL
+            for (unsigned i = 0; i < load::LENGTH; i++)
+                if (i == 0 || (first + k * parts) * load::LENGTH + i < chunk.window)
+                    sum = times_plus(factors[k].at[i], xs[k].at[i], sum);
         }
-        UNROLL
-        for (unsigned k = 0; k < LOADS; k++)
-            sum = times_plus(factors[k], xs[k], sum);
     }
     return sum;
 }
 
-template <typename T> PORTABLE void spmv_dense(const product<T> &product)
+template <typename T> PORTABLE void spmv_dense(product<T> &product)
 {
     const chunk &chunk = product.chunk;
     uint32_t parts = chunk.parts, parts_log2 = __ffs(parts) - 1, warps = parts / WARP_THREADS;
@@ -34,14 +51,13 @@ template <typename T> PORTABLE void spmv_dense(const product<T> &product)
     NO_UNROLL
     for (uint32_t at = threadIdx.x; (at - lane_index()) >> parts_log2 < chunk.rows; at += BLOCK_THREADS) {
         uint32_t row = at >> parts_log2;
-        T sum = spmv_dense_share(product.values() + row * chunk.window, product.x + chunk.first_col,
-                                 row < chunk.rows ? chunk.window : 0, parts);
-        sum = scalar_lanes_sum(sum, min(parts, uint32_t{WARP_THREADS}));
+        T sum = scalar_lanes_sum(spmv_dense_share(product, row), min(parts, uint32_t{WARP_THREADS}));
         if (warps && lane_index() == 0)
             sums[at / WARP_THREADS] = sum;
         else if (!warps && row < chunk.rows && (at & (parts - 1)) == 0)
             product.finish_row(row, sum);
     }
+    product.await_arena();
     if (!warps)
         return;
     __syncthreads();

@@ -10,6 +10,9 @@ static_assert(sizeof(struct spmv_params) <= STEP_PARAMS, "the params lie in the 
 /* Windows that overlap read x across PCIe more than once. Up to this much extra is cheaper than a phase. */
 enum { SPARE_WINDOW_BYTES = 128 * 1024 };
 
+/* A larger matrix would not be in the cache at the next job anyway. */
+enum { STREAM_BYTES = 16 << 20 };
+
 enum { A, X, Y, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, TRANSPOSE };
 
 #define SCALAR(member) \
@@ -88,6 +91,7 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     spmv->y = y->block->address;
     spmv->ranks = a.ranks ? a.ranks->address : NULL;
     spmv->cols = a.cols;
+    spmv->streams = a.slot_count * size > STREAM_BYTES;
     spmv->fetch_tile = (uint32_t)(MIN(buffer_tile_bytes(x, NULL), FETCH_TILE_BYTES) / size);
     spmv->windowed = x->block->remote && !a.ranks &&
                      ((size_t)a.widest_window + WINDOW_ALIGN) * size <= WINDOW_BYTES &&
@@ -103,8 +107,14 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     return LK_OK;
 }
 
+static uint8_t inner_phases(const void *params)
+{
+    return spmv_stage(params, 0) == SPMV_FETCH;
+}
+
 const struct kind spmv_kind = {
     .declaration = {"spmv", "y = alpha A x + beta y", DECLARE_ARGUMENTS(fields)},
     .plan = plan,
+    .inner_phases = inner_phases,
     .tile = spmv_tile,
 };

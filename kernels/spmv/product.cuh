@@ -2,6 +2,8 @@
 #ifndef KERNELS_SPMV_PRODUCT_CUH
 #define KERNELS_SPMV_PRODUCT_CUH
 
+#include <cuda_pipeline_primitives.h>
+
 #include "kernels/spmv/scalar.cuh"
 #include "kernels/spmv/step.h"
 
@@ -20,13 +22,36 @@ template <typename T> struct spmv_arena {
 
 static_assert(sizeof(spmv_arena<double2>) <= ARENA_BYTES);
 
-/* With beta 0, y is not even read: it may hold NaN. */
+/* An element of y. Made ahead of its sum, it leaves nothing to wait for afterwards. */
+template <typename T> struct spmv_output {
+    const spmv_params *spmv;
+    T *y, kept = {};
+
+    /* With beta 0, y is not even read: it may hold NaN. */
+    __device__ spmv_output(const spmv_params *spmv, uint32_t row, bool exists = true)
+        : spmv(spmv), y(exists ? global<T>(spmv->y) + row : nullptr)
+    {
+        T beta = scalar_from<T>(spmv->beta);
+        if (exists && !is_zero(beta))
+            kept = times_plus(beta, *y, kept);
+    }
+
+    __device__ void store(T sum) const
+    {
+        if (y)
+            *global<T>(y) = times_plus(scalar_from<T>(spmv->alpha), sum, kept);
+    }
+};
+
 template <typename T> PORTABLE void spmv_store(const spmv_params *spmv, uint32_t row, T sum)
 {
-    T *y = global<T>(spmv->y) + row, beta = scalar_from<T>(spmv->beta), kept = {};
-    if (!is_zero(beta))
-        kept = times_plus(beta, *y, kept);
-    *y = times_plus(scalar_from<T>(spmv->alpha), sum, kept);
+    spmv_output<T>(spmv, row).store(sum);
+}
+
+/* What `streams` is the first to be evicted. */
+template <bool streams, typename T> PORTABLE T matrix_load(const T *address)
+{
+    return streams ? __ldcs(address) : *address;
 }
 
 /* One chunk's product. */
@@ -35,7 +60,24 @@ template <typename T> struct product {
     const struct chunk &chunk;
     uint32_t tile;
     spmv_arena<T> *arena;
-    const T *x; /* in global memory, or in the arena */
+    uint32_t first_near, near; /* the columns whose elements of x are in the arena's window */
+    bool has_all_near;         /* that the chunk needs */
+    bool owes_barrier;         /* before the arena can be used */
+
+    /* Each thread meets the barrier once, and as late as it can, so that its loads are under way by then. */
+    __device__ void await_arena()
+    {
+        if (owes_barrier) {
+            __pipeline_wait_prior(0);
+            asm volatile("barrier.sync 1;" ::: "memory");
+        }
+        owes_barrier = false;
+    }
+
+    __device__ const T *near_x() const
+    {
+        return reinterpret_cast<const T *>(arena->window);
+    }
 
     __device__ const T *values() const
     {
@@ -57,41 +99,44 @@ template <typename T> struct product {
     }
 };
 
-PORTABLE void spmv_prefetch(const void *start, uint32_t bytes)
+/*
+ * Copies `count` elements of x into the arena. The last warps do it, since in a small chunk they have nothing
+ * else to do. These are plain loads: asynchronous copies from the host take half a microsecond longer.
+ */
+template <typename T> PORTABLE void spmv_take_window(product<T> *product, uint32_t first, uint32_t count)
 {
-    constexpr unsigned SECTOR = 32;
-    NO_UNROLL
-    for (uint32_t at = threadIdx.x * SECTOR; at < bytes; at += BLOCK_THREADS * SECTOR)
-#if PF == 1
-        asm volatile("prefetch.global.L1 [%0];" ::"l"(static_cast<const char *>(start) + at));
-#else
-        asm volatile(
-            "{ .reg .u32 t; ld.global.ca.u32 t, [%0]; }" ::"l"(static_cast<const char *>(start) + at));
-#endif
+    constexpr unsigned EACH = (WINDOW_BYTES / sizeof(uint4) + BLOCK_THREADS - 1) / BLOCK_THREADS;
+    product->first_near = first / WINDOW_ALIGN * WINDOW_ALIGN;
+    product->near = first + count - product->first_near;
+    product->has_all_near = product->owes_barrier = true;
+    uint32_t pieces = (product->near * uint32_t{sizeof(T)} + sizeof(uint4) - 1) / sizeof(uint4);
+    uint32_t at = (BLOCK_WARPS - 1 - warp_index()) * WARP_THREADS + lane_index();
+    if (at >= pieces)
+        return;
+    auto *from = global<const uint4>(global<const T>(product->spmv->x) + product->first_near) + at;
+    uint4 loaded[EACH] = {};
+    UNROLL
+    for (unsigned k = 0; k < EACH; k++)
+        if (at + k * BLOCK_THREADS < pieces)
+            loaded[k] = from[k * BLOCK_THREADS];
+    UNROLL
+    for (unsigned k = 0; k < EACH; k++)
+        if (at + k * BLOCK_THREADS < pieces)
+            product->arena->window[at + k * BLOCK_THREADS] = loaded[k];
 }
 
-/*
- * Copies the chunk's window of x into the arena, and brings the chunk near while that crosses PCIe. These are
- * plain loads, since asynchronous copies from the host take half a microsecond longer.
- */
-template <typename T> PORTABLE void spmv_take_window(product<T> *product)
+/* Starts the most popular elements of x on their way into the arena, unless they are there. */
+template <typename T> PORTABLE void spmv_take_hot(product<T> *product)
 {
-    const chunk &chunk = product->chunk;
-    uint32_t first_col = chunk.first_col / WINDOW_ALIGN * WINDOW_ALIGN;
-    uint32_t pieces = divide_up((chunk.first_col + chunk.window - first_col) * sizeof(T), sizeof(uint4));
-    auto *far = global<const uint4>(product->x + first_col);
-    uint4 *window = product->arena->window;
-    uint4 first_piece = threadIdx.x < pieces ? far[threadIdx.x] : make_uint4(0, 0, 0, 0);
-#if PF
-    spmv_prefetch(product->index(), chunk_index_bytes(&chunk, batch_lines<T>));
-    spmv_prefetch(product->values(), chunk.lines * LINE_SLOTS * sizeof(T));
-#endif
+    product->near = WINDOW_BYTES / sizeof(T);
+    product->owes_barrier = true;
+    if (worker_kept_arena())
+        return;
     NO_UNROLL
-    for (uint32_t i = threadIdx.x + BLOCK_THREADS; i < pieces; i += BLOCK_THREADS)
-        window[i] = far[i];
-    window[threadIdx.x] = first_piece;
-    product->x = reinterpret_cast<const T *>(window) - first_col;
-    __syncthreads();
+    for (uint32_t at = threadIdx.x; at < WINDOW_BYTES / sizeof(uint4); at += BLOCK_THREADS)
+        __pipeline_memcpy_async(&product->arena->window[at], global<const uint4>(product->spmv->x) + at,
+                                sizeof(uint4));
+    __pipeline_commit();
 }
 
 /* Copies the matrix's values into the plan's transposed chunk, if they have changed. */

@@ -37,10 +37,10 @@ template <typename T> PORTABLE run_rows spmv_load_rows(const product<T> &product
 {
     const char *marks = product.index() + chunk_marks_at(&product.chunk);
     if (product.chunk.form == FORM_COO) {
-        uint4 mark = STREAM(reinterpret_cast<const uint4 *>(marks) + run);
+        uint4 mark = *(reinterpret_cast<const uint4 *>(marks) + run);
         return {{mark.x, mark.y, mark.z, mark.w}};
     }
-    return {{STREAM(reinterpret_cast<const uint32_t *>(marks) + run)}};
+    return {{*(reinterpret_cast<const uint32_t *>(marks) + run)}};
 }
 
 /* Spells out a struct csr_mark. */
@@ -94,7 +94,7 @@ template <typename T> PORTABLE void spmv_add_carries(uint32_t batches, spmv_aren
     }
 }
 
-template <typename T> PORTABLE void spmv_runs(const product<T> &product)
+template <typename T> PORTABLE void spmv_runs(product<T> &product)
 {
     constexpr uint32_t LINES = batch<T>::LINES;
     spmv_arena<T> *arena = product.arena;
@@ -102,7 +102,7 @@ template <typename T> PORTABLE void spmv_runs(const product<T> &product)
     NO_UNROLL
     for (uint32_t row = threadIdx.x; row < product.chunk.rows; row += BLOCK_THREADS)
         arena->sums[row] = {};
-    __syncthreads();
+    product.owes_barrier = true;
     NO_UNROLL
     for (uint32_t number = warp_index(); number < batches; number += BLOCK_WARPS) {
         run_rows rows = spmv_load_rows(product, number * WARP_THREADS + lane_index());
@@ -110,6 +110,7 @@ template <typename T> PORTABLE void spmv_runs(const product<T> &product)
         spmv_reduce(batch, product.chunk.form == FORM_CSR ? spmv_count_rows(rows.pairs[0]) : rows, number,
                     arena);
     }
+    product.await_arena();
     __syncthreads();
     if (warp_index() == 0)
         spmv_add_carries(batches, arena);

@@ -22,7 +22,7 @@ template <typename T> PORTABLE void spmv_add_parts(const product<T> &product)
 }
 
 /* This lane's sum over the lines from `line` up to `end`. */
-template <typename T> PORTABLE T spmv_lines(const product<T> &product, uint32_t line, uint32_t end)
+template <typename T> PORTABLE T spmv_lines(product<T> &product, uint32_t line, uint32_t end)
 {
     T sum = {};
     NO_UNROLL
@@ -35,23 +35,25 @@ template <typename T> PORTABLE T spmv_lines(const product<T> &product, uint32_t 
     return sum;
 }
 
-template <typename T> PORTABLE void spmv_sliced(const product<T> &product)
+template <typename T> PORTABLE void spmv_sliced(product<T> &product)
 {
     const chunk &chunk = product.chunk;
-    NO_UNROLL
-    for (uint32_t part = warp_index(); part < divide_up(chunk.rows, LINE_SLOTS) * chunk.parts;
-         part += BLOCK_WARPS) {
-        uint32_t line = part * chunk.depth, end = line + chunk.depth, row = part * LINE_SLOTS + lane_index();
-        if (chunk.parts > 1)
-            line /= chunk.parts, end /= chunk.parts;
-        T sum = spmv_lines(product, line, end);
-        if (chunk.parts > 1)
-            product.arena->sums[row] = sum;
-        else if (row < chunk.rows)
-            spmv_store(product.spmv, chunk.first_row + row, sum);
-    }
-    if (chunk.parts > 1)
+    if (chunk.parts > 1) {
+        uint32_t line = warp_index() * chunk.depth / chunk.parts,
+                 end = (warp_index() + 1) * chunk.depth / chunk.parts;
+        product.arena->sums[threadIdx.x] = spmv_lines(product, line, min(end, uint32_t{chunk.lines}));
+        product.await_arena();
         spmv_add_parts(product);
+        return;
+    }
+    NO_UNROLL
+    for (uint32_t row = threadIdx.x, rows = chunk.rows; row - lane_index() < rows; row += BLOCK_THREADS) {
+        spmv_output<T> output(product.spmv, chunk.first_row + row, row < rows);
+        uint32_t line = row / LINE_SLOTS * chunk.depth;
+        T sum = spmv_lines(product, line, line + chunk.depth);
+        output.store(sum);
+    }
+    product.await_arena();
 }
 
 #endif

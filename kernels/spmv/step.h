@@ -9,7 +9,6 @@
 #include "kernels/worker/step.h"
 
 enum {
-    WINDOW_BYTES = 34 * 1024, /* of a GPU worker's arena */
     /* A window is read from a multiple of so many columns, so that it crosses PCIe in whole cache lines. */
     WINDOW_ALIGN = 32,
     SPLITS_IN_TILE = 32,
@@ -37,6 +36,7 @@ struct spmv_params {
     /* Gathering across PCIe is slow. Either each chunk reads its window of x in one sweep, or the first phase
      * fetches all of `given_x` into `x`. It does that also for a matrix whose columns have `ranks`. */
     bool windowed;
+    bool streams; /* the matrix is read once, so it should not push x out of the cache */
     const void *given_x;
     const int32_t *ranks;
     uint32_t cols, fetch_tile;

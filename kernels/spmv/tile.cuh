@@ -2,12 +2,6 @@
 #ifndef KERNELS_SPMV_TILE_CUH
 #define KERNELS_SPMV_TILE_CUH
 
-#ifndef PF
-#define PF 1
-#endif
-#ifndef AHEAD
-#define AHEAD 1
-#endif
 #include "kernels/spmv/dense.cuh"
 #include "kernels/spmv/runs.cuh"
 #include "kernels/spmv/sliced.cuh"
@@ -19,15 +13,13 @@ template <typename T> PORTABLE void spmv_multiply(const spmv_params *spmv, uint3
     if (lane_index() == 0)
         chunk = global<const struct chunk>(spmv->a.chunks)[tile];
     __syncwarp();
-    product<T> product = {spmv, chunk, tile, arena, static_cast<const T *>(spmv->x)};
+    product<T> product = {spmv, chunk, tile, arena, 0, 0, false, false};
     if (spmv->mirror.version)
         spmv_refresh(product);
     if (spmv->windowed)
-        spmv_take_window(&product);
-#if AHEAD
-    else if (chunk.lines > BLOCK_WARPS * batch_lines<T> || chunk.rows > BLOCK_THREADS)
-        spmv_prefetch(product.index(), chunk_index_bytes(&chunk, batch_lines<T>));
-#endif
+        spmv_take_window(&product, chunk.first_col, chunk.window);
+    else if (spmv->ranks)
+        spmv_take_hot(&product);
     if (product.chunk.form == FORM_SLICED)
         spmv_sliced(product);
     else if (product.chunk.form == FORM_DENSE)

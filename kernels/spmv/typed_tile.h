@@ -83,7 +83,7 @@ static void TYPED(multiply)(const struct spmv_params *spmv, uint32_t tile)
     } else if (chunk.form == FORM_DENSE) {
         for (size_t row = 0; row < chunk.rows; row++)
             LANES_SUM(SCALAR, sums[row], i, 0, chunk.window,
-                      values[row * chunk.window + i] * x[chunk.first_col + i]);
+                      values[row * chunk.depth + i] * x[chunk.first_col + i]);
     } else {
         TYPED(sum_runs)(&view, values, x, sums);
     }

@@ -23,6 +23,9 @@ PORTABLE uint32_t warp_index()
  */
 PORTABLE bool worker_is_wanted();
 
+/* Whether the arena is as a tile of this same phase left it. Ask before the tile's first barrier. */
+PORTABLE bool worker_kept_arena();
+
 /* Tells the compiler that a pointer out of a step's params is not into shared memory. */
 template <typename T> PORTABLE T *global(const void *pointer)
 {

@@ -67,6 +67,9 @@ struct kind {
     bool in_place; /* an output may also be an input */
     /* Checks what the declaration cannot, fills the zeroed params, and counts the tiles of phase 0. */
     lk_status (*plan)(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles);
+    /* May be NULL. Phases with lower ids than this write no argument, so they need no fence towards the host.
+     */
+    uint8_t (*inner_phases)(const void *params);
     void (*tile)(const void *params, uint32_t phase, uint32_t tile);
 };
 

@@ -2,16 +2,31 @@
 #include "kernels/kinds.cuh"
 #include "kernels/worker/relay.cuh"
 
-/* What a worker's tiles may ask about. */
-static __shared__ struct {
+/* A worker's shared memory. */
+struct room {
+    uint4 arena[ARENA_BYTES / sizeof(uint4)];
     struct worker worker;
+    hand finishing;
     const struct board *board;
     uint64_t generation;
-} self;
+};
+
+static_assert(sizeof(room) <= SHARED_BYTES);
+
+extern __shared__ uint4 shared_memory[];
 
 PORTABLE bool worker_is_wanted()
 {
-    return sequencer_is_wanted(&self.worker, self.board, self.generation);
+    auto *room = reinterpret_cast<const struct room *>(shared_memory);
+    return sequencer_is_wanted(&room->worker, room->board, room->generation);
+}
+
+PORTABLE bool worker_kept_arena()
+{
+    auto *room = reinterpret_cast<const struct room *>(shared_memory);
+    const hand &now = room->worker.hand, &last = room->finishing;
+    return (now.slot == last.slot) & (now.epoch == last.epoch) & (now.open[OPEN_JOB] == last.open[OPEN_JOB]) &
+           (now.open[OPEN_STEP] == last.open[OPEN_STEP]) & (now.open[OPEN_ROUND] == last.open[OPEN_ROUND]);
 }
 
 /* One thread spins here, while the rest of its block waits at a barrier. False on the order to stop. */
@@ -30,15 +45,20 @@ PORTABLE bool await_tile(const launch &launch, worker *worker)
  */
 enum { CLAIMER = 0, FINISHER = WARP_THREADS };
 
-PORTABLE void worker_run(const launch &launch, void *arena)
+PORTABLE void worker_run(const launch &launch)
 {
-    worker &worker = self.worker;
-    __shared__ hand finishing;
+    /* Held in a register: the compiler would otherwise work the address out at each use, slowly. */
+    auto address = uint32_t(__cvta_generic_to_shared(shared_memory));
+    asm volatile("" : "+r"(address));
+    auto *room = static_cast<struct room *>(__cvta_shared_to_generic(address));
+    worker &worker = room->worker;
+    hand &finishing = room->finishing;
     static_assert(sizeof(hand) <= WARP_THREADS * sizeof(uint4), "the finisher's warp copies it in one go");
     if (threadIdx.x == CLAIMER) {
         sequencer_join(&worker, launch.board, blockIdx.x);
-        self.board = launch.board;
-        self.generation = launch.generation;
+        finishing.slot = 0;
+        room->board = launch.board;
+        room->generation = launch.generation;
     }
     for (;;) {
         if (threadIdx.x == CLAIMER && !await_tile(launch, &worker))
@@ -47,7 +67,7 @@ PORTABLE void worker_run(const launch &launch, void *arena)
         struct task task = worker.hand.task;
         if (task.kind == TASK_STOP)
             break;
-        kind_tile(task.kind, worker.hand.step.params, task.phase, task.tile, arena);
+        kind_tile(task.kind, worker.hand.step.params, task.phase, task.tile, room->arena);
         if (unsigned piece = threadIdx.x - FINISHER; piece < sizeof(hand) / sizeof(uint4))
             reinterpret_cast<uint4 *>(&finishing)[piece] =
                 reinterpret_cast<const uint4 *>(&worker.hand)[piece];
@@ -62,14 +82,13 @@ PORTABLE void worker_run(const launch &launch, void *arena)
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1)
     lk_resident(const __grid_constant__ launch launch)
 {
-    extern __shared__ uint4 arena[];
     if (threadIdx.x == 0) {
         uint32_t sm;
         asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
         word_store(&launch.mailbox->arrived[blockIdx.x], tagged(sm, launch.generation & TAG_MASK));
     }
     if (blockIdx.x == launch.workers)
-        relay_run(launch, reinterpret_cast<relay *>(arena));
+        relay_run(launch, reinterpret_cast<relay *>(shared_memory));
     else
-        worker_run(launch, arena);
+        worker_run(launch);
 }

@@ -8,6 +8,7 @@ enum {
     BLOCK_THREADS = 1024, /* of 64 registers: a whole SM's, so that no two blocks share one */
     /* Shared memory for tiles. More would starve L1, and would not fit in the 64 KiB of sm_75. */
     ARENA_BYTES = 62 * 1024,
+    SHARED_BYTES = ARENA_BYTES + 1024, /* with the worker's own state */
 };
 
 #define RESIDENT_KERNEL "lk_resident"

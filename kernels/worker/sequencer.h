@@ -409,16 +409,17 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
     uint64_t start[] = {hand->began, hand->began - open[OPEN_ARRIVED]};
     bool started = task.tile == 0 && open[OPEN_PHASE] & FIRST_OF_JOB;
 
-    /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. */
-    fence_writes(head.reach);
+    /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. A
+     * phase's only tile is not counted, so its one fence comes below. */
+    unsigned reach = task.phase < head.inner_phases ? (unsigned)REACH_DEVICE : head.reach;
+    bool is_alone = task.tiles == 1;
+    fence_writes(is_alone ? (unsigned)REACH_NOWHERE : reach);
     enum count count = count_tile(slot, task);
     uint32_t tiles = count == PHASE_DONE ? advance(open, head, hand->step.params, results) : 0;
-    if (tiles) {
-        /* Release: passes on what this worker acquired or `next` wrote. Pairs with the acquire in claiming.
-         */
-        fence_writes(head.reach ? REACH_DEVICE : REACH_NOWHERE);
+    /* Release: passes on what this worker acquired or `next` wrote. Pairs with the acquire in claiming. */
+    fence_writes(is_alone ? reach : tiles && reach ? (unsigned)REACH_DEVICE : (unsigned)REACH_NOWHERE);
+    if (tiles)
         phase_open(slot, open, (hand->epoch & 0xff00) | ((hand->epoch + 1) & 0xff), tiles);
-    }
 
     uint64_t now = worker_clock_ns();
     bool ended = count != PHASE_GOES_ON && !tiles;

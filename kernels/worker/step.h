@@ -17,9 +17,10 @@ struct step_head {
     uint8_t reach;
     bool last, has_results;
     uint8_t binding_count;
-    uint16_t back;   /* steps from here to the first of its span */
-    uint32_t repeat; /* if above 1, this step ends a span that runs so many times */
-    uint32_t tiles;  /* in phase 0 */
+    uint8_t inner_phases; /* those with lower ids write only the plan's own memory */
+    uint8_t back;         /* steps from here to the first of its span */
+    uint32_t repeat;      /* if above 1, this step ends a span that runs so many times */
+    uint32_t tiles;       /* in phase 0 */
 };
 
 struct step {

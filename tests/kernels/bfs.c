@@ -1,4 +1,5 @@
-/* Breadth-first search through liblk. A level is thin, top-down or bottom-up, by its frontier. */
+/* Breadth-first search through liblk. A level is thin, part of a stride, top-down or bottom-up, by its
+ * frontier. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,10 +65,10 @@ static void add_level(struct arcs *arcs, int32_t *last_width, int32_t width)
     *last_width = width;
 }
 
-/* A thin frontier has up to 3,584 vertices. */
+/* A thin frontier has up to 3,776 vertices. */
 static void frontiers_that_swell_and_shrink(struct arcs *arcs)
 {
-    static const int32_t widths[] = {2,    31,   32,   33,   900,  3583, 3584, 3584, 3585, 3584, 3000,
+    static const int32_t widths[] = {2,    31,   32,   33,   900,  3775, 3776, 3776, 3777, 3776, 3000,
                                      9000, 4096, 4097, 1200, 5,    1,    40,   1700, 3500, 7000, 30000,
                                      8000, 2000, 100,  4,    1000, 3900, 800,  1,    1};
     int32_t width = 1;
@@ -311,7 +312,7 @@ TRANSPORT_TEST(source_is_an_input_and_one_that_is_no_vertex_reaches_nothing, "")
 
 CLIENT_TEST(several_sources_are_read_afresh_and_may_repeat_or_be_no_vertex, "")
 {
-    static const size_t counts[] = {0, 1, 6, 3584, 4097, 50000};
+    static const size_t counts[] = {0, 1, 6, 3776, 4097, 50000};
     static int32_t sources[50000];
     struct arcs arcs = {0};
     clusters_on_a_string(&arcs);
@@ -382,6 +383,43 @@ START_TEST(same_answer_on_1_8_and_all_sms)
             search_check(client, plan_of(client, policy_on(partitions[i]), &trial.bfs), &trial.bfs,
                          &trial.expected, partitions[i]);
         levels_free(&trial.expected);
+    }
+    lk_disconnect(client);
+    daemon_stop(daemon);
+}
+END_TEST
+
+/* On one SM a stride's tiles run one after another, so each corrects the last, or they stop short and are
+ * rewound. Hubs stop them too, and the limits fall within a stride. */
+START_TEST(strides_over_a_wide_grid_are_right_on_any_number_of_sms)
+{
+    enum { SIDE = 700, CENTRE = SIDE / 2 * (SIDE + 1) };
+    static const char *const partitions[] = {"one", "three", "shared"};
+    static const int64_t limits[] = {INT64_MAX, 297, 298, 299, 302};
+    pid_t daemon = daemon_start("--partition one=1 --partition three=3");
+    lk_client *client = client_connect("ring");
+    for (unsigned way = 0; way < 3; way++) {
+        struct arcs arcs = {.undirected = way > 0};
+        arcs_add_grid(&arcs, SIDE, way == 1 ? 75 : 100);
+        for (int32_t hub = 1; way == 2 && hub <= 3; hub++)
+            for (int32_t leaf = arcs_add_isolated(&arcs, 700 * hub); leaf < arcs.vertices; leaf++)
+                arcs_join(&arcs, CENTRE + 77 * hub * (SIDE + 1), leaf);
+        lk_bfs bfs = search_prepare(client, &arcs, LK_DEVICE);
+        bfs.source = way ? CENTRE : 0;
+        bfs.limited = true;
+        for (unsigned i = 0; i < sizeof limits / sizeof *limits; i++) {
+            bfs.max_depth = limits[i];
+            struct levels expected = arcs_search(&arcs, &(int32_t){(int32_t)bfs.source}, 1, limits[i]);
+            ck_assert_int_gt(expected.max_depth, 296);
+            for (unsigned k = 0; k < sizeof partitions / sizeof *partitions; k++) {
+                lk_plan *plan = plan_of(client, policy_on(partitions[k]), &bfs);
+                search_check(client, plan, &bfs, &expected, partitions[k]);
+                lk_plan_free(plan);
+            }
+            levels_free(&expected);
+        }
+        search_free(&bfs);
+        arcs_free(&arcs);
     }
     lk_disconnect(client);
     daemon_stop(daemon);
@@ -519,6 +557,7 @@ SUITE(bfs)
     suite_add(several_sources_are_read_afresh_and_may_repeat_or_be_no_vertex, EACH_BACKEND);
     suite_add(depth_limit_stops_a_search_in_each_mode, EACH_BACKEND);
     suite_add(same_answer_on_1_8_and_all_sms, EACH_BACKEND);
+    suite_add(strides_over_a_wide_grid_are_right_on_any_number_of_sms, GPU_ONLY);
     suite_add(search_repeats_within_one_job, EACH_BACKEND);
     suite_add(same_answer_while_resized_and_preempted, EACH_BACKEND);
     suite_add(plan_runs_again_after_a_cancelled_job, EACH_BACKEND);
