@@ -66,25 +66,36 @@ void csr_to_graph(struct sparse *matrix, int64_t first_id, struct digraph *graph
     *matrix = (struct sparse){0};
 }
 
+/* For each of LANES `pivots`. Every lane keeps its own count, so none are summed across a register. */
+static void count_smaller(const int32_t *columns, size_t length, const int32_t *pivots, int32_t *counts)
+{
+    typedef int32_t half __attribute__((vector_size(LANES / 2 * sizeof(int32_t))));
+    half pivot[2], count[2] = {0};
+    memcpy(pivot, pivots, sizeof pivot);
+    for (size_t i = 0; i < length; i++) {
+        count[0] -= columns[i] < pivot[0];
+        count[1] -= columns[i] < pivot[1];
+    }
+    memcpy(counts, count, sizeof count);
+}
+
 /* An entry's place is the number of smaller columns, and of equal ones before it. */
 static void sort_short_row(struct sparse *matrix, int64_t begin, size_t length)
 {
     size_t width = width_in(matrix), padded = (length + LANES - 1) / LANES * LANES;
-    int32_t columns[SHORT_ROW];
+    int32_t columns[SHORT_ROW], smaller[SHORT_ROW];
     double values[SHORT_ROW * COMPLEX];
     uint8_t taken[SHORT_ROW] = {0};
     memcpy(columns, matrix->columns + begin, length * sizeof *columns);
     for (size_t i = length; i < padded; i++)
         columns[i] = INT32_MAX;
+    for (size_t first = 0; first < padded; first += LANES)
+        count_smaller(columns, length, columns + first, smaller + first);
     if (width)
         memcpy(values, matrix->values + begin * width, length * width * sizeof *values);
     for (size_t i = 0; i < length; i++) {
-        int32_t column = columns[i], smaller = 0;
-#pragma omp simd reduction(+ : smaller)
-        for (size_t j = 0; j < padded; j++)
-            smaller += columns[j] < column;
-        int64_t place = begin + smaller + taken[smaller]++;
-        matrix->columns[place] = column;
+        int64_t place = begin + smaller[i] + taken[smaller[i]]++;
+        matrix->columns[place] = columns[i];
         for (size_t part = 0; part < width; part++)
             matrix->values[place * width + part] = values[i * width + part];
     }
@@ -141,27 +152,65 @@ static void cut_to(struct sparse *matrix, int64_t count)
     matrix->values = shrink(matrix->values, (size_t)count * width_in(matrix) * sizeof(double));
 }
 
-bool csr_tidy(struct sparse *matrix, const char *name, struct format_error *error)
+/* These two move a sorted row down to `kept`, each column once, and give its new end. */
+static int64_t sum_repeats(struct sparse *matrix, int64_t begin, int64_t end, int64_t kept)
+{
+    size_t width = width_in(matrix);
+    for (int64_t i = begin; i < end; i++) {
+        if (i == begin || matrix->columns[i] != matrix->columns[kept - 1])
+            move_entry(matrix, width, i, kept++);
+        else
+            for (size_t part = 0; part < width; part++)
+                matrix->values[(kept - 1) * width + part] += matrix->values[i * width + part];
+    }
+    return kept;
+}
+
+static int64_t count_repeats(int32_t *columns, double *counts, int64_t begin, int64_t end, int64_t kept)
+{
+    for (int64_t i = begin; i < end; i++) {
+        if (i > begin && columns[i] == columns[kept - 1]) {
+            counts[kept - 1]++;
+        } else {
+            columns[kept] = columns[i];
+            counts[kept++] = 1;
+        }
+    }
+    return kept;
+}
+
+/* `counts`, if given, become the values of a pattern. */
+static bool tidy(struct sparse *matrix, double *counts)
 {
     struct scratch scratch = {0};
-    size_t width = width_in(matrix);
     int64_t kept = 0;
     for (int64_t row = 0; row < matrix->rows; row++) {
         int64_t begin = matrix->offsets[row], end = matrix->offsets[row + 1];
         if (!sort_row(matrix, begin, (size_t)(end - begin), &scratch))
-            return FAIL(error, name, "out of memory");
+            return false;
         matrix->offsets[row] = kept;
-        for (int64_t i = begin; i < end; i++) {
-            if (i == begin || matrix->columns[i] != matrix->columns[kept - 1])
-                move_entry(matrix, width, i, kept++);
-            else
-                for (size_t part = 0; part < width; part++)
-                    matrix->values[(kept - 1) * width + part] += matrix->values[i * width + part];
-        }
+        kept = counts ? count_repeats(matrix->columns, counts, begin, end, kept)
+                      : sum_repeats(matrix, begin, end, kept);
     }
     free(scratch.keys);
+    if (counts)
+        matrix->values = counts;
     cut_to(matrix, kept);
     return true;
+}
+
+bool csr_tidy(struct sparse *matrix, const char *name, struct format_error *error)
+{
+    return tidy(matrix, NULL) || FAIL(error, name, "out of memory");
+}
+
+bool csr_tidy_and_count(struct sparse *pattern, const char *name, struct format_error *error)
+{
+    double *counts = allocate_large((size_t)pattern->offsets[pattern->rows] + 1, sizeof *counts);
+    if (counts && tidy(pattern, counts))
+        return true;
+    free(counts);
+    return FAIL(error, name, "out of memory");
 }
 
 void csr_drop_zeros(struct sparse *matrix)

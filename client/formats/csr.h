@@ -22,6 +22,9 @@ bool csr_allocate(struct sparse *matrix, int64_t rows, int64_t cols, size_t coun
 /* Sorts each row, and sums repeated entries in the order given. */
 bool csr_tidy(struct sparse *matrix, const char *name, struct format_error *error);
 
+/* The same for a pattern, which gets as values how often each entry came. The sort has no values to move. */
+bool csr_tidy_and_count(struct sparse *pattern, const char *name, struct format_error *error);
+
 void csr_drop_zeros(struct sparse *matrix);
 
 /* Takes over the pattern of a square matrix, and frees the rest. */

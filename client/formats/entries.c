@@ -52,9 +52,10 @@ static size_t count_with_mirrors(const struct entries *entries)
 static void find_starts(const struct entries *entries, int64_t *offsets)
 {
     int64_t *next = offsets + 1;
-    for (size_t i = 0; i < entries->count; i++)
+    size_t count = entries->count;
+    for (size_t i = 0; i < count; i++)
         next[entries->row[i]]++;
-    for (size_t i = 0; entries->symmetry != GENERAL && i < entries->count; i++)
+    for (size_t i = 0; entries->symmetry != GENERAL && i < count; i++)
         next[entries->column[i]] += entries->row[i] != entries->column[i];
     for (int64_t row = 0, sum = 0; row < entries->rows; row++) {
         int64_t length = next[row];
@@ -74,10 +75,11 @@ static inline __attribute__((always_inline)) void fetch_ahead(const struct spars
         __builtin_prefetch(&matrix->values[place * width], 1);
 }
 
-static void scatter(const struct entries *entries, struct sparse *matrix)
+static inline __attribute__((always_inline)) void scatter_as(const struct entries *entries,
+                                                             struct sparse *matrix, size_t width)
 {
     int64_t *next = matrix->offsets + 1;
-    size_t width = entries->width, count = entries->count;
+    size_t count = entries->count;
     enum symmetry symmetry = entries->symmetry;
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * AHEAD < count) {
@@ -98,6 +100,17 @@ static void scatter(const struct entries *entries, struct sparse *matrix)
             matrix->values[place * width + part] =
                 mirrored(symmetry, part, entries->values[i * width + part]);
     }
+}
+
+/* A loop for each width is short enough to keep many misses in flight. */
+static void scatter(const struct entries *entries, struct sparse *matrix)
+{
+    if (entries->width == PATTERN)
+        scatter_as(entries, matrix, PATTERN);
+    else if (entries->width == REAL)
+        scatter_as(entries, matrix, REAL);
+    else
+        scatter_as(entries, matrix, COMPLEX);
 }
 
 /*
@@ -145,23 +158,12 @@ bool entries_group(struct entries *entries, struct sparse *matrix, const char *n
     return done;
 }
 
-static bool fill_with_ones(struct sparse *matrix, const char *name, struct format_error *error)
-{
-    size_t count = (size_t)matrix->offsets[matrix->rows];
-    matrix->values = allocate_large(count + 1, sizeof(double));
-    if (!matrix->values)
-        return FAIL(error, name, "out of memory");
-    for (size_t i = 0; i < count; i++)
-        matrix->values[i] = 1;
-    return true;
-}
-
 bool entries_to_sparse(struct entries *entries, struct sparse *matrix, const char *name,
                        struct format_error *error)
 {
     if (!entries_group(entries, matrix, name, error))
         return false;
-    if ((matrix->values || fill_with_ones(matrix, name, error)) && csr_tidy(matrix, name, error))
+    if (matrix->values ? csr_tidy(matrix, name, error) : csr_tidy_and_count(matrix, name, error))
         return true;
     sparse_free(matrix);
     return false;

@@ -136,7 +136,7 @@ static bool check_triangle(struct reader *reader, bool above)
 }
 
 /* Gives the end of an index in 1..max, or NULL. */
-static char *scan_index(char *text, int64_t max, int64_t *index)
+static inline char *scan_index(char *text, int64_t max, int64_t *index)
 {
     int64_t plain = 0;
     for (text = skip_gaps(text); is_digit(*text) && plain <= max; text++)

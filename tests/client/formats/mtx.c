@@ -120,6 +120,25 @@ START_TEST(one_huge_row_in_falling_order_is_sorted)
 }
 END_TEST
 
+START_TEST(a_pattern_counts_its_repeats_in_rows_of_every_length)
+{
+    enum { COLS = 150 };
+    static double dense[COLS][COLS];
+    FILE *file = fopen("a.mtx", "we");
+    ck_assert_ptr_nonnull(file);
+    fprintf(file, "%s%d %d %d\n", BANNER("coordinate pattern general"), COLS, COLS, COLS * (COLS - 1) / 2);
+    for (int row = 0; row < COLS; row++) {
+        for (int i = 0; i < row; i++) {
+            int column = (37 * i * i + 11 * row) % COLS;
+            dense[row][column]++;
+            fprintf(file, "%d %d\n", row + 1, column + 1);
+        }
+    }
+    fclose(file);
+    expect_matrix("a.mtx", COLS, COLS, (const double *)dense);
+}
+END_TEST
+
 START_TEST(one_column_or_one_row_is_a_vector)
 {
     file_write_text("x.mtx", BANNER("array real general") "3 1\n1\n-0\n3\n");
@@ -179,6 +198,7 @@ SUITE(mtx)
     suite_add(bad_matrices_are_refused_with_line_and_cause, ONCE);
     suite_add(false_counts_are_refused_for_what_the_file_holds, ONCE);
     suite_add(one_huge_row_in_falling_order_is_sorted, ONCE);
+    suite_add(a_pattern_counts_its_repeats_in_rows_of_every_length, ONCE);
     suite_add(one_column_or_one_row_is_a_vector, ONCE);
     suite_add(complex_matrices_are_mirrored_as_their_symmetry_says, ONCE);
     suite_add(an_entry_is_an_arc_but_a_zero_of_an_array_is_none, ONCE);
