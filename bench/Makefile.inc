@@ -5,7 +5,7 @@ lkbench_SOURCES = bench/alone.c bench/bench.h bench/cases.c bench/cases.h bench/
 	bench/pose_product.c bench/pose_search.c bench/problem.c bench/problem.h bench/report.c bench/report.h \
 	bench/resize.c bench/shared_matrix.c bench/stage.c bench/stage.h bench/tally.h bench/task.c bench/task.h \
 	bench/workload.c bench/workload.h
-lkbench_LDADD = liblk.la libformats.a $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
+lkbench_LDADD = liblk.la libformats.a $(FORMATS_LIBS) $(JANSSON_LIBS) -lm
 EXTRA_DIST += bench/contest.cu bench/cublas.cu bench/cusparse.cu bench/green.cu bench/green.cuh \
 	bench/launch.cu bench/level.cuh bench/levels.cu bench/loaded.cu bench/peer.cu bench/peer.cuh \
 	bench/placed.cu bench/placed.cuh

@@ -1,4 +1,4 @@
-# Link with: libformats.a $(ZLIB_LIBS) -lm. ZLIB_LIBS has libarchive too.
+# Link with: libformats.a $(FORMATS_LIBS) -lm.
 noinst_LIBRARIES += libformats.a
 libformats_a_SOURCES = \
 	client/formats/cells.c client/formats/cells.h \

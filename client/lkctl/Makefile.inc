@@ -41,4 +41,4 @@ lkctl_SOURCES = \
 	client/lkctl/values.c client/lkctl/values.h \
 	client/lkctl/vector.c client/lkctl/vector.h \
 	client/lkctl/wait.c
-lkctl_LDADD = liblk.la libformats.a libprotocol.la $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
+lkctl_LDADD = liblk.la libformats.a libprotocol.la $(FORMATS_LIBS) $(JANSSON_LIBS) -lm

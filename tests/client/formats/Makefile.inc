@@ -10,5 +10,5 @@ lktest_SOURCES += \
 	tests/client/formats/output.c \
 	tests/client/formats/public_files.c \
 	tests/client/formats/text.c
-lktest_LDADD += libformats.a $(ZLIB_LIBS) -lm
+lktest_LDADD += libformats.a $(FORMATS_LIBS) -lm
 EXTRA_DIST += tests/client/formats/scipy
