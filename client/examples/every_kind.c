@@ -1,4 +1,5 @@
-/* Runs each built-in kind on a million elements in device memory, and shows how long it took. */
+/* Runs the built-in kinds for vectors and matrices on a million elements in device memory, and shows how long
+ * it took. */
 #include <lk.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +48,8 @@ int main(void)
     must(lk_connect(NULL, &lk));
     lk_policy policy = lk_policy_default();
     lk_matrix *a = make_matrix();
-    lk_buffer *x, *y;
+    lk_buffer *x, *y, *values;
+    must(lk_buffer_create_typed(lk, LK_DEVICE, LK_F64, N, &values));
     must(lk_buffer_create_typed(lk, LK_DEVICE, LK_F64, N, &x));
     must(lk_buffer_create_typed(lk, LK_DEVICE, LK_F64, N, &y));
 
@@ -59,10 +61,18 @@ int main(void)
     show("fill: y = 0.5", plan);
     must(lk_plan_copy(lk, policy, y, x, &plan));
     show("copy: x = y", plan);
-    must(lk_plan_spmv(lk, policy, &(lk_spmv){.a = a, .x = x, .y = y, .alpha = 1}, &plan));
-    show("spmv: y = 2 I x", plan);
+
+    /* The product is planned once, and sees whatever values the matrix has when it runs. */
+    lk_plan *product;
+    must(lk_plan_spmv(lk, policy, &(lk_spmv){.a = a, .x = x, .y = y, .alpha = 1}, &product));
+    must(lk_plan_fill(lk, policy, values, 4, &plan));
+    show("fill: values = 4", plan);
+    must(lk_plan_set_values(lk, policy, a, values, &plan));
+    show("set_values: A = 4 I", plan);
+    show("spmv: y = A x", product);
+
     must(lk_plan_dot(lk, policy, x, y, &plan));
-    printf("x . y = %g\n", show("dot", plan).results[0].real);
+    printf("x . y = %.0f\n", show("dot", plan).results[0].real);
     lk_disconnect(lk);
     return 0;
 }
