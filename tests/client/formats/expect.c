@@ -115,3 +115,19 @@ void expect_refusals(void (*expect_refused)(const char *, const char *), const c
         expect_refused(path, cases[i].message);
     }
 }
+
+int for_each_row(const char *table, void (*check)(char *const *cells))
+{
+    enum { MAX_CELLS = 16 };
+    char *text = file_read(test_data(table), NULL), *rest = text;
+    strsep(&rest, "\n");
+    int rows = 0;
+    for (char *line; (line = strsep(&rest, "\n")) && *line; rows++) {
+        char *cells[MAX_CELLS];
+        for (int i = 0; i < MAX_CELLS; i++)
+            cells[i] = strsep(&line, "\t");
+        check(cells);
+    }
+    free(text);
+    return rows;
+}

@@ -38,4 +38,7 @@ void expect_array_refused(const char *source, const char *message);
 void expect_refusals(void (*expect_refused)(const char *, const char *), const char *path,
                      const struct refusal *cases, size_t count);
 
+/* Calls `check` with the cells of each row of a table in the public data, and returns how many there were. */
+int for_each_row(const char *table, void (*check)(char *const *cells));
+
 #endif

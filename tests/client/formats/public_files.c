@@ -2,30 +2,13 @@
 
 #include "tests/client/formats/expect.h"
 
-enum { MAX_CELLS = 16 };
-
-/* Calls `check` with the cells of each row of a table but the header. */
-static void for_each_row(const char *table, void (*check)(char **cells))
-{
-    char *text = file_read(test_data(table), NULL), *rest = strchr(text, '\n') + 1;
-    int rows = 0;
-    for (char *line; (line = strsep(&rest, "\n")) && *line; rows++) {
-        char *cells[MAX_CELLS];
-        for (int i = 0; i < MAX_CELLS; i++)
-            cells[i] = strsep(&line, "\t");
-        check(cells);
-    }
-    ck_assert_int_gt(rows, 0);
-    free(text);
-}
-
-static void expect_count(char **cells, int cell, int64_t found)
+static void expect_count(char *const *cells, int cell, int64_t found)
 {
     ck_assert_msg(found == strtoll(cells[cell], NULL, 10), "%s: %lld, not %s", cells[0], (long long)found,
                   cells[cell]);
 }
 
-static void check_matrix(char **cells)
+static void check_matrix(char *const *cells)
 {
     enum { ROWS = 1, COLS, NNZ, SUM, SCALE = 6, SUM_IMAGINARY };
     struct sparse matrix = must_load_sparse(test_data(cells[0]));
@@ -42,11 +25,11 @@ static void check_matrix(char **cells)
 
 START_TEST(matrices_have_their_shapes_and_sums)
 {
-    for_each_row("matrices.tsv", check_matrix);
+    ck_assert_int_gt(for_each_row("matrices.tsv", check_matrix), 0);
 }
 END_TEST
 
-static void check_graph(char **cells)
+static void check_graph(char *const *cells)
 {
     enum { VERTICES = 7, MIN_ID, MAX_ID, ARCS, LOOPS };
     struct digraph graph = must_load_graph(test_data(cells[0]));
@@ -73,7 +56,7 @@ static void check_graph(char **cells)
 
 START_TEST(graphs_have_their_vertices_and_arcs)
 {
-    for_each_row("graphs.tsv", check_graph);
+    ck_assert_int_gt(for_each_row("graphs.tsv", check_graph), 0);
 }
 END_TEST
 

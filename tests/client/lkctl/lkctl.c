@@ -88,22 +88,6 @@ void expect_complex_array(const char *path, const double *values, size_t length)
     array_free(&array);
 }
 
-int for_each_row(const char *table, void (*check)(char *const *cells))
-{
-    enum { MAX_CELLS = 16 };
-    char *text = file_read(test_data(table), NULL), *rest = text;
-    strsep(&rest, "\n");
-    int rows = 0;
-    for (char *line; (line = strsep(&rest, "\n")) && *line; rows++) {
-        char *cells[MAX_CELLS];
-        for (int i = 0; i < MAX_CELLS; i++)
-            cells[i] = strsep(&line, "\t");
-        check(cells);
-    }
-    free(text);
-    return rows;
-}
-
 void write_small_matrix(void)
 {
     file_write_text("a.mtx",

@@ -36,9 +36,6 @@ void expect_file(const char *path, const char *text);
 /* `values` has two numbers for each element. */
 void expect_complex_array(const char *path, const double *values, size_t length);
 
-/* Calls `check` with the cells of each row of a table in the public data, and returns how many there were. */
-int for_each_row(const char *table, void (*check)(char *const *cells));
-
 /* Writes a.mtx, which holds the rows (1 2 0) and (0 3 4). */
 void write_small_matrix(void);
 
