@@ -11,7 +11,7 @@
 #include "client/formats/ids.h"
 #include "client/formats/number.h"
 
-enum { MAX_DIGITS = 19, MAX_HEADER_BYTES = 1024 };
+enum { MAX_DIGITS = 19, MAX_HEADER_BYTES = 1024, MAX_USUAL_CELLS = 6 };
 enum end { FROM, TO };
 
 /* How many cells a line has, and how many up to the last that is not empty. */
@@ -24,6 +24,7 @@ struct reader {
     struct ids ids;
     int64_t count;
     char header[MAX_HEADER_BYTES]; /* the last heading above the edges */
+    int64_t header_line;
 
     /* The first edge sets these for all. */
     int64_t first_line;
@@ -92,21 +93,40 @@ static bool read_id(struct reader *reader, char *cell, uint64_t *id)
     return true;
 }
 
-/* Whether the header's cell names that end of an arc, as "src", "Source ID" and "FromNodeId" do. */
+/* Whether the header's cell is the word, perhaps with an ending, as in "src", "Source ID" and "FromNodeId".
+ */
+static bool is_named(const char *cell, const char *word)
+{
+    static const char *const endings[] = {"", "id", "node", "nodeid", "node_id", "node id", "vertex"};
+    size_t length = strlen(word);
+    if (strncasecmp(cell, word, length) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        if (strcasecmp(cell + length + strspn(cell + length, " _-"), endings[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_named_any(const char *cell, const char *const *words)
+{
+    while (*words && !is_named(cell, *words))
+        words++;
+    return *words;
+}
+
 static bool names_end(const char *cell, enum end end)
 {
-    static const char *const words[][5] = {
+    static const char *const words[][6] = {
         [FROM] = {"source", "src", "from"}, [TO] = {"target", "destination", "dest", "dst", "to"}};
-    static const char *const endings[] = {"", "id", "node", "nodeid", "node_id", "node id", "vertex"};
-    for (size_t i = 0; i < sizeof *words / sizeof **words && words[end][i]; i++) {
-        size_t length = strlen(words[end][i]);
-        if (strncasecmp(cell, words[end][i], length) != 0)
-            continue;
-        for (size_t j = 0; j < sizeof endings / sizeof *endings; j++)
-            if (strcasecmp(cell + length + strspn(cell + length, " _-"), endings[j]) == 0)
-                return true;
-    }
-    return false;
+    return is_named_any(cell, words[end]);
+}
+
+/* A column that holds something of the edge itself, and so is no vertex. */
+static bool names_attribute(const char *cell)
+{
+    static const char *const words[] = {"edge",   "arc",  "link", "index",     "Unnamed: 0", "weight",
+                                        "length", "cost", "time", "timestamp", NULL};
+    return is_named_any(cell, words);
 }
 
 /* What follows the first cell that holds something. */
@@ -120,32 +140,68 @@ static char find_separator(const char *line)
     return strchr(line, '\t') && !strchr(line, ' ') && !strstr(line, "\t\t") ? '\t' : ' ';
 }
 
-/* The ends are the columns that the header names, or else the first two after any margin or pandas' index. */
-static void find_columns(struct reader *reader, const char *line)
+/* What the header says of the columns. */
+struct headings {
+    size_t count;
+    size_t named[2]; /* SIZE_MAX where no heading names that end */
+    size_t skipped;  /* the first ones, if they are empty, as over pandas' index, or name an attribute */
+    bool then_id;    /* the next is "id", which may be a vertex's or the edge's */
+};
+
+static struct headings read_headings(const struct reader *reader)
 {
-    size_t margin = 0;
+    struct headings headings = {.named = {SIZE_MAX, SIZE_MAX}};
+    char copy[MAX_HEADER_BYTES], separator = find_separator(reader->header);
+    memcpy(copy, reader->header, sizeof copy);
+    for (char *rest = *copy ? copy : NULL; rest; headings.count++) {
+        const char *cell = cells_next(&rest, separator);
+        if (headings.skipped == headings.count) {
+            headings.skipped += *cell == '\0' || names_attribute(cell);
+            headings.then_id = strcasecmp(cell, "id") == 0;
+        }
+        for (enum end end = FROM; end <= TO; end++)
+            if (headings.named[end] == SIZE_MAX && names_end(cell, end))
+                headings.named[end] = headings.count;
+    }
+    return headings;
+}
+
+static bool names_both_ends(const struct headings *headings)
+{
+    return headings->named[FROM] != SIZE_MAX && headings->named[TO] != SIZE_MAX;
+}
+
+/* The ends are the columns that the header names, or else the first two after any margin or pandas' index. */
+static bool find_columns(struct reader *reader, const char *line)
+{
+    size_t margin = 0, cells = 0;
     for (const char *next = line; *next && strchr(PADDING "\"", *next); next++)
         margin += *next == reader->separator && !is_space(*next);
-    size_t named[2] = {SIZE_MAX, SIZE_MAX}, unnamed = 0, column = 0;
-    char separator = find_separator(reader->header);
-    for (char *rest = *reader->header ? reader->header : NULL; rest; column++) {
-        const char *cell = cells_next(&rest, separator);
-        unnamed += unnamed == column && *cell == '\0';
-        for (enum end end = FROM; end <= TO; end++)
-            if (named[end] == SIZE_MAX && names_end(cell, end))
-                named[end] = column;
-    }
-    /* Words between blanks may be a title's, such as "Roads from A to B", or halves of "Source ID". */
-    size_t cells = 0;
     char copy[MAX_HEADER_BYTES];
     snprintf(copy, sizeof copy, "%s", line);
     for (char *rest = copy; rest; cells++)
         cells_next(&rest, reader->separator);
-    bool fits = column == cells || separator != ' ';
-    bool by_name = fits && named[FROM] != SIZE_MAX && named[TO] != SIZE_MAX;
-    size_t first = fits && unnamed > margin && unnamed + 2 <= cells ? unnamed : margin;
-    reader->columns[FROM] = by_name ? named[FROM] : first;
-    reader->columns[TO] = by_name ? named[TO] : first + 1;
+    struct headings headings = read_headings(reader);
+    /* Words between blanks may be a title's, such as "Roads from A to B", or halves of "Source ID". */
+    bool fits = headings.count == cells || find_separator(reader->header) != ' ';
+    if (fits && names_both_ends(&headings)) {
+        memcpy(reader->columns, headings.named, sizeof reader->columns);
+        return true;
+    }
+    size_t first =
+        fits && headings.skipped > margin && headings.skipped + 2 <= cells ? headings.skipped : margin;
+    reader->columns[FROM] = first;
+    reader->columns[TO] = first + 1;
+    bool doubtful = headings.then_id && headings.count > first + 2;
+    for (enum end end = FROM; end <= TO; end++)
+        doubtful =
+            doubtful || (headings.named[end] != SIZE_MAX && headings.named[end] != reader->columns[end]);
+    if (!fits || !doubtful)
+        return true;
+    reader->input->line = reader->header_line;
+    return INPUT_FAIL(
+        reader->input,
+        "the header leaves open which columns hold the vertices: call them \"from\" and \"to\"");
 }
 
 static struct shape split(const struct reader *reader, char *line, char *ends[2])
@@ -201,7 +257,8 @@ static bool read_edge(struct reader *reader, char *line)
         char separator = find_separator(line);
         /* Tabs make cells only under such a header, as people who type mix them with spaces. */
         reader->separator = separator == '\t' && find_separator(reader->header) != '\t' ? ' ' : separator;
-        find_columns(reader, line);
+        if (!find_columns(reader, line))
+            return false;
     }
     char *ends[2] = {NULL, NULL};
     struct shape shape = split(reader, line, ends);
@@ -247,15 +304,8 @@ static bool looks_like_edge(const char *line)
 /* Under such a header an edge may start with a word, in a column that does not count. */
 static bool header_names_both_ends(const struct reader *reader)
 {
-    char copy[MAX_HEADER_BYTES], separator = find_separator(reader->header);
-    memcpy(copy, reader->header, sizeof copy);
-    bool from = false, to = false;
-    for (char *rest = copy; rest;) {
-        const char *cell = cells_next(&rest, separator);
-        from = from || names_end(cell, FROM);
-        to = to || names_end(cell, TO);
-    }
-    return from && to && separator != ' ';
+    struct headings headings = read_headings(reader);
+    return names_both_ends(&headings) && find_separator(reader->header) != ' ';
 }
 
 static bool read_line(struct reader *reader, char *line)
@@ -271,13 +321,24 @@ static bool read_line(struct reader *reader, char *line)
         return read_edge(reader, line);
     if (reader->count > 0)
         return true;
-    if (cells_are_comment(line))
+    if (cells_are_comment(line)) {
         note_comment(reader, line);
-    else if (looks_like_edge(line) || header_names_both_ends(reader))
+        return true;
+    }
+    if (looks_like_edge(line) || header_names_both_ends(reader))
         return read_edge(reader, line);
-    else
-        snprintf(reader->header, sizeof reader->header, "%s", line);
+    snprintf(reader->header, sizeof reader->header, "%s", line);
+    reader->header_line = reader->input->line;
     return true;
+}
+
+/* A square table, which has only zeros and ones for ids or is wider than any list of edges. */
+static bool looks_like_adjacency(const struct reader *reader)
+{
+    size_t side = (size_t)reader->count;
+    bool binary = (reader->first[FROM] | reader->first[TO] | reader->greatest_later) <= 1;
+    return side > 2 && reader->shape.filled == reader->columns[FROM] + side &&
+           (binary || side > MAX_USUAL_CELLS) && !header_names_both_ends(reader);
 }
 
 static bool check_totals(struct reader *reader)
@@ -294,6 +355,12 @@ static bool check_totals(struct reader *reader)
         input_blame(input,
                     "either an edge or the numbers of vertices and edges: put # before numbers, or the "
                     "header \"from to\" above an edge");
+    }
+    if (looks_like_adjacency(reader)) {
+        input->line = reader->first_line;
+        input_blame(input,
+                    "a square table, which may be an adjacency matrix: save that as .npy or Matrix Market, "
+                    "or put the header \"from,to\" above a list of edges");
     }
     return !input->failed;
 }

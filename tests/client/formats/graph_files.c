@@ -20,6 +20,10 @@ START_TEST(edge_lists_as_people_save_them_read_like_the_clean_file)
         "\"from\";\"to\";\"km\"\n\"30\";\"7\";1,5\n7;100;\n30;100;2\n",
         "name,Target ID,Source ID\n\"a, b\",7,30\nc,100,7\nd,100,30\n",
         ",u,v\n0,30,7\n1,7,100\n2,30,100\n",
+        "edge_id,start_node,end_node\n1,30,7\n2,7,100\n3,30,100\n",
+        "Unnamed: 0,weight,u,v\n0,9,30,7\n1,9,7,100\n2,9,30,100\n",
+        "id,next\n30,7\n7,100\n30,100\n",
+        "Trips to Rome\n30,7\n7,100\n30,100\n",
         "30 7 {}\n7 100 {'weight': 2}\n30 100 {}\n",
         "3.000000e+01 7.000000e+00\n7.0 100.0\n30 100\n",
     };
@@ -78,6 +82,10 @@ START_TEST(bad_or_ambiguous_edge_lists_are_refused)
         {"# Nodes: 3 Edges: 2\n1 2\n", "g.txt:2: the file ends after 1 of the 2 edges that line 1 promises"},
         {"# Nodes: 3 Edges: 1\n1 2\n2 3\n", "g.txt:3: more than the 1 edges"},
         {"3 4\n1 2\n2 3\n3 1\n1 3\n", "g.txt:1: either an edge or the numbers of vertices and edges"},
+        {"id,u,v\n1,10,20\n", "g.txt:1: the header leaves open which columns"},
+        {"km,source,sink\n1,10,20\n", "g.txt:1: the header leaves open which columns"},
+        {"0,1,0\n0,0,1\n1,0,0\n", "g.txt:1: a square table, which may be an adjacency matrix"},
+        {",a,b,c\n0,0,1,0\n1,0,0,1\n2,1,0,0\n", "g.txt:2: a square table"},
         {"BZh91AY", "bzip2 -dc"},
     };
     expect_refusals(expect_graph_refused, "g.txt", cases, COUNT(cases));
