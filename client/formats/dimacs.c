@@ -6,13 +6,14 @@
 #include "client/formats/format.h"
 #include "client/formats/number.h"
 
-enum { PROBLEM_FIELDS = 4, ARC_FIELDS = 3 };
+enum { PROBLEM_FIELDS = 4, ARC_FIELDS = 3, WEIGHTED_FIELDS = 4 };
 
 struct reader {
     struct input *input;
     struct entries arcs;
     int64_t promised, problem_line;
-    char letter; /* that starts the line of an arc, or of an undirected edge */
+    char letter;   /* that starts the line of an arc, or of an undirected edge */
+    bool weighted; /* as the first arc is */
 };
 
 static bool is_word(const char *field, char letter)
@@ -68,6 +69,11 @@ static bool read_line(struct reader *reader, char *line)
     if (!is_word(fields[0], reader->letter) || count < ARC_FIELDS)
         return INPUT_FAIL(input, "expected \"%c\" and two vertices, or a comment after \"c\"",
                           reader->letter);
+    if (reader->arcs.count == 0)
+        reader->weighted = reader->letter == 'a' && count >= WEIGHTED_FIELDS;
+    /* Lengths do not count, but without one the second vertex may have lost digits. */
+    if (reader->weighted && count < WEIGHTED_FIELDS)
+        return INPUT_FAIL(input, "this arc lacks the length that the first has: the line is cut short");
     if ((int64_t)reader->arcs.count == reader->promised) {
         input_blame_too_many(input, reader->promised, "arcs", reader->problem_line);
         return false;

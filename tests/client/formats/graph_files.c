@@ -104,6 +104,7 @@ START_TEST(dimacs_is_known_by_its_problem_line)
         {"p sp 2 4294967297\na 1 2 5\n", "g.gr:2: the file ends after 1 of the 4294967297 arcs"},
         {"p sp 2 1\na 1 2 5\na 2 1 5\n", "g.gr:3: more than the 1 arcs"},
         {"p sp 2 1\na 0 2 5\n", "g.gr:2: vertex 0 is outside 1..2"},
+        {"p sp 20 2\na 1 2 5\na 2 1", "g.gr:3: this arc lacks the length"},
         {"p sp 2 1\na 1\n", "g.gr:2: expected \"a\" and two vertices"},
     };
     expect_refusals(expect_graph_refused, "g.gr", faults, COUNT(faults));
