@@ -16,6 +16,7 @@ struct reader {
     int64_t first_line;
     size_t margin; /* the empty cells left of the first row */
     bool saw_comma;
+    bool tabbed; /* tabs make cells, and so may leave one empty */
 
     /* Of the last heading above the values. */
     int64_t header_line;
@@ -43,8 +44,9 @@ static bool starts_with_word(const char **text, const char *word)
 
 static bool names_indices(const char *line)
 {
-    static const char *const pairs[][2] = {{"row", "col"},       {"row", "column"}, {"i", "j"},
-                                           {"source", "target"}, {"src", "dst"},    {"from", "to"}};
+    static const char *const pairs[][2] = {
+        {"row", "col"}, {"row", "column"},         {"i", "j"}, {"source", "target"}, {"src", "dst"},
+        {"from", "to"}, {"FromNodeId", "ToNodeId"}};
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         const char *rest = line;
         if (starts_with_word(&rest, pairs[i][0]) && starts_with_word(&rest, pairs[i][1]))
@@ -179,15 +181,46 @@ static bool check_header(struct reader *reader)
                             "save it as Matrix Market, or use it as a graph");
 }
 
+static size_t count_tabs(const char *line)
+{
+    size_t count = 0;
+    for (; *line && *line != '\r' && *line != '\n'; line++)
+        count += *line == '\t';
+    return count;
+}
+
+/* Whether a tab at the start of the line ends an empty cell above labels, and is no indent. */
+static bool heads_labelled_rows(const struct input *input, const char *line)
+{
+    const char *next = input->buffer + input->start;
+    return *line == '\t' && !is_space(*next) && !cells_are_blank(line) &&
+           count_tabs(next) == count_tabs(line);
+}
+
+/* SNAP and numpy.savetxt() write the header as a comment. */
+static void note_comment(struct reader *reader, const char *line)
+{
+    if (reader->rows > 0 || reader->for_vector || !names_indices(line + strspn(line, "#%")))
+        return;
+    reader->header_line = reader->input->line;
+    reader->names_indices = true;
+}
+
 static bool read_line(struct reader *reader, char *line)
 {
+    if (reader->rows == 0 && !reader->header_line && heads_labelled_rows(reader->input, line))
+        reader->tabbed = true;
+    for (char *tab = line; reader->tabbed && (tab = strchr(tab, '\t'));)
+        *tab = ';';
     size_t margin = 0, cells = reader->rows == 0 ? count_cells(line) : 0;
     line = cut_margins(line, &margin);
     bool above_values = reader->rows == 0;
     if (!above_values && is_digit(line[*line == '-']))
         return read_row(reader, line, margin);
-    if (cells_are_blank(line) || cells_are_prose(line, false))
+    if (cells_are_blank(line) || cells_are_prose(line, false)) {
+        note_comment(reader, line);
         return true;
+    }
     bool labelled = reader->header_margin > margin;
     if (above_values && !labelled &&
         (cells_are_prose(line, true) || (margin == 1 && !reader->header_line && counts_from_zero(line)))) {

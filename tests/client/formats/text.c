@@ -68,6 +68,9 @@ START_TEST(tables_as_people_save_them_are_full_matrices)
         "Gains\r\na;b;c\r\n1.5;0;3\r\n\r\n4;5;-6",
         ",0,1,2\n0,1.5,0,3\n1,4,5,-6\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"u\",1.5,0,3\n\"v\",4,5,-6\n",
+        "\t0\t1\t2\n0\t1.5\t0\t3\n1\t4\t5\t-6\n",
+        "\ta\tb\tc\r\nfirst row\t1.5\t0\t3\r\nsecond row\t4\t5\t-6\r\n",
+        "\t1.5\t0\t3\n\t4\t5\t-6\n",
         ",,,,\n,1.5,0,3,\n,4,5,-6,\n",
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -79,6 +82,8 @@ START_TEST(tables_as_people_save_them_are_full_matrices)
         {"1,2,\n,4,5\n", "k.csv:2: this row and line 1 start in different columns"},
         {"a,b,c\n1,2,\n4,5,\n", "k.csv:2: a value is missing under the header"},
         {"row,col,value\n1,1,5\n", "k.csv:1: a list of entries"},
+        {"# Nodes: 2 Edges: 1\n# FromNodeId\tToNodeId\n1\t2\n", "k.csv:2: a list of entries or edges"},
+        {"# row col value\n1 1 5\n", "k.csv:1: a list of entries"},
         {"2 2 1\n1 1 5\n", "k.csv:1: either a row or the sizes of a Matrix Market file"},
     };
     expect_refusals(expect_matrix_refused, "k.csv", faults, COUNT(faults));
