@@ -66,6 +66,8 @@ static const struct format *identify(const struct input *input)
 /* Without this such a file would be refused for whatever its first bytes happen to be. */
 static bool check_unpacked(struct input *input)
 {
+    if (strncmp(input->buffer, "\37\213", 2) == 0)
+        return INPUT_FAIL(input, "the file is gzipped twice: pipe it through `gzip -dc`, and give -");
     static const char *const marks[][2] = {{"BZh", "bzip2"}, {"\3757zXZ", "xz"}, {"(\265/\375", "zstd"}};
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
         if (strncmp(input->buffer, marks[i][0], strlen(marks[i][0])) == 0)

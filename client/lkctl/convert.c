@@ -26,7 +26,7 @@ static size_t numbers_in(const struct array *array)
     return array->is_complex ? 2 * array->length : array->length;
 }
 
-static enum exit_status check_single_range(const struct array *array, const char *source)
+enum exit_status convert_check_single(const struct array *array, const char *source)
 {
     for (size_t i = 0; i < numbers_in(array); i++)
         if (isfinite(array->values[i]) && isinf((float)array->values[i]))
@@ -63,7 +63,7 @@ enum exit_status convert_to_elements(struct array *array, lk_element element, co
                                      void **elements)
 {
     bool single = element_precision(element) == LK_F32;
-    enum exit_status status = single ? check_single_range(array, source) : EXIT_DONE;
+    enum exit_status status = single ? convert_check_single(array, source) : EXIT_DONE;
     if (!status && element_is_complex(element) && !array->is_complex)
         status = make_complex(array, source);
     if (status)

@@ -13,6 +13,9 @@ lk_element element_for(lk_element precision, bool is_complex);
 lk_element element_precision(lk_element element);
 bool element_is_complex(lk_element element);
 
+/* Refuses values that would become infinite in single precision. */
+enum exit_status convert_check_single(const struct array *array, const char *source);
+
 /*
  * Makes `element`s, which are complex if the array is, of the array's values. That leaves the array empty,
  * and the caller frees *elements instead. On failure the array stays the caller's.

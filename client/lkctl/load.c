@@ -39,10 +39,10 @@ static enum exit_status load_array(const struct session *session, const char *so
     struct operand operand = {.source = source};
     struct format_error error;
     if (!array_load(source, &operand.array, &error)) {
-        /* Edge lists have the same extensions as arrays. */
+        /* Full matrices and edge lists have the same extensions as arrays. */
         bool guessed = !(session->options.given & OPTION(AS)) && access(source, R_OK) == 0;
         return FAIL_WITH(EXIT_USAGE, "%s%s", error.text,
-                         guessed ? " (for an edge list, give --as graph)" : "");
+                         guessed ? " (for a matrix or a graph, give --as matrix or --as graph)" : "");
     }
     struct vector vector = {element_for(session->options.precision, operand.array.is_complex),
                             .length = operand.array.length};

@@ -76,11 +76,23 @@ static enum exit_status upload(const struct session *session, struct job *job, l
     return status;
 }
 
+static enum exit_status check_factors(const struct options *options, const lk_matrix *a)
+{
+    if (element_precision(lk_matrix_precision(a)) != LK_F32)
+        return EXIT_DONE;
+    double alpha[] = {options->alpha.real, options->alpha.imag},
+           beta[] = {options->beta.real, options->beta.imag};
+    enum exit_status status = convert_check_single(&(struct array){1, alpha, true}, "--alpha");
+    return status ? status : convert_check_single(&(struct array){1, beta, true}, "--beta");
+}
+
 static enum exit_status prepare(const struct session *session, struct job *job)
 {
     const struct options *options = &session->options;
     lk_spmv spmv = {.transpose = transpose_of(options)};
     enum exit_status status = upload(session, job, &spmv);
+    if (!status)
+        status = check_factors(options, spmv.a);
     if (status)
         return status;
     job->outputs[Y].buffer = spmv.y;

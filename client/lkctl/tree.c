@@ -11,6 +11,8 @@ enum { BATCH_BYTES = 1 << 16, MAX_ROW_BYTES = 3 * (MAX_ID_BYTES + 1) };
 bool tree_check_path(const char *path, struct format_error *error)
 {
     static const char *const other_formats[] = {".npy", ".npz", ".mtx", ".gz"};
+    if (strcmp(path, "-") == 0)
+        return FAIL(error, path, "standard output is for the report: give -o a file, such as tree.csv");
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < sizeof other_formats / sizeof *other_formats; i++)
         if (strcasecmp(extension, other_formats[i]) == 0)

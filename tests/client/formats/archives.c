@@ -70,6 +70,8 @@ START_TEST(a_tarball_gives_the_member_named_as_its_folder)
     expect_arcs("own.tar", "1:2 2:");
     expect_matrix_refused("b.tgz", "b.tgz(w/w_b.mtx):3: the file ends after 1 of the 2");
     expect_matrix_refused("flat.tgz", "flat.tgz: the archive has no NAME/NAME.mtx, and 2 other .mtx files");
+    shell("gzip -c first.tar.gz > twice.tar.gz");
+    expect_matrix_refused("twice.tar.gz", "twice.tar.gz: the file is gzipped twice");
     expect_matrix_refused("cut.tar.gz", "cut.tar.gz: the gzip data is cut short");
 }
 END_TEST

@@ -88,7 +88,7 @@ START_TEST(undirected_leaves_a_loaded_graph_as_it_was)
 {
     pid_t daemon = daemon_start("");
     write_graph();
-    expect_failure("load g g.txt", 2, "for an edge list, give --as graph");
+    expect_failure("load g g.txt", 2, "give --as matrix or --as graph");
     json_t *loaded = lkctl_json("load g g.txt --as graph");
     ck_assert_double_eq(number_in(loaded, "arcs"), 6);
     ck_assert(json_is_true(json_object_get(loaded, "directed")));

@@ -119,6 +119,7 @@ START_TEST(bad_inputs_name_their_cause_and_write_nothing)
     expect_failure("submit spmv a.mtx --beta 1 --y random:3", 2, "a value for each row");
     expect_failure("submit spmv a.mtx --beta 1", 2, "give --y");
     expect_failure("submit spmv a.mtx --x huge.txt --precision single", 2, "too large for single precision");
+    expect_failure("submit spmv a.mtx --alpha 1e300 --precision single", 2, "--alpha: 1e+300 is too large");
     expect_failure("submit spmv a.mtx --x escape.txt", 2, "escape.txt:2: \"2\\x1b[2J\"");
     expect_failure("submit spmv - --x - < a.mtx", 2, "only one input can be -");
     expect_failure("submit spmv @a --precision single", 2, "@a was loaded in double precision");

@@ -36,6 +36,7 @@ START_TEST(wrong_usage_is_one_line_and_status_2_without_a_daemon)
         {"submit bfs g.gr --source -9223372036854775809", "--source takes vertices"},
         {"submit bfs g.gr --source 1 --max-depth -1", "--max-depth takes"},
         {"submit bfs g.gr --source 1 -o depths.npy", "depths.npy: bfs writes CSV"},
+        {"submit bfs g.gr --source 1 -o -", "give -o a file"},
         {"submit bfs g.gr --source 1 -o absent/depths.csv", "absent/depths.csv: cannot write"},
         {"submit bfs g.gr --source 1 --transpose", "--transpose does not apply to `submit bfs`"},
         {"load a a.mtx --as tensor", "--as takes matrix, graph or array"},
