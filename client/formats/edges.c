@@ -183,7 +183,7 @@ static bool find_columns(struct reader *reader, const char *line)
         cells_next(&rest, reader->separator);
     struct headings headings = read_headings(reader);
     /* Words between blanks may be a title's, such as "Roads from A to B", or halves of "Source ID". */
-    bool fits = headings.count == cells || find_separator(reader->header) != ' ';
+    bool words = find_separator(reader->header) == ' ', fits = headings.count == cells || !words;
     if (fits && names_both_ends(&headings)) {
         memcpy(reader->columns, headings.named, sizeof reader->columns);
         return true;
@@ -192,16 +192,15 @@ static bool find_columns(struct reader *reader, const char *line)
         fits && headings.skipped > margin && headings.skipped + 2 <= cells ? headings.skipped : margin;
     reader->columns[FROM] = first;
     reader->columns[TO] = first + 1;
-    bool doubtful = headings.then_id && headings.count > first + 2;
+    bool doubtful = (headings.then_id && headings.count > first + 2) || (words && first > margin);
     for (enum end end = FROM; end <= TO; end++)
         doubtful =
             doubtful || (headings.named[end] != SIZE_MAX && headings.named[end] != reader->columns[end]);
     if (!fits || !doubtful)
         return true;
     reader->input->line = reader->header_line;
-    return INPUT_FAIL(
-        reader->input,
-        "the header leaves open which columns hold the vertices: call them \"from\" and \"to\"");
+    return INPUT_FAIL(reader->input, "the header leaves open which columns hold the vertices: call them "
+                                     "\"from\" and \"to\", or put # before a title");
 }
 
 static struct shape split(const struct reader *reader, char *line, char *ends[2])

@@ -83,6 +83,7 @@ START_TEST(bad_or_ambiguous_edge_lists_are_refused)
         {"# Nodes: 3 Edges: 1\n1 2\n2 3\n", "g.txt:3: more than the 1 edges"},
         {"3 4\n1 2\n2 3\n3 1\n1 3\n", "g.txt:1: either an edge or the numbers of vertices and edges"},
         {"id,u,v\n1,10,20\n", "g.txt:1: the header leaves open which columns"},
+        {"Time of travel\n1 10 20\n", "g.txt:1: the header leaves open which columns"},
         {"km,source,sink\n1,10,20\n", "g.txt:1: the header leaves open which columns"},
         {"0,1,0\n0,0,1\n1,0,0\n", "g.txt:1: a square table, which may be an adjacency matrix"},
         {",a,b,c\n0,0,1,0\n1,0,0,1\n2,1,0,0\n", "g.txt:2: a square table"},
