@@ -140,6 +140,15 @@ static char find_separator(const char *line)
     return strchr(line, '\t') && !strchr(line, ' ') && !strstr(line, "\t\t") ? '\t' : ' ';
 }
 
+/* Any heading may have blanks in it, the first too. */
+static char header_separator(const struct reader *reader)
+{
+    const char *mark = strpbrk(reader->header, ",;|");
+    if (mark)
+        return *mark;
+    return strchr(reader->header, '\t') && !strstr(reader->header, "\t\t") ? '\t' : ' ';
+}
+
 /* What the header says of the columns. */
 struct headings {
     size_t count;
@@ -151,7 +160,7 @@ struct headings {
 static struct headings read_headings(const struct reader *reader)
 {
     struct headings headings = {.named = {SIZE_MAX, SIZE_MAX}};
-    char copy[MAX_HEADER_BYTES], separator = find_separator(reader->header);
+    char copy[MAX_HEADER_BYTES], separator = header_separator(reader);
     memcpy(copy, reader->header, sizeof copy);
     for (char *rest = *copy ? copy : NULL; rest; headings.count++) {
         const char *cell = cells_next(&rest, separator);
@@ -183,7 +192,8 @@ static bool find_columns(struct reader *reader, const char *line)
         cells_next(&rest, reader->separator);
     struct headings headings = read_headings(reader);
     /* Words between blanks may be a title's, such as "Roads from A to B", or halves of "Source ID". */
-    bool words = find_separator(reader->header) == ' ', fits = headings.count == cells || !words;
+    bool words = reader->separator == ' ' || header_separator(reader) != reader->separator;
+    bool fits = headings.count == cells || !words;
     if (fits && names_both_ends(&headings)) {
         memcpy(reader->columns, headings.named, sizeof reader->columns);
         return true;
@@ -255,7 +265,7 @@ static bool read_edge(struct reader *reader, char *line)
         reader->first_line = input->line;
         char separator = find_separator(line);
         /* Tabs make cells only under such a header, as people who type mix them with spaces. */
-        reader->separator = separator == '\t' && find_separator(reader->header) != '\t' ? ' ' : separator;
+        reader->separator = separator == '\t' && header_separator(reader) != '\t' ? ' ' : separator;
         if (!find_columns(reader, line))
             return false;
     }
@@ -304,7 +314,7 @@ static bool looks_like_edge(const char *line)
 static bool header_names_both_ends(const struct reader *reader)
 {
     struct headings headings = read_headings(reader);
-    return names_both_ends(&headings) && find_separator(reader->header) != ' ';
+    return names_both_ends(&headings) && header_separator(reader) != ' ';
 }
 
 static bool read_line(struct reader *reader, char *line)

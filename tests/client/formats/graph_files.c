@@ -22,6 +22,8 @@ START_TEST(edge_lists_as_people_save_them_read_like_the_clean_file)
         ",u,v\n0,30,7\n1,7,100\n2,30,100\n",
         "edge_id,start_node,end_node\n1,30,7\n2,7,100\n3,30,100\n",
         "Unnamed: 0,weight,u,v\n0,9,30,7\n1,9,7,100\n2,9,30,100\n",
+        "Target ID,Source ID\n7,30\n100,7\n100,30\n",
+        "Target ID\tSource ID\n7\t30\n100\t7\n100\t30\n",
         "id,next\n30,7\n7,100\n30,100\n",
         "Trips to Rome\n30,7\n7,100\n30,100\n",
         "30 7 {}\n7 100 {'weight': 2}\n30 100 {}\n",
