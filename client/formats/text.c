@@ -20,7 +20,7 @@ struct reader {
 
     /* Of the last heading above the values. */
     int64_t header_line;
-    size_t header_margin, header_cells;
+    size_t header_margin, header_cells, header_numbers;
     bool doubtful;      /* it may be a value */
     bool names_indices; /* the table is a list of entries or of edges */
 };
@@ -33,6 +33,19 @@ static bool ends_in_fraction(char *line)
         word--;
     double value[2];
     return strchr(word, '.') && number_parse(word, value);
+}
+
+/* How many numbers end the line. */
+static size_t count_last_numbers(char *line)
+{
+    size_t count = 0;
+    for (char *word = line; *(word += strspn(word, PADDING "\""));) {
+        char *end = word + strcspn(word, PADDING "\"");
+        double value = 0;
+        count = decimal_read(word, &value) == end ? count + 1 : 0;
+        word = end;
+    }
+    return count;
 }
 
 static bool starts_with_word(const char **text, const char *word)
@@ -189,12 +202,16 @@ static size_t count_tabs(const char *line)
     return count;
 }
 
-/* Whether a tab at the start of the line ends an empty cell above labels, and is no indent. */
-static bool heads_labelled_rows(const struct input *input, const char *line)
+/* Whether a tab that starts the line, or ends the next, stands beside an empty cell and is no mere blank. */
+static bool shows_empty_cell(const struct input *input, const char *line)
 {
     const char *next = input->buffer + input->start;
-    return *line == '\t' && !is_space(*next) && !cells_are_blank(line) &&
-           count_tabs(next) == count_tabs(line);
+    size_t length = strcspn(next, "\r\n");
+    if (length == 0 || cells_are_blank(line) || cells_are_comment(line) ||
+        count_tabs(next) != count_tabs(line))
+        return false;
+    return (*line == '\t' && !is_space(*next)) ||
+           (next[length - 1] == '\t' && line[strlen(line) - 1] != '\t');
 }
 
 /* SNAP and numpy.savetxt() write the header as a comment. */
@@ -208,7 +225,7 @@ static void note_comment(struct reader *reader, const char *line)
 
 static bool read_line(struct reader *reader, char *line)
 {
-    if (reader->rows == 0 && !reader->header_line && heads_labelled_rows(reader->input, line))
+    if (reader->rows == 0 && shows_empty_cell(reader->input, line))
         reader->tabbed = true;
     for (char *tab = line; reader->tabbed && (tab = strchr(tab, '\t'));)
         *tab = ';';
@@ -227,13 +244,19 @@ static bool read_line(struct reader *reader, char *line)
         reader->header_line = reader->input->line;
         reader->header_margin = margin;
         reader->header_cells = margin + count_cells(line);
+        reader->header_numbers = margin == 0 ? count_last_numbers(line) : 0;
         reader->doubtful = ends_in_fraction(line);
         reader->names_indices = names_indices(line);
         return true;
     }
     if (reader->header_cells <= cells && reader->header_cells > margin + count_cells(line))
         return INPUT_FAIL(reader->input, "a value is missing under the header: fill the empty field");
-    return check_header(reader) && read_row(reader, line, margin);
+    if (!check_header(reader) || !read_row(reader, line, margin))
+        return false;
+    /* The heading may as well be a row, with a word before its first value or in its place. */
+    size_t numbers = reader->header_numbers;
+    reader->doubtful = numbers > 1 && (numbers == reader->cols || numbers + 1 == reader->cols);
+    return check_header(reader);
 }
 
 static bool read_table(struct reader *reader)
