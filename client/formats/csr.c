@@ -89,7 +89,7 @@ static void sort_short_row(struct sparse *matrix, int64_t begin, size_t length)
     memcpy(columns, matrix->columns + begin, length * sizeof *columns);
     for (size_t i = length; i < padded; i++)
         columns[i] = INT32_MAX;
-    for (size_t first = 0; first < padded; first += LANES)
+    for (size_t first = 0; first < length; first += LANES)
         count_smaller(columns, length, columns + first, smaller + first);
     if (width)
         memcpy(values, matrix->values + begin * width, length * width * sizeof *values);
