@@ -15,7 +15,8 @@ libkernels_a_SOURCES = \
 	kernels/bfs/plan.c kernels/bfs/step.h kernels/bfs/tile.c kernels/bfs/tile.h \
 	kernels/matrix/arrange.c kernels/matrix/arrange.h kernels/matrix/cut.c kernels/matrix/cut.h \
 	kernels/matrix/layout.h kernels/matrix/matrix.c kernels/matrix/matrix.h kernels/matrix/pack.c \
-	kernels/matrix/pack.h kernels/matrix/rank.c kernels/matrix/rank.h kernels/matrix/unpack.c kernels/matrix/view.h \
+	kernels/matrix/pack.h kernels/matrix/panel.c kernels/matrix/panel.h \
+	kernels/matrix/rank.c kernels/matrix/rank.h kernels/matrix/unpack.c kernels/matrix/view.h \
 	kernels/worker/board.h kernels/worker/crew.c kernels/worker/crew.h kernels/worker/kind.h \
 	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
 	kernels/worker/sequencer.h kernels/worker/step.h

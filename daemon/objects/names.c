@@ -5,7 +5,8 @@ struct named *names_find(struct named *names, const struct name_key *key, struct
     struct named *named = NULL;
     HASH_FIND(hh, names, key, sizeof *key, named);
     if (!named)
-        cause_set(cause, LK_ERR_NOT_FOUND, "you have no object called \"%s\"", key->text);
+        cause_set(cause, LK_ERR_NOT_FOUND, "you have no object called \"%s\" (see `lkctl objects`)",
+                  key->text);
     return named;
 }
 

@@ -10,7 +10,7 @@ static_assert(sizeof(struct bfs_params) <= STEP_PARAMS, "the params lie in the s
 
 enum {
     PULL_VERTICES_AN_ARC = 2,        /* a pull looks at so many in the time that a push takes for an arc */
-    LEAST_PULL_ARCS = 16 * BFS_TILE, /* fewer are pushed in the time of a pull's second phase */
+    LEAST_PULL_ARCS = 32 * BFS_TILE, /* fewer are pushed in the time of a pull's second phase */
 };
 
 /* A share is the vertices that have about as many arcs as a warp follows at once. */

@@ -22,7 +22,7 @@
 #include "kernels/worker/step.h"
 
 enum {
-    BFS_TILE = 4096,        /* arcs, or vertices that are looked at */
+    BFS_TILE = 2048,        /* arcs, or vertices that are looked at */
     BFS_CLEAR_TILE = 32768, /* vertices */
     THIN_VERTICES = 3776,   /* two frontiers of so many lie in a GPU worker's arena */
     THIN_ARCS = 10240,      /* past about so many, sharing a level is worth its phase */

@@ -35,6 +35,8 @@ static_assert(sizeof(thin_arena) <= ARENA_BYTES);
 struct thin_level {
     const bfs_params *bfs;
     thin_arena *arena;
+    const struct leads *leads; /* these two are in the params as well, but registers are nearer */
+    int32_t *depths;
     int32_t depth;
     uint32_t *count; /* of those that it lists */
     bool is_first;   /* then its candidates are the frontier, and claimed already */
@@ -59,23 +61,23 @@ PORTABLE bool thin_has_seen(uint16_t *seen, uint32_t vertex)
 }
 
 /* Lists the new ones as candidates. False if there was no room for all. The whole warp calls this. */
-PORTABLE bool thin_offer(const thin_level &level, handful &vertices)
+PORTABLE bool thin_offer(const thin_level &level, foursome &vertices)
 {
     /* The table does not know yet where the frontier came from. */
     if (level.is_first && !level.strides) {
-        handful depths;
+        foursome depths;
         bfs_load_depths(level.bfs, vertices, depths);
         UNROLL
-        for (unsigned k = 0; k < BFS_EACH; k++)
+        for (unsigned k = 0; k < LEADS; k++)
             vertices[k] = depths[k] == UNREACHED ? vertices[k] : NO_VERTEX;
     }
-    uint32_t places[BFS_EACH], all = 0, first = 0;
-    bool is_new[BFS_EACH];
+    uint32_t places[LEADS], all = 0, first = 0;
+    bool is_new[LEADS];
     UNROLL
-    for (unsigned k = 0; k < BFS_EACH; k++)
+    for (unsigned k = 0; k < LEADS; k++)
         is_new[k] = !thin_has_seen(level.arena->seen, vertices[k]) & (vertices[k] >= 0);
     UNROLL
-    for (unsigned k = 0; k < BFS_EACH; k++) {
+    for (unsigned k = 0; k < LEADS; k++) {
         unsigned finders = __ballot_sync(WHOLE_WARP, is_new[k]);
         places[k] = all + __popc(finders & ((1U << lane_index()) - 1));
         all += __popc(finders);
@@ -87,7 +89,7 @@ PORTABLE bool thin_offer(const thin_level &level, handful &vertices)
                      : "memory");
     first = __shfl_sync(WHOLE_WARP, first, 0);
     UNROLL
-    for (unsigned k = 0; k < BFS_EACH; k++)
+    for (unsigned k = 0; k < LEADS; k++)
         level.candidates(level.depth)[is_new[k] ? min(first + places[k], NOWHERE) : NOWHERE] = vertices[k];
     return first + all <= THIN_VERTICES;
 }
@@ -115,10 +117,10 @@ PORTABLE bool thin_follow(const thin_level &level, int32_t vertex, uint32_t *all
     *allowance -= all;
     int64_t shift = end - through;
     NO_UNROLL
-    for (uint32_t done = 0; done < all; done += BFS_EACH * WARP_THREADS) {
-        handful neighbours;
+    for (uint32_t done = 0; done < all; done += LEADS * WARP_THREADS) {
+        foursome neighbours;
         UNROLL
-        for (unsigned k = 0; k < BFS_EACH; k++) {
+        for (unsigned k = 0; k < LEADS; k++) {
             uint32_t arc = done + k * WARP_THREADS + lane_index();
             int64_t at = __shfl_sync(WHOLE_WARP, shift, thin_owner(through, arc)) + arc;
             neighbours[k] = arc < all ? global<const int32_t>(out.neighbours)[at] : NO_VERTEX;
@@ -129,63 +131,40 @@ PORTABLE bool thin_follow(const thin_level &level, int32_t vertex, uint32_t *all
     return true;
 }
 
-/* A candidate whose claim and leads are on their way. */
-struct thin_try {
-    int32_t vertex;
-    uint32_t depth_before; /* unsigned, so that UNREACHED is the greatest */
-    handful leads;
-
-    __device__ thin_try(const thin_level &level, uint32_t first, uint32_t count)
-    {
-        uint32_t at = first + lane_index();
-        bool has_one = lane_index() < level.bfs->thin_share && at < count;
-        vertex = has_one ? level.candidates(level.depth - 1)[at] : NO_VERTEX;
-        bfs_load_leads(level.bfs->out.leads, vertex, leads);
-        depth_before = uint32_t(UNREACHED);
-        if (has_one && !level.is_first)
-            depth_before = atomicMin(global<uint32_t>(level.bfs->depths) + vertex, level.depth - 1);
-    }
-};
-
-/* One warp's part of a level. Where a share's neighbours could not all be listed, its vertices are left
- * pending. */
-PORTABLE void thin_expand(thin_level *level, uint32_t first, uint32_t count)
+/* Claims and expands one share of the candidates. If its neighbours cannot all be listed, it is left pending.
+ */
+PORTABLE void thin_expand(thin_level *level, int32_t vertex, uint32_t *allowance)
 {
+    /* Unsigned, UNREACHED is the greatest depth. */
+    auto before = uint32_t(UNREACHED);
+    if (vertex >= 0 && !level->is_first)
+        before = atomicMin(global<uint32_t>(level->depths) + vertex, level->depth - 1);
+    foursome leads;
+    bfs_load_leads(level->leads, vertex, leads);
+    bool won = before >= uint32_t(level->depth), has_more = won && leads[LEADS - 1] == MORE_VERTICES;
+    UNROLL
+    for (int32_t &lead : leads)
+        lead = won ? lead : NO_VERTEX;
+    if (thin_offer(*level, leads) &&
+        (!__any_sync(WHOLE_WARP, has_more) || thin_follow(*level, has_more ? vertex : NO_VERTEX, allowance)))
+        return;
     const bfs_params *bfs = level->bfs;
-    uint32_t allowance = THIN_WARP_ARCS;
-    thin_try next(*level, first, count);
-    NO_UNROLL
-    do {
-        thin_try now = next;
-        first += THIN_WARPS * bfs->thin_share;
-        if (first < count)
-            next = thin_try(*level, first, count);
-        bool won = now.depth_before >= uint32_t(level->depth),
-             has_more = won && now.leads[LEADS - 1] == MORE_VERTICES;
-        UNROLL
-        for (int32_t &lead : now.leads)
-            lead = won ? lead : NO_VERTEX;
-        if (thin_offer(*level, now.leads) &&
-            (!__any_sync(WHOLE_WARP, has_more) ||
-             thin_follow(*level, has_more ? now.vertex : NO_VERTEX, &allowance)))
-            continue;
-        if (!level->strides)
-            bfs_append(&bfs->queues[QUEUE_PENDING], &bfs->state->pending, bfs->out.offsets,
-                       {won ? now.vertex : NO_VERTEX, NO_VERTEX, NO_VERTEX, NO_VERTEX}, nullptr);
-        level->must_end = true;
-    } while (first < count);
+    if (!level->strides)
+        bfs_append(&bfs->queues[QUEUE_PENDING], &bfs->state->pending, bfs->out.offsets,
+                   {won ? vertex : int32_t{NO_VERTEX}}, nullptr);
+    level->must_end = true;
 }
 
 /* Claims the last level's candidates, and puts them in its queue. */
 PORTABLE void thin_leave(const thin_level &level, uint32_t count)
 {
-    static_assert(THIN_VERTICES <= THIN_WARPS * BFS_EACH * WARP_THREADS);
-    uint32_t first = warp_index() * BFS_EACH * WARP_THREADS;
+    static_assert(THIN_VERTICES <= THIN_WARPS * LEADS * WARP_THREADS);
+    uint32_t first = warp_index() * LEADS * WARP_THREADS;
     if (first >= count)
         return;
-    handful found;
+    foursome found;
     UNROLL
-    for (unsigned k = 0; k < BFS_EACH; k++) {
+    for (unsigned k = 0; k < LEADS; k++) {
         uint32_t at = first + k * WARP_THREADS + lane_index();
         found[k] = at < count ? level.candidates(level.depth)[at] : NO_VERTEX;
     }
@@ -214,7 +193,7 @@ struct thin_limits {
 PORTABLE uint32_t thin_run(thin_level *level, uint32_t count, thin_limits limits)
 {
     thin_arena *arena = level->arena;
-    uint32_t first = warp_index() * level->bfs->thin_share;
+    uint32_t share = level->bfs->thin_share;
     NO_UNROLL
     for (uint32_t turn = 0;; level->depth++, level->is_first = false) {
         level->count = &arena->counts[turn];
@@ -223,8 +202,14 @@ PORTABLE uint32_t thin_run(thin_level *level, uint32_t count, thin_limits limits
             arena->counts[turn] = 0;
             level->must_end = arena->is_wanted && uint32_t(level->depth) != limits.last;
         }
-        if (first < count)
-            thin_expand(level, first, count);
+        uint32_t allowance = THIN_WARP_ARCS;
+        NO_UNROLL
+        for (uint32_t first = warp_index() * share; first < count; first += THIN_WARPS * share) {
+            bool has_one = lane_index() < share && first + lane_index() < count;
+            thin_expand(level,
+                        has_one ? level->candidates(level->depth - 1)[first + lane_index()] : NO_VERTEX,
+                        &allowance);
+        }
         level->must_end = thin_barrier(level->must_end);
         count = *level->count;
         uint32_t most = uint32_t(level->depth) < limits.stride_from ? limits.most : limits.stride_most;
@@ -262,7 +247,8 @@ PORTABLE void thin_watch(thin_arena *arena, uint64_t grace_ns)
 PORTABLE void bfs_thin(const bfs_params *bfs, bool strides, uint32_t tile, thin_arena *arena)
 {
     bfs_state state = *global<const bfs_state>(bfs->state);
-    thin_level level = {bfs, arena, int32_t(state.depth), nullptr, true, strides, false};
+    thin_level level = {bfs,     arena, bfs->out.leads, bfs->depths, int32_t(state.depth),
+                        nullptr, true,  strides,        false};
     uint32_t count = tally_vertices(state.frontier);
     /* Some candidates fail, so it takes more of them to make a stride's frontier. */
     thin_limits limits = {bfs->max_depth, bfs->thin_most,

@@ -5,7 +5,8 @@
 #include "kernels/bfs/queue.cuh"
 
 struct wide_arena {
-    uint4 starts[BLOCK_WARPS]; /* a bit for each of the tile's arcs: it is the first of another vertex */
+    uint32_t starts[BFS_TILE /
+                    WARP_THREADS]; /* a bit for each of the tile's arcs: it is the first of another vertex */
     uint64_t found[BLOCK_WARPS], pending[BLOCK_WARPS];
 };
 
@@ -30,7 +31,7 @@ PORTABLE void bfs_take_arcs(const bfs_sweep &sweep, uint32_t tile, wide_arena *a
     uint32_t first = tile_starts[tile],
              last = is_last ? tally_vertices(sweep.tally) - 1 : tile_starts[tile + 1];
 
-    auto *bits = reinterpret_cast<uint32_t *>(arena->starts);
+    uint32_t *bits = arena->starts;
     if (threadIdx.x < BFS_TILE / WARP_THREADS)
         bits[threadIdx.x] = 0;
     uint32_t starts[BFS_EACH];
@@ -46,8 +47,10 @@ PORTABLE void bfs_take_arcs(const bfs_sweep &sweep, uint32_t tile, wide_arena *a
             atomicOr(&bits[starts[k] / WARP_THREADS], 1U << starts[k] % WARP_THREADS);
     __syncthreads();
 
-    uint4 others = arena->starts[lane_index()];
-    uint32_t passed = __popc(others.x) + __popc(others.y) + __popc(others.z) + __popc(others.w);
+    uint32_t passed = 0;
+    UNROLL
+    for (unsigned k = 0; k < BFS_EACH; k++)
+        passed += __popc(bits[lane_index() * BFS_EACH + k]);
     first += lanes_sum(lane_index() < warp_index() ? passed : 0, WARP_THREADS);
     UNROLL
     for (unsigned k = 0; k < BFS_EACH; k++) {
@@ -86,13 +89,14 @@ PORTABLE void bfs_sweep_tile(const bfs_params *bfs, uint32_t stage, uint32_t til
         for (unsigned k = 0; k < BFS_EACH; k++)
             found[k] = depths[k] == UNREACHED ? neighbours[k] : NO_VERTEX;
     } else {
-        handful own = {depth, depth, depth, depth};
+        handful own = {};
         if (stage == BFS_ADOPT_PENDING)
             bfs_load_depths(bfs, owners, own);
         UNROLL
         for (unsigned k = 0; k < BFS_EACH; k++) {
-            int32_t parent =
-                bfs_lowest_parent(owners[k], depths[k] + 1 == own[k] ? neighbours[k] : NO_PARENT);
+            int32_t parent = bfs_lowest_parent(
+                owners[k],
+                depths[k] + 1 == (stage == BFS_ADOPT_PENDING ? own[k] : depth) ? neighbours[k] : NO_PARENT);
             if (parent != NO_PARENT && stage == BFS_ADOPT_PENDING)
                 atomicMin(global<int32_t>(bfs->parents) + owners[k], parent);
             found[k] = parent != NO_PARENT && stage == BFS_PULL_PENDING ? owners[k] : NO_VERTEX;
@@ -119,7 +123,8 @@ PORTABLE void bfs_pull(const bfs_params *bfs, uint32_t stage, uint32_t tile, int
                        handful &found)
 {
     bool adopts = stage == BFS_ADOPT;
-    handful vertices, own, pending, leads[BFS_EACH];
+    handful vertices, own, pending;
+    foursome leads[BFS_EACH], depths[BFS_EACH];
     bfs_take_vertices(tile * BFS_TILE, bfs->vertices, vertices);
     bfs_load_depths(bfs, vertices, own);
     UNROLL
@@ -127,7 +132,6 @@ PORTABLE void bfs_pull(const bfs_params *bfs, uint32_t stage, uint32_t tile, int
         vertices[k] = (adopts ? own[k] > 0 : own[k] == UNREACHED) ? vertices[k] : NO_VERTEX;
         bfs_load_leads(bfs->in.leads, vertices[k], leads[k]);
     }
-    handful depths[BFS_EACH];
     UNROLL
     for (unsigned k = 0; k < BFS_EACH; k++)
         bfs_load_depths(bfs, leads[k], depths[k]);

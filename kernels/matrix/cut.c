@@ -13,9 +13,10 @@ enum { FEW = 8, MANY = 128, LEAST_WORK = 768, SMALL_WORK = 3072 };
 
 /*
  * A chunk's weight stands for its time: the bytes of its entries, and MISS_WEIGHT for each sector of x that
- * it is the first to touch. Heavier chunks lose less between tiles; lighter ones free their workers sooner.
+ * it is the first to touch, or more where x is too large to stay in the cache. Heavier chunks lose less
+ * between tiles; lighter ones free their workers sooner.
  */
-enum { CHUNK_WEIGHT = 256 * 1024, MISS_WEIGHT = 20, DENSE_BYTES = 192 * 1024 };
+enum { CHUNK_WEIGHT = 288 * 1024, MISS_WEIGHT = 20, COLD_MISS_WEIGHT = 32, DENSE_BYTES = 192 * 1024 };
 
 /* Padding that a sliced chunk may have for nothing, since it needs no barriers. */
 enum { SLICED_SLACK = 16 * 1024 };
@@ -30,6 +31,7 @@ struct cutter {
     uint32_t most_rows; /* in a chunk */
     uint64_t enough;    /* work for a chunk */
     struct arrangement *scratch;
+    uint32_t miss_weight;
     uint32_t hot_sectors; /* the first of x, which a tile has at hand */
     uint32_t row;         /* where the next chunk starts */
     int64_t entry;
@@ -117,7 +119,8 @@ static uint32_t afford(const struct cutter *cutter)
         uint32_t sector =
             (uint32_t)((uint64_t)pattern->columns[cutter->entry + count] * cutter->size / SECTOR_BYTES) + 1;
         uint32_t *place = &sectors[(sector + sector / SECTOR_PLACES * 661) % SECTOR_PLACES];
-        weight += cutter->size + 2 + (*place != sector && sector > cutter->hot_sectors ? MISS_WEIGHT : 0);
+        weight +=
+            cutter->size + 2 + (*place != sector && sector > cutter->hot_sectors ? cutter->miss_weight : 0);
         *place = sector;
     }
     return count == ahead || count == most ? MAX(most, cutter->round) : count;
@@ -217,7 +220,7 @@ static struct portion cut_runs(const struct cutter *cutter, uint32_t room)
 {
     enum form form = cutter->format == LK_FORMAT_COO ? FORM_COO : FORM_CSR;
     /* A few batches more would take a round of their own. */
-    uint32_t unit = cutter->round / 2, rounds = MAX(room / unit, 1) * unit;
+    uint32_t unit = cutter->round / (room < cutter->round ? 4 : 2), rounds = MAX(room / unit, 1) * unit;
     struct stretch stretch = take_rows(cutter, rounds, form == FORM_CSR);
     struct portion portion = whole_rows(cutter, form, stretch.rows);
     if (is_in_row(cutter) || !stretch.rows) {
@@ -252,16 +255,19 @@ lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, lk_for
 {
     size_t value_size = element_size(precision);
     uint64_t work = pattern_entries(pattern) + pattern->rows;
-    struct cutter cutter = {pattern,
-                            format,
-                            (uint32_t)value_size,
-                            BATCH_LINES(precision),
-                            BATCH_LINES(precision) * THREADS,
-                            CHUNK_SUM_BYTES / value_size / THREADS * THREADS,
-                            MAX(divide_up(work, MANY),
-                                MIN(MAX(divide_up(work, FEW), (uint64_t)LEAST_WORK), (uint64_t)SMALL_WORK)),
-                            .scratch = scratch,
-                            .hot_sectors = is_ranked ? WINDOW_BYTES / SECTOR_BYTES : 0};
+    uint64_t small = MIN(MAX(divide_up(work, FEW), (uint64_t)LEAST_WORK), (uint64_t)SMALL_WORK);
+    struct cutter cutter = {
+        .pattern = pattern,
+        .format = format,
+        .size = (uint32_t)value_size,
+        .batch_lines = BATCH_LINES(precision),
+        .round = BATCH_LINES(precision) * THREADS,
+        .most_rows = is_ranked ? RANKED_CHUNK_ROWS : CHUNK_SUM_BYTES / value_size / THREADS * THREADS,
+        .enough = MAX(divide_up(work, MANY), small),
+        .scratch = scratch,
+        .hot_sectors = is_ranked ? HOT_COLUMNS(value_size) * value_size / SECTOR_BYTES : 0,
+        .miss_weight =
+            !is_ranked && pattern->cols * value_size > CACHED_BYTES ? COLD_MISS_WEIGHT : MISS_WEIGHT};
     /* A phase needs a tile, and a chunk of no rows does no harm. */
     size_t capacity = work / SMALL_WORK + 2 * FEW;
     *cut = (struct cut){maker->borrow(maker, capacity * sizeof *cut->portions), pattern->rows == 0};

@@ -21,15 +21,22 @@ enum {
     LINE_SLOTS = 32,
     CHUNK_WARPS = 32, /* of the GPU worker that a chunk is shaped for */
     INDEX_ALIGN = 128,
+    CACHED_BYTES = 20 << 20, /* of x: an H100 keeps about so much near each SM, while the matrix goes by */
     /* A GPU worker's arena holds a sum for each row of a chunk, and a carry for each batch. */
     CHUNK_SUM_BYTES = 24 * 1024,
     CHUNK_BATCHES = 128,
     WINDOW_BYTES = 34 * 1024, /* and so much of x */
     MOST_BATCH_LINES = 8,
+    INDEX_SLACK = MOST_BATCH_LINES * LINE_SLOTS * 4, /* bytes that may be read past the last chunk */
     /* A GPU thread reads a dense row in so many loads at once, of so many bytes. */
     DENSE_LOADS = 4,
     DENSE_LOAD_BYTES = 16,
 };
+
+/* A chunk with ranked columns has fewer rows, which leaves more of the arena for the most popular part of x.
+ */
+enum { RANKED_CHUNK_ROWS = CHUNK_WARPS * LINE_SLOTS };
+#define HOT_COLUMNS(value_size) ((CHUNK_SUM_BYTES + WINDOW_BYTES) / (uint32_t)(value_size)-RANKED_CHUNK_ROWS)
 
 /* As many as a GPU thread's registers can have in flight. */
 #define BATCH_LINES(precision) ((precision) == LK_C128 ? 4U : (unsigned)MOST_BATCH_LINES)

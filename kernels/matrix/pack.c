@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "kernels/matrix/cut.h"
+#include "kernels/matrix/panel.h"
 #include "kernels/matrix/rank.h"
 #include "protocol/element.h"
 
@@ -143,7 +144,7 @@ static bool pack_portions(struct packer *packer, const struct cut *cut, struct p
     }
     packed->slot_count = lines * LINE_SLOTS;
     bool good = stage_open(packer->maker, &packer->slots, packed->slot_count * packer->cargo.item_size) &&
-                stage_open(packer->maker, &packer->index, index_bytes);
+                stage_open(packer->maker, &packer->index, index_bytes + INDEX_SLACK);
     for (uint32_t i = 0; good && i < cut->count; i++)
         good = pack_portion(packer, &cut->portions[i]);
     packed->slots = packer->slots.block;
@@ -197,15 +198,17 @@ lk_status matrix_pack(struct maker *maker, const struct pattern *pattern, lk_for
                       lk_element precision, struct cargo cargo, struct packed *packed)
 {
     *packed = (struct packed){.layout.precision = precision,
+                              .panels = 1,
                               .rows = pattern->rows,
                               .cols = pattern->cols,
                               .entries = pattern_entries(pattern)};
-    struct pattern ranked = *pattern;
-    struct packer packer = {maker, &ranked, BATCH_LINES(precision), cargo,
+    struct pattern stored = *pattern;
+    struct packer packer = {maker, &stored, BATCH_LINES(precision), cargo,
                             .arrangement = maker->borrow(maker, sizeof(struct arrangement))};
     struct cut cut;
-    if (!packer.arrangement || rank_columns(maker, &ranked, &packed->ranks) != LK_OK ||
-        cut_pattern(maker, &ranked, format, precision, packed->ranks, packer.arrangement, &cut) != LK_OK ||
+    if (!packer.arrangement || rank_columns(maker, &stored, &packed->ranks) != LK_OK ||
+        (!packed->ranks && panels_stack(maker, &stored, element_size(precision), &packed->panels) != LK_OK) ||
+        cut_pattern(maker, &stored, format, precision, packed->ranks, packer.arrangement, &cut) != LK_OK ||
         !pack_portions(&packer, &cut, packed) || !place_chunks(maker, &cut, packed))
         return maker->cause->status;
     sum_up(&cut, packed);

@@ -11,6 +11,7 @@ struct packed {
     const struct block *slots, *index, *chunks;
     const struct block *ranks; /* of its columns, or NULL if they have their own numbers */
     uint32_t rows, cols;
+    uint32_t panels; /* the layout has so many times the rows */
     uint64_t entries, slot_count;
     enum form main_form;
     uint32_t widest_window;

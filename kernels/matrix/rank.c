@@ -5,17 +5,17 @@
 #include "kernels/matrix/layout.h"
 
 enum {
-    HOT_COLUMNS = 16384, /* about what an SM's cache holds */
+    POPULAR = 16384, /* columns: about what an SM's arena and cache hold */
     /* It pays where those have a quarter of the entries, and putting x in order is a small part of the job.
      */
     HOT_SHARE = 4,
-    LEAST_COLUMNS = 8 * HOT_COLUMNS,
+    LEAST_COLUMNS = 8 * POPULAR,
     LEAST_ENTRIES = 1 << 21,
     LEAST_ENTRIES_A_COLUMN = 8,
     CLASSES = 33,
 };
 
-static_assert(LEAST_COLUMNS * sizeof(float) >= WINDOW_BYTES, "x fills the window");
+static_assert(LEAST_COLUMNS >= HOT_COLUMNS(sizeof(float)), "a tile copies so many");
 
 /* Counts within a factor of two are one class, the greatest first. Within it columns keep their order. */
 static unsigned class_of(uint32_t count)
@@ -25,7 +25,7 @@ static unsigned class_of(uint32_t count)
 
 static bool is_skewed(const uint64_t *columns_in, const uint64_t *entries_in, uint64_t entries)
 {
-    uint64_t hot = 0, room = HOT_COLUMNS;
+    uint64_t hot = 0, room = POPULAR;
     for (unsigned class = 0; class < CLASSES && room; class ++) {
         uint64_t taken = columns_in[class] < room ? columns_in[class] : room;
         hot += taken ? entries_in[class] / columns_in[class] * taken : 0;

@@ -1,5 +1,6 @@
 /* Reads a layout back into a pattern. Chunks hold entries in their order, so each is simply appended. */
 #include "kernels/matrix/pack.h"
+#include "kernels/matrix/panel.h"
 #include "kernels/matrix/rank.h"
 #include "kernels/matrix/view.h"
 
@@ -49,10 +50,10 @@ static void unpack_runs(struct unpacker *unpacker, const struct view *view, unsi
 
 lk_status matrix_unpack(struct maker *maker, const struct packed *packed, struct pattern *pattern)
 {
-    *pattern = (struct pattern){.rows = packed->rows, .cols = packed->cols};
+    *pattern = (struct pattern){.rows = packed->rows * packed->panels, .cols = packed->cols};
     const struct chunk *chunks = maker_fetch(maker, packed->chunks);
     const char *index = chunks ? maker_fetch(maker, packed->index) : NULL;
-    if (!index || !(pattern->offsets = maker->borrow(maker, ((size_t)packed->rows + 1) * sizeof(int64_t))) ||
+    if (!index || !(pattern->offsets = maker->borrow(maker, ((size_t)pattern->rows + 1) * sizeof(int64_t))) ||
         !(pattern->columns = maker->borrow(maker, packed->entries * sizeof(int32_t))) ||
         !(pattern->origins = maker->borrow(maker, packed->entries * sizeof(int64_t))))
         return maker->cause->status;
@@ -69,5 +70,7 @@ lk_status matrix_unpack(struct maker *maker, const struct packed *packed, struct
     }
     for (uint32_t row = 0; row < pattern->rows; row++)
         pattern->offsets[row + 1] += pattern->offsets[row];
+    if (packed->panels > 1)
+        return panels_join(maker, pattern, packed->panels);
     return packed->ranks ? unrank_columns(maker, pattern, packed->ranks) : LK_OK;
 }

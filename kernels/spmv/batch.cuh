@@ -4,57 +4,84 @@
 
 #include "kernels/spmv/product.cuh"
 
+/* Where a lane reads a line. An SM issues instructions hardly faster than memory needs, so this is kept at
+ * hand. */
+template <typename T> struct cursor {
+    const T *value;
+    const char *offset;
+    const int32_t *base; /* lane k reads that of the k-th line from here */
+    uint32_t width;
+
+    __device__ cursor(const product<T> &product, uint32_t line) : width(product.chunk.width)
+    {
+        uint32_t slot = line * LINE_SLOTS + lane_index();
+        value = global_at<const T>(product.values(), slot);
+        offset = global_at<const char>(product.index(), chunk_offsets_at(&product.chunk) + slot * width);
+        base = global_at<const int32_t>(product.index(), line + lane_index());
+    }
+
+    __device__ void advance(uint32_t lines)
+    {
+        value += lines * LINE_SLOTS;
+        offset += lines * LINE_SLOTS * width;
+        base += lines;
+    }
+};
+
 template <typename T> struct batch {
     static constexpr unsigned LINES = batch_lines<T>;
     static constexpr uint32_t NO_COLUMN = UINT32_MAX;
 
     T values[LINES], xs[LINES];
 
-    /* Loads up to `count` lines from `line` on. What is padding, or past them, is zero. */
-    __device__ batch(product<T> &product, uint32_t line, uint32_t count)
+    /* Loads up to `count` lines. What is padding, or past them, is zero. */
+    __device__ batch(product<T> &product, const cursor<T> &at, uint32_t count)
     {
         uint32_t columns[LINES];
-        uint32_t base = product.spmv->streams ? load<true>(product, line, count, columns)
-                                              : load<false>(product, line, count, columns);
+        int32_t bases =
+            product.spmv->streams ? load<true>(at, count, columns) : load<false>(at, count, columns);
         UNROLL
         for (unsigned k = 0; k < LINES; k++) {
-            uint32_t column = __shfl_sync(WHOLE_WARP, base, k) + columns[k];
-            columns[k] = columns[k] ? column : NO_COLUMN;
+            int32_t base = __shfl_sync(WHOLE_WARP, bases, k);
+            columns[k] += base;
+            columns[k] = int32_t(columns[k]) > base ? columns[k] : NO_COLUMN;
         }
+        const T *near = product.near_x(), *hot = product.hot_x(), *far = global<const T>(product.spmv->x);
+        uint32_t way = product.spmv->gather, first_near = product.first_near();
         product.await_arena();
-        const T *near = product.near_x(), *far = global<const T>(product.spmv->x);
-        if (product.has_all_near)
-            gather(columns, [&](uint32_t column) { return near + (column - product.first_near); });
-        else if (product.near)
-            gather(columns, [&](uint32_t column) { return (column < product.near ? near : far) + column; });
+        if (way == GATHER_WINDOW)
+            gather(columns, [=](uint32_t column) { return near + (column - first_near); });
+        else if (way == GATHER_HOT)
+            gather(columns,
+                   [=](uint32_t column) { return (column < HOT_COLUMNS(sizeof(T)) ? hot : far) + column; });
         else
-            gather(columns, [&](uint32_t column) { return far + column; });
+            gather(columns, [=](uint32_t column) { return far + column; });
     }
 
-    template <bool streams, typename Item, typename Into>
-    static __device__ void load_lines(const void *all, uint32_t line, uint32_t count, Into *into)
+    template <bool streams, typename Offset>
+    static __device__ void load_offsets(const char *first, uint32_t *offsets)
     {
-        auto *first = global_at<const Item>(all, line * LINE_SLOTS + lane_index());
         UNROLL
         for (unsigned k = 0; k < LINES; k++)
-            into[k] = k < count ? matrix_load<streams>(first + k * LINE_SLOTS) : Into{};
+            offsets[k] = matrix_load<streams>(global<const Offset>(first) + k * LINE_SLOTS);
     }
 
-    /* Loads the offsets and the values. Lane k gets the base of line k. */
-    template <bool streams>
-    __device__ uint32_t load(const product<T> &product, uint32_t line, uint32_t count, uint32_t *offsets)
+    /* Gives lane k the base of line k. Offsets are read past `count` too, but no column is above those lines'
+     * base. */
+    template <bool streams> __device__ int32_t load(const cursor<T> &at, uint32_t count, uint32_t *offsets)
     {
-        const char *index = product.index(), *all = index + chunk_offsets_at(&product.chunk);
-        uint32_t base = 0;
-        if (lane_index() < min(count, LINES))
-            base = matrix_load<streams>(reinterpret_cast<const uint32_t *>(index) + line + lane_index());
-        if (product.chunk.width == sizeof(uint8_t))
-            load_lines<streams, uint8_t>(all, line, count, offsets);
-        else if (product.chunk.width == sizeof(uint16_t))
-            load_lines<streams, uint16_t>(all, line, count, offsets);
+        int32_t base = lane_index() < min(count, LINES) ? matrix_load<streams>(global<const int32_t>(at.base))
+                                                        : INT32_MAX;
+        if (at.width == sizeof(uint8_t))
+            load_offsets<streams, uint8_t>(at.offset, offsets);
+        else if (at.width == sizeof(uint16_t))
+            load_offsets<streams, uint16_t>(at.offset, offsets);
         else
-            load_lines<streams, uint32_t>(all, line, count, offsets);
-        load_lines<streams, T>(product.values(), line, count, values);
+            load_offsets<streams, uint32_t>(at.offset, offsets);
+        UNROLL
+        for (unsigned k = 0; k < LINES; k++)
+            values[k] =
+                k == 0 || k < count ? matrix_load<streams>(global<const T>(at.value) + k * LINE_SLOTS) : T{};
         return base;
     }
 

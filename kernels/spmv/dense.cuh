@@ -15,8 +15,8 @@ template <typename T> PORTABLE T spmv_dense_share(product<T> &product, uint32_t 
     using load = dense_load<T>;
     const chunk &chunk = product.chunk;
     auto *values = reinterpret_cast<const load *>(product.values() + row * chunk.depth);
-    auto *x = reinterpret_cast<const load *>(product.has_all_near
-                                                 ? product.near_x() + (chunk.first_col - product.first_near)
+    auto *x = reinterpret_cast<const load *>(product.spmv->gather == GATHER_WINDOW
+                                                 ? product.near_x() + (chunk.first_col - product.first_near())
                                                  : static_cast<const T *>(product.spmv->x) + chunk.first_col);
     uint32_t parts = chunk.parts, loads = chunk.depth / load::LENGTH, mine = row < chunk.rows ? loads : 0;
     T sum = {};

@@ -16,7 +16,7 @@ enum { STREAM_BYTES = 16 << 20 };
 enum { A, X, Y, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, TRANSPOSE };
 
 #define SCALAR(member) \
-    FIELD_REAL, .optional = true, .varies = true, .offset = offsetof(struct spmv_params, member)
+    FIELD_REAL, .optional = true, .varies = true, .offset = offsetof(struct spmv_params, result.member)
 
 static const struct field fields[] = {
     [A] = {"a", "the matrix", FIELD_OBJECT, .access = ACCESS_READ, .object = "matrix"},
@@ -88,20 +88,25 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     spmv->mirror.conjugate = arguments[TRANSPOSE].integer == LK_CONJUGATE_TRANSPOSE;
     spmv->a = a.layout;
     spmv->x = x->block->address;
-    spmv->y = y->block->address;
+    spmv->result.y = y->block->address;
     spmv->ranks = a.ranks ? a.ranks->address : NULL;
+    spmv->rows = a.rows;
     spmv->cols = a.cols;
+    spmv->panels = a.panels;
+    spmv->stacked.alpha[0] = 1;
     spmv->streams = a.slot_count * size > STREAM_BYTES;
     spmv->fetch_tile = (uint32_t)(MIN(buffer_tile_bytes(x, NULL), FETCH_TILE_BYTES) / size);
-    spmv->windowed = x->block->remote && !a.ranks &&
-                     ((size_t)a.widest_window + WINDOW_ALIGN) * size <= WINDOW_BYTES &&
-                     a.all_windows * size <= x->block->bytes + SPARE_WINDOW_BYTES;
-    if (a.ranks || (x->block->remote && !spmv->windowed)) {
+    bool windowed = x->block->remote && ((size_t)a.widest_window + WINDOW_ALIGN) * size <= WINDOW_BYTES &&
+                    a.all_windows * size <= x->block->bytes + SPARE_WINDOW_BYTES;
+    spmv->gather = a.ranks ? GATHER_HOT : windowed ? GATHER_WINDOW : GATHER_ALL;
+    if (a.ranks || (x->block->remote && !windowed)) {
         spmv->given_x = x->block->address;
         if (!(spmv->x = maker_scratch(maker, x->block->bytes)))
             return maker->cause->status;
     }
     if (a.layout.split_count && !(spmv->partials = maker_scratch(maker, a.layout.chunk_count * size)))
+        return maker->cause->status;
+    if (a.panels > 1 && !(spmv->stacked.y = maker_scratch(maker, (size_t)a.panels * a.rows * size)))
         return maker->cause->status;
     *tiles = spmv_tiles(spmv, 0);
     return LK_OK;
@@ -109,7 +114,8 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
 
 static uint8_t inner_phases(const void *params)
 {
-    return spmv_stage(params, 0) == SPMV_FETCH;
+    const struct spmv_params *spmv = params;
+    return (uint8_t)((spmv->panels > 1 ? SPMV_FOLD : SPMV_MULTIPLY) - spmv_stage(spmv, 0));
 }
 
 const struct kind spmv_kind = {

@@ -14,38 +14,23 @@ constexpr unsigned batch_lines = BATCH_LINES(sizeof(T) == sizeof(double2) ? LK_C
 
 template <typename T> struct spmv_arena {
     T sums[CHUNK_SUM_BYTES / sizeof(T)];
+    uint4 window[WINDOW_BYTES / sizeof(uint4)];
     T carries[CHUNK_BATCHES];
     uint32_t carry_rows[CHUNK_BATCHES];
     chunk chunks[BLOCK_WARPS]; /* a copy for each warp, which leaves the registers to loads in flight */
-    uint4 window[WINDOW_BYTES / sizeof(uint4)];
+    uint32_t tile;             /* stored by every thread, all alike */
 };
 
 static_assert(sizeof(spmv_arena<double2>) <= ARENA_BYTES);
 
-/* An element of y. Made ahead of its sum, it leaves nothing to wait for afterwards. */
-template <typename T> struct spmv_output {
-    const spmv_params *spmv;
-    T *y, kept = {};
-
-    /* With beta 0, y is not even read: it may hold NaN. */
-    __device__ spmv_output(const spmv_params *spmv, uint32_t row, bool exists = true)
-        : spmv(spmv), y(exists ? global<T>(spmv->y) + row : nullptr)
-    {
-        T beta = scalar_from<T>(spmv->beta);
-        if (exists && !is_zero(beta))
-            kept = times_plus(beta, *y, kept);
-    }
-
-    __device__ void store(T sum) const
-    {
-        if (y)
-            *global<T>(y) = times_plus(scalar_from<T>(spmv->alpha), sum, kept);
-    }
-};
-
-template <typename T> PORTABLE void spmv_store(const spmv_params *spmv, uint32_t row, T sum)
+/* With beta 0, y is not even read: it may hold NaN. */
+template <typename T> PORTABLE void spmv_store(const spmv_target *target, uint32_t row, T sum)
 {
-    spmv_output<T>(spmv, row).store(sum);
+    T *y = global<T>(target->y) + row, kept = {};
+    T alpha = scalar_from<T>(target->alpha), beta = scalar_from<T>(target->beta);
+    if (!is_zero(beta))
+        kept = times_plus(beta, *y, kept);
+    *y = times_plus(alpha, sum, kept);
 }
 
 /* What `streams` is the first to be evicted. */
@@ -58,11 +43,8 @@ template <bool streams, typename T> PORTABLE T matrix_load(const T *address)
 template <typename T> struct product {
     const spmv_params *spmv;
     const struct chunk &chunk;
-    uint32_t tile;
     spmv_arena<T> *arena;
-    uint32_t first_near, near; /* the columns whose elements of x are in the arena's window */
-    bool has_all_near;         /* that the chunk needs */
-    bool owes_barrier;         /* before the arena can be used */
+    bool owes_barrier; /* before the arena can be used */
 
     /* Each thread meets the barrier once, and as late as it can, so that its loads are under way by then. */
     __device__ void await_arena()
@@ -74,9 +56,21 @@ template <typename T> struct product {
         owes_barrier = false;
     }
 
+    /* The column whose element of x is the first in the arena. */
+    __device__ uint32_t first_near() const
+    {
+        return chunk.first_col / WINDOW_ALIGN * WINDOW_ALIGN;
+    }
+
     __device__ const T *near_x() const
     {
         return reinterpret_cast<const T *>(arena->window);
+    }
+
+    /* It begins where a ranked chunk's sums end, and goes on through the window. */
+    __device__ T *hot_x() const
+    {
+        return reinterpret_cast<T *>(arena) + RANKED_CHUNK_ROWS;
     }
 
     __device__ const T *values() const
@@ -93,27 +87,27 @@ template <typename T> struct product {
     __device__ void finish_row(uint32_t row, T sum) const
     {
         if (chunk.is_piece)
-            global<T>(spmv->partials)[tile] = sum;
+            global<T>(spmv->partials)[arena->tile] = sum;
         else
-            spmv_store(spmv, chunk.first_row + row, sum);
+            spmv_store(spmv_rows_target(spmv), chunk.first_row + row, sum);
     }
 };
 
 /*
- * Copies `count` elements of x into the arena. The last warps do it, since in a small chunk they have nothing
- * else to do. These are plain loads: asynchronous copies from the host take half a microsecond longer.
+ * Copies the chunk's window of x into the arena. The last warps do it, since in a small chunk they have
+ * nothing else to do. These are plain loads: asynchronous copies from the host take half a microsecond
+ * longer.
  */
-template <typename T> PORTABLE void spmv_take_window(product<T> *product, uint32_t first, uint32_t count)
+template <typename T> PORTABLE void spmv_take_window(product<T> *product)
 {
     constexpr unsigned EACH = (WINDOW_BYTES / sizeof(uint4) + BLOCK_THREADS - 1) / BLOCK_THREADS;
-    product->first_near = first / WINDOW_ALIGN * WINDOW_ALIGN;
-    product->near = first + count - product->first_near;
-    product->has_all_near = product->owes_barrier = true;
-    uint32_t pieces = (product->near * uint32_t{sizeof(T)} + sizeof(uint4) - 1) / sizeof(uint4);
+    uint32_t count = product->chunk.first_col + product->chunk.window - product->first_near();
+    product->owes_barrier = true;
+    uint32_t pieces = (count * uint32_t{sizeof(T)} + sizeof(uint4) - 1) / sizeof(uint4);
     uint32_t at = (BLOCK_WARPS - 1 - warp_index()) * WARP_THREADS + lane_index();
     if (at >= pieces)
         return;
-    auto *from = global<const uint4>(global<const T>(product->spmv->x) + product->first_near) + at;
+    auto *from = global<const uint4>(global<const T>(product->spmv->x) + product->first_near()) + at;
     uint4 loaded[EACH] = {};
     UNROLL
     for (unsigned k = 0; k < EACH; k++)
@@ -128,23 +122,23 @@ template <typename T> PORTABLE void spmv_take_window(product<T> *product, uint32
 /* Starts the most popular elements of x on their way into the arena, unless they are there. */
 template <typename T> PORTABLE void spmv_take_hot(product<T> *product)
 {
-    product->near = WINDOW_BYTES / sizeof(T);
     product->owes_barrier = true;
     if (worker_kept_arena())
         return;
     NO_UNROLL
-    for (uint32_t at = threadIdx.x; at < WINDOW_BYTES / sizeof(uint4); at += BLOCK_THREADS)
-        __pipeline_memcpy_async(&product->arena->window[at], global<const uint4>(product->spmv->x) + at,
-                                sizeof(uint4));
+    for (uint32_t at = threadIdx.x; at < HOT_COLUMNS(sizeof(T)) * sizeof(T) / sizeof(uint4);
+         at += BLOCK_THREADS)
+        __pipeline_memcpy_async(reinterpret_cast<uint4 *>(product->hot_x()) + at,
+                                global<const uint4>(product->spmv->x) + at, sizeof(uint4));
     __pipeline_commit();
 }
 
 /* Copies the matrix's values into the plan's transposed chunk, if they have changed. */
-template <typename T> PORTABLE void spmv_refresh(const product<T> &product)
+template <typename T> PORTABLE void spmv_refresh(const product<T> &product, uint32_t tile)
 {
     const mirror &mirror = product.spmv->mirror;
     uint64_t version = *global<const uint64_t>(mirror.version),
-             *had = global<uint64_t>(mirror.versions) + product.tile;
+             *had = global<uint64_t>(mirror.versions) + tile;
     if (*had == version)
         return;
     constexpr unsigned IN_FLIGHT = 4;

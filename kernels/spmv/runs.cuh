@@ -23,45 +23,53 @@ template <typename T> PORTABLE T spmv_scan(T sum, uint32_t row)
     return sum;
 }
 
-/* The rows of a lane's run, two to a word. */
-struct run_rows {
-    uint32_t pairs[MOST_BATCH_LINES / 2];
+/* A lane's struct coo_mark. */
+struct coo_rows {
+    uint4 mark;
 
     __device__ uint32_t operator[](unsigned k) const
     {
-        return pairs[k / 2] >> k % 2 * 16 & 0xffff;
+        return (k < 2 ? mark.x : k < 4 ? mark.y : k < 6 ? mark.z : mark.w) >> k % 2 * 16 & 0xffff;
+    }
+
+    __device__ bool starts_at(unsigned k) const
+    {
+        return (*this)[k] != (*this)[k - 1];
     }
 };
 
-template <typename T> PORTABLE run_rows spmv_load_rows(const product<T> &product, uint32_t run)
+/* A lane's struct csr_mark. */
+struct csr_rows {
+    uint32_t mark;
+
+    __device__ uint32_t operator[](unsigned k) const
+    {
+        return (mark & 0xffff) + __popc(mark & ((2U << k) - 2) << 16);
+    }
+
+    __device__ bool starts_at(unsigned k) const
+    {
+        return mark & 1U << (16 + k);
+    }
+};
+
+template <typename T> PORTABLE uint4 spmv_load_mark(const product<T> &product, uint32_t run)
 {
     const char *marks = product.index() + chunk_marks_at(&product.chunk);
-    if (product.chunk.form == FORM_COO) {
-        uint4 mark = *(reinterpret_cast<const uint4 *>(marks) + run);
-        return {{mark.x, mark.y, mark.z, mark.w}};
-    }
-    return {{*(reinterpret_cast<const uint32_t *>(marks) + run)}};
+    if (product.chunk.form == FORM_COO)
+        return reinterpret_cast<const uint4 *>(marks)[run];
+    return make_uint4(reinterpret_cast<const uint32_t *>(marks)[run], 0, 0, 0);
 }
 
-/* Spells out a struct csr_mark. */
-PORTABLE run_rows spmv_count_rows(uint32_t mark)
-{
-    run_rows rows = {};
-    UNROLL
-    for (unsigned k = 0; k < MOST_BATCH_LINES; k++)
-        rows.pairs[k / 2] |= ((mark & 0xffff) + __popc(mark >> 16 & ((2U << k) - 1))) << k % 2 * 16;
-    return rows;
-}
-
-template <typename T>
-PORTABLE void spmv_reduce(const batch<T> &batch, const run_rows &rows, uint32_t number, spmv_arena<T> *arena)
+template <typename T, typename Rows>
+PORTABLE void spmv_reduce(const batch<T> &batch, Rows rows, uint32_t number, spmv_arena<T> *arena)
 {
     uint32_t first = rows[0], last = rows[batch.LINES - 1];
     T sum = {};
     UNROLL
     for (unsigned k = 0; k < batch.LINES; k++) {
         sum = times_plus(batch.values[k], batch.xs[k], sum);
-        if (k + 1 < batch.LINES && rows[k] != rows[k + 1]) {
+        if (k + 1 < batch.LINES && rows.starts_at(k + 1)) {
             arena->sums[rows[k]] = sum;
             sum = {};
         }
@@ -105,10 +113,12 @@ template <typename T> PORTABLE void spmv_runs(product<T> &product)
     product.owes_barrier = true;
     NO_UNROLL
     for (uint32_t number = warp_index(); number < batches; number += BLOCK_WARPS) {
-        run_rows rows = spmv_load_rows(product, number * WARP_THREADS + lane_index());
-        batch<T> batch(product, number * LINES, LINES);
-        spmv_reduce(batch, product.chunk.form == FORM_CSR ? spmv_count_rows(rows.pairs[0]) : rows, number,
-                    arena);
+        uint4 mark = spmv_load_mark(product, number * WARP_THREADS + lane_index());
+        batch<T> batch(product, cursor<T>(product, number * LINES), LINES);
+        if (product.chunk.form == FORM_CSR)
+            spmv_reduce(batch, csr_rows{mark.x}, number, arena);
+        else
+            spmv_reduce(batch, coo_rows{mark}, number, arena);
     }
     product.await_arena();
     __syncthreads();

@@ -18,16 +18,16 @@ template <typename T> PORTABLE void spmv_add_parts(const product<T> &product)
     NO_UNROLL
     for (uint32_t part = 0; part < parts; part++)
         sum = plus(sum, first[part * WARP_THREADS]);
-    spmv_store(product.spmv, product.chunk.first_row + threadIdx.x, sum);
+    spmv_store(spmv_rows_target(product.spmv), product.chunk.first_row + threadIdx.x, sum);
 }
 
-/* This lane's sum over the lines from `line` up to `end`. */
-template <typename T> PORTABLE T spmv_lines(product<T> &product, uint32_t line, uint32_t end)
+/* This lane's sum over `count` lines from `line` on. */
+template <typename T> PORTABLE T spmv_lines(product<T> &product, uint32_t line, int32_t count)
 {
     T sum = {};
     NO_UNROLL
-    for (; line < end; line += batch<T>::LINES) {
-        batch<T> batch(product, line, end - line);
+    for (cursor<T> at(product, line); count > 0; count -= batch<T>::LINES, at.advance(batch<T>::LINES)) {
+        batch<T> batch(product, at, count);
         UNROLL
         for (unsigned k = 0; k < batch.LINES; k++)
             sum = times_plus(batch.values[k], batch.xs[k], sum);
@@ -39,19 +39,18 @@ template <typename T> PORTABLE void spmv_sliced(product<T> &product)
 {
     const chunk &chunk = product.chunk;
     if (chunk.parts > 1) {
-        uint32_t line = warp_index() * chunk.depth / chunk.parts,
-                 end = (warp_index() + 1) * chunk.depth / chunk.parts;
-        product.arena->sums[threadIdx.x] = spmv_lines(product, line, min(end, uint32_t{chunk.lines}));
+        int32_t line = warp_index() * chunk.depth / chunk.parts,
+                end = (warp_index() + 1) * chunk.depth / chunk.parts;
+        product.arena->sums[threadIdx.x] = spmv_lines(product, line, min(end, int32_t{chunk.lines}) - line);
         product.await_arena();
         spmv_add_parts(product);
         return;
     }
     NO_UNROLL
-    for (uint32_t row = threadIdx.x, rows = chunk.rows; row - lane_index() < rows; row += BLOCK_THREADS) {
-        spmv_output<T> output(product.spmv, chunk.first_row + row, row < rows);
-        uint32_t line = row / LINE_SLOTS * chunk.depth;
-        T sum = spmv_lines(product, line, line + chunk.depth);
-        output.store(sum);
+    for (uint32_t row = threadIdx.x; row - lane_index() < chunk.rows; row += BLOCK_THREADS) {
+        T sum = spmv_lines(product, row / LINE_SLOTS * chunk.depth, chunk.depth);
+        if (row < chunk.rows)
+            spmv_store(spmv_rows_target(product.spmv), chunk.first_row + row, sum);
     }
     product.await_arena();
 }

@@ -12,6 +12,7 @@ enum {
     /* A window is read from a multiple of so many columns, so that it crosses PCIe in whole cache lines. */
     WINDOW_ALIGN = 32,
     SPLITS_IN_TILE = 32,
+    FOLD_TILE = 4096,             /* rows */
     FETCH_TILE_BYTES = 64 * 1024, /* at most */
 };
 
@@ -25,27 +26,50 @@ struct mirror {
     bool conjugate;
 };
 
-/* A step begins with SPMV_FETCH only if it has `given_x`, and has SPMV_SUM only if rows are split. */
-enum spmv_stage { SPMV_FETCH, SPMV_MULTIPLY, SPMV_SUM };
+/*
+ * A step begins with SPMV_FETCH only if it has `given_x`. It has SPMV_SUM only if rows are split, and
+ * SPMV_FOLD only if the matrix has panels.
+ */
+enum spmv_stage { SPMV_FETCH, SPMV_MULTIPLY, SPMV_SUM, SPMV_FOLD, SPMV_STAGES };
+
+/* Where a GPU tile finds x. */
+enum spmv_gather {
+    GATHER_ALL,    /* in device memory */
+    GATHER_WINDOW, /* in its arena, where it first copies the chunk's window */
+    GATHER_HOT,    /* the most popular columns' in its arena, and the rest in device memory */
+};
+
+/* y = alpha sum + beta y */
+struct spmv_target {
+    void *y;
+    double alpha[2], beta[2]; /* the real part, and the imaginary */
+};
 
 struct spmv_params {
     struct layout a;
-    double alpha[2], beta[2]; /* the real part, and the imaginary */
-    void *x, *y;
+    struct spmv_target result;
+    struct spmv_target stacked; /* the sums of a matrix's panels, as they are */
+    void *x;
     void *partials; /* a place for each chunk */
-    /* Gathering across PCIe is slow. Either each chunk reads its window of x in one sweep, or the first phase
-     * fetches all of `given_x` into `x`. It does that also for a matrix whose columns have `ranks`. */
-    bool windowed;
+    uint8_t gather;
     bool streams; /* the matrix is read once, so it should not push x out of the cache */
+    /* Gathering across PCIe is slow, so unless windows will do, the first phase fetches all of this into `x`.
+     * It does that also for a matrix whose columns have `ranks`. */
     const void *given_x;
     const int32_t *ranks;
-    uint32_t cols, fetch_tile;
+    uint32_t rows, cols, panels, fetch_tile;
     struct mirror mirror;
 };
 
 PORTABLE enum spmv_stage spmv_stage(const struct spmv_params *spmv, uint32_t phase)
 {
     return (enum spmv_stage)(phase + (spmv->given_x ? SPMV_FETCH : SPMV_MULTIPLY));
+}
+
+/* Where the sums of the layout's rows go. */
+PORTABLE const struct spmv_target *spmv_rows_target(const struct spmv_params *spmv)
+{
+    return spmv->panels > 1 ? &spmv->stacked : &spmv->result;
 }
 
 PORTABLE uint32_t spmv_tiles(const struct spmv_params *spmv, uint32_t phase)
@@ -57,14 +81,19 @@ PORTABLE uint32_t spmv_tiles(const struct spmv_params *spmv, uint32_t phase)
         return spmv->a.chunk_count;
     case SPMV_SUM:
         return (uint32_t)divide_up(spmv->a.split_count, SPLITS_IN_TILE);
+    case SPMV_FOLD:
+        return spmv->panels > 1 ? (uint32_t)divide_up(spmv->rows, FOLD_TILE) : 0;
+    default:
+        return 0;
     }
-    return 0;
 }
 
 PORTABLE struct phase spmv_next(const void *params, uint32_t finished, uint64_t *results)
 {
     (void)results;
-    return phase_of(finished + 1, spmv_tiles((const struct spmv_params *)params, finished + 1));
+    const struct spmv_params *spmv = (const struct spmv_params *)params;
+    uint32_t phase = finished + 1 + (spmv_stage(spmv, finished + 1) == SPMV_SUM && !spmv->a.split_count);
+    return phase_of(phase, spmv_tiles(spmv, phase));
 }
 
 #endif

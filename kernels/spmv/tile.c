@@ -6,7 +6,7 @@
 #include "kernels/matrix/view.h"
 #include "kernels/worker/lanes.h"
 
-typedef void (*spmv_stages[SPMV_SUM + 1])(const struct spmv_params *spmv, uint32_t tile);
+typedef void (*spmv_stages[SPMV_STAGES])(const struct spmv_params *spmv, uint32_t tile);
 
 #define SCALAR float
 #define PRECISION LK_F32

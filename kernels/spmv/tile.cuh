@@ -12,13 +12,14 @@ template <typename T> PORTABLE void spmv_multiply(const spmv_params *spmv, uint3
     chunk &chunk = arena->chunks[warp_index()];
     if (lane_index() == 0)
         chunk = global<const struct chunk>(spmv->a.chunks)[tile];
+    arena->tile = tile;
     __syncwarp();
-    product<T> product = {spmv, chunk, tile, arena, 0, 0, false, false};
+    product<T> product = {spmv, chunk, arena, false};
     if (spmv->mirror.version)
-        spmv_refresh(product);
-    if (spmv->windowed)
-        spmv_take_window(&product, chunk.first_col, chunk.window);
-    else if (spmv->ranks)
+        spmv_refresh(product, tile);
+    if (spmv->gather == GATHER_WINDOW)
+        spmv_take_window(&product);
+    else if (spmv->gather == GATHER_HOT)
         spmv_take_hot(&product);
     if (product.chunk.form == FORM_SLICED)
         spmv_sliced(product);
@@ -42,7 +43,7 @@ template <typename T> PORTABLE void spmv_sum(const spmv_params *spmv, uint32_t t
         sum = plus(sum, global<const T>(spmv->partials)[split.first_chunk + piece]);
     sum = scalar_lanes_sum(sum, WARP_THREADS);
     if (lane_index() == 0)
-        spmv_store(spmv, split.row, sum);
+        spmv_store(spmv_rows_target(spmv), split.row, sum);
 }
 
 template <typename T> PORTABLE void spmv_fetch(const spmv_params *spmv, uint32_t tile)
@@ -68,6 +69,24 @@ template <typename T> PORTABLE void spmv_fetch(const spmv_params *spmv, uint32_t
             global<T>(spmv->x)[ranks[k]] = xs[k];
 }
 
+template <typename T> PORTABLE void spmv_fold(const spmv_params *spmv, uint32_t tile)
+{
+    constexpr unsigned EACH = FOLD_TILE / BLOCK_THREADS;
+    uint32_t first = tile * FOLD_TILE + threadIdx.x, rows = spmv->rows;
+    T sums[EACH] = {};
+    NO_UNROLL
+    for (uint32_t panel = 0; panel < spmv->panels; panel++) {
+        const T *its_sums = global_at<const T>(spmv->stacked.y, panel * rows + first);
+        UNROLL
+        for (unsigned k = 0; k < EACH; k++)
+            sums[k] = plus(sums[k], first + k * BLOCK_THREADS < rows ? its_sums[k * BLOCK_THREADS] : T{});
+    }
+    UNROLL
+    for (unsigned k = 0; k < EACH; k++)
+        if (first + k * BLOCK_THREADS < rows)
+            spmv_store(&spmv->result, first + k * BLOCK_THREADS, sums[k]);
+}
+
 template <typename T>
 PORTABLE void spmv_typed_tile(const spmv_params *spmv, uint32_t phase, uint32_t tile, void *arena)
 {
@@ -75,8 +94,10 @@ PORTABLE void spmv_typed_tile(const spmv_params *spmv, uint32_t phase, uint32_t 
         spmv_multiply<T>(spmv, tile, arena);
     else if (spmv_stage(spmv, phase) == SPMV_FETCH)
         spmv_fetch<T>(spmv, tile);
-    else
+    else if (spmv_stage(spmv, phase) == SPMV_SUM)
         spmv_sum<T>(spmv, tile);
+    else
+        spmv_fold<T>(spmv, tile);
 }
 
 PORTABLE void spmv_tile(const void *params, uint32_t phase, uint32_t tile, void *arena)

@@ -8,9 +8,10 @@ static SCALAR TYPED(scalar)(const double *parts)
 }
 
 /* With beta 0, y is not even read: it may hold NaN. */
-static void TYPED(store)(const struct spmv_params *spmv, uint32_t row, const SCALAR *sums, uint32_t count)
+static void TYPED(store)(const struct spmv_target *target, uint32_t row, const SCALAR *sums, uint32_t count)
 {
-    SCALAR alpha = TYPED(scalar)(spmv->alpha), beta = TYPED(scalar)(spmv->beta), *y = (SCALAR *)spmv->y + row;
+    SCALAR alpha = TYPED(scalar)(target->alpha), beta = TYPED(scalar)(target->beta),
+           *y = (SCALAR *)target->y + row;
     for (uint32_t i = 0; i < count; i++)
         y[i] = beta == 0 ? alpha * sums[i] : alpha * sums[i] + beta * y[i];
 }
@@ -90,7 +91,7 @@ static void TYPED(multiply)(const struct spmv_params *spmv, uint32_t tile)
     if (chunk.is_piece)
         ((SCALAR *)spmv->partials)[tile] = sums[0];
     else
-        TYPED(store)(spmv, chunk.first_row, sums, chunk.rows);
+        TYPED(store)(spmv_rows_target(spmv), chunk.first_row, sums, chunk.rows);
 }
 
 /* No memory is remote here, so there are ranks. */
@@ -108,11 +109,22 @@ static void TYPED(sum)(const struct spmv_params *spmv, uint32_t tile)
         const struct split_row *split = &spmv->a.splits[tile * SPLITS_IN_TILE + k];
         SCALAR sum;
         LANES_SUM(SCALAR, sum, i, 0, split->pieces, ((const SCALAR *)spmv->partials)[split->first_chunk + i]);
-        TYPED(store)(spmv, split->row, &sum, 1);
+        TYPED(store)(spmv_rows_target(spmv), split->row, &sum, 1);
     }
 }
 
-static const spmv_stages TYPED(stages) = {TYPED(fetch), TYPED(multiply), TYPED(sum)};
+static void TYPED(fold)(const struct spmv_params *spmv, uint32_t tile)
+{
+    for (uint32_t row = tile * FOLD_TILE; row < tile * FOLD_TILE + tile_share(spmv->rows, FOLD_TILE, tile);
+         row++) {
+        SCALAR sum = 0;
+        for (size_t panel = 0; panel < spmv->panels; panel++)
+            sum += ((const SCALAR *)spmv->stacked.y)[panel * spmv->rows + row];
+        TYPED(store)(&spmv->result, row, &sum, 1);
+    }
+}
+
+static const spmv_stages TYPED(stages) = {TYPED(fetch), TYPED(multiply), TYPED(sum), TYPED(fold)};
 
 #undef SCALAR
 #undef PRECISION

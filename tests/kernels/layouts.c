@@ -117,6 +117,37 @@ CLIENT_TEST(transposed_and_conjugate_products_match_the_plain_ones, "")
     }
 }
 
+/* An x of over 20 MiB, which rows reach all over, is taken in panels. A row that is split among them too. */
+CLIENT_TEST(matrix_in_panels_multiplies_and_takes_new_values, "")
+{
+    enum { COLS = 1320007 };
+    struct triplets a = triplets_make((struct outline){"panels", EVEN, 440003, COLS, .length = 12}, LK_C128);
+    /* Odd rows lean to the left, so that within a panel the rows are uneven. */
+    for (size_t i = 0; i < a.count; i++)
+        if (a.row_indices[i] % 2)
+            a.columns[i] = (int32_t)(pow((double)a.columns[i] / COLS, 4) * COLS);
+    for (size_t i = a.count - 30000; i < a.count; i++) {
+        a.row_indices[i] = a.outline.rows - 1;
+        a.columns[i] = COLS - 1 - (int32_t)(a.count - 1 - i) * 40;
+    }
+    lk_matrix *matrix = triplets_upload(client, &a, AS_CSR, LK_FORMAT_AUTO);
+    /* Whole, its rows are even enough to be sliced. */
+    ck_assert_str_eq(lk_matrix_layout(matrix), "csr");
+    struct product product =
+        product_plan(client, lk_policy_default(), scaled(matrix, LK_NO_TRANSPOSE), LK_DEVICE);
+    product_check(&product, &a);
+
+    lk_buffer *values = buffer_new(client, LK_SHARED, LK_C128, a.count, NULL);
+    lk_plan *set_values = NULL;
+    triplets_renew(&a, LK_C128);
+    numbers_write(client, values, a.values);
+    assert_ok(client, lk_plan_set_values(client, lk_policy_default(), matrix, values, &set_values));
+    run_patiently(client, set_values);
+    product_check(&product, &a);
+    product_free(&product);
+    triplets_free(&a);
+}
+
 /* Only the GPU's tiles go other ways with large chunks, so the CPU takes one precision for each. */
 static void check_large(lk_client *client, unsigned first, unsigned end)
 {
@@ -281,6 +312,7 @@ SUITE(layouts)
     suite_add(transposed_and_conjugate_products_match_the_plain_ones, EACH_BACKEND);
     suite_add(large_sliced_matrices_give_the_plain_product, EACH_BACKEND);
     suite_add(large_uneven_and_dense_matrices_give_the_plain_product, EACH_BACKEND);
+    suite_add(matrix_in_panels_multiplies_and_takes_new_values, EACH_BACKEND);
     suite_add(nan_and_infinity_in_x_reach_only_rows_with_an_entry_there, EACH_BACKEND);
     suite_add(imaginary_alpha_and_beta_count_without_real_parts, EACH_BACKEND);
     suite_add(every_layout_gives_the_same_bits_on_1_8_and_all_sms, EACH_BACKEND);
