@@ -26,6 +26,7 @@ static lk_status place_matrix(struct maker *maker, const struct matrix *matrix, 
                               struct value_places *end, struct listing *listing)
 {
     const struct block *slots = NULL;
+    move->tile = VALUES_TILE;
     move->count = matrix->packed.entries;
     move->size = (uint32_t)element_size(matrix->packed.layout.precision);
     if (matrix_list(maker, matrix, listing) ||

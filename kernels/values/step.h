@@ -7,7 +7,7 @@
 
 #include "kernels/worker/step.h"
 
-enum { VALUES_TILE = 2048 }; /* entries */
+enum { VALUES_TILE = 2048 }; /* entries, at most */
 
 /* Entry k's value is at slots[k], or without those at k. */
 struct value_places {
@@ -18,6 +18,7 @@ struct value_places {
 struct values_params {
     struct value_places to, from;
     uint64_t count;
+    uint32_t tile;     /* entries */
     uint32_t size;     /* of a value */
     uint64_t *version; /* of the matrix that changes, or NULL */
     /* The rows and the columns, each where it is wanted. */

@@ -26,8 +26,8 @@ PORTABLE void values_move(value_places to, value_places from, uint64_t first, ui
 PORTABLE void values_tile(const void *params, uint32_t, uint32_t tile, void *)
 {
     auto *move = static_cast<const values_params *>(params);
-    uint64_t first = uint64_t{tile} * VALUES_TILE;
-    uint32_t count = tile_share(move->count, VALUES_TILE, tile);
+    uint64_t first = uint64_t{tile} * move->tile;
+    uint32_t count = tile_share(move->count, move->tile, tile);
     if (move->size == sizeof(uint32_t))
         values_move<uint32_t>(move->to, move->from, first, count);
     else if (move->size == sizeof(uint2))
