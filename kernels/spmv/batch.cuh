@@ -8,23 +8,24 @@
  * hand. */
 template <typename T> struct cursor {
     const T *value;
-    const char *offset;
-    const int32_t *base; /* lane k reads that of the k-th line from here */
+    const char *index;
+    uint32_t offset_at, base_at; /* in bytes from `index`. Lane k reads the base of the k-th line from here */
     uint32_t width;
 
-    __device__ cursor(const product<T> &product, uint32_t line) : width(product.chunk.width)
+    __device__ cursor(const product<T> &product, uint32_t line)
+        : index(product.index()), width(product.chunk.width)
     {
         uint32_t slot = line * LINE_SLOTS + lane_index();
         value = global_at<const T>(product.values(), slot);
-        offset = global_at<const char>(product.index(), chunk_offsets_at(&product.chunk) + slot * width);
-        base = global_at<const int32_t>(product.index(), line + lane_index());
+        offset_at = chunk_offsets_at(&product.chunk) + slot * width;
+        base_at = (line + lane_index()) * sizeof(int32_t);
     }
 
     __device__ void advance(uint32_t lines)
     {
         value += lines * LINE_SLOTS;
-        offset += lines * LINE_SLOTS * width;
-        base += lines;
+        offset_at += lines * LINE_SLOTS * width;
+        base_at += lines * sizeof(int32_t);
     }
 };
 
@@ -70,14 +71,15 @@ template <typename T> struct batch {
      * base. */
     template <bool streams> __device__ int32_t load(const cursor<T> &at, uint32_t count, uint32_t *offsets)
     {
-        int32_t base = lane_index() < min(count, LINES) ? matrix_load<streams>(global<const int32_t>(at.base))
-                                                        : INT32_MAX;
+        int32_t base = lane_index() < min(count, LINES)
+                           ? matrix_load<streams>(global<const int32_t>(at.index + at.base_at))
+                           : INT32_MAX;
         if (at.width == sizeof(uint8_t))
-            load_offsets<streams, uint8_t>(at.offset, offsets);
+            load_offsets<streams, uint8_t>(global_at<const char>(at.index, at.offset_at), offsets);
         else if (at.width == sizeof(uint16_t))
-            load_offsets<streams, uint16_t>(at.offset, offsets);
+            load_offsets<streams, uint16_t>(global_at<const char>(at.index, at.offset_at), offsets);
         else
-            load_offsets<streams, uint32_t>(at.offset, offsets);
+            load_offsets<streams, uint32_t>(global_at<const char>(at.index, at.offset_at), offsets);
         UNROLL
         for (unsigned k = 0; k < LINES; k++)
             values[k] =

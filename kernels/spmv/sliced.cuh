@@ -48,9 +48,12 @@ template <typename T> PORTABLE void spmv_sliced(product<T> &product)
     }
     NO_UNROLL
     for (uint32_t row = threadIdx.x; row - lane_index() < chunk.rows; row += BLOCK_THREADS) {
+        /* Worked out first, since a small job's last steps are waited for. */
+        const spmv_target *target = spmv_rows_target(product.spmv);
+        uint32_t its_row = row < chunk.rows ? chunk.first_row + row : UINT32_MAX;
         T sum = spmv_lines(product, row / LINE_SLOTS * chunk.depth, chunk.depth);
-        if (row < chunk.rows)
-            spmv_store(spmv_rows_target(product.spmv), chunk.first_row + row, sum);
+        if (its_row != UINT32_MAX)
+            spmv_store(target, its_row, sum);
     }
     product.await_arena();
 }

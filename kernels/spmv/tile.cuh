@@ -38,7 +38,7 @@ template <typename T> PORTABLE void spmv_sum(const spmv_params *spmv, uint32_t t
         return;
     split_row split = global<const split_row>(spmv->a.splits)[index];
     T sum = {};
-    NO_UNROLL
+#pragma unroll 4
     for (uint32_t piece = lane_index(); piece < split.pieces; piece += WARP_THREADS)
         sum = plus(sum, global<const T>(spmv->partials)[split.first_chunk + piece]);
     sum = scalar_lanes_sum(sum, WARP_THREADS);

@@ -23,7 +23,7 @@ PORTABLE uint32_t warp_index()
  */
 PORTABLE bool worker_is_wanted();
 
-/* Whether the arena is as a tile of this same phase left it. Ask before the tile's first barrier. */
+/* Whether the arena is as a tile of this same phase left it. A barrier must follow within the tile. */
 PORTABLE bool worker_kept_arena();
 
 /* Tells the compiler that a pointer out of a step's params is not into shared memory. */

@@ -17,7 +17,7 @@ extern __shared__ uint4 shared_memory[];
 
 PORTABLE bool worker_is_wanted()
 {
-    auto *room = reinterpret_cast<const struct room *>(shared_memory);
+    auto *room = reinterpret_cast<struct room *>(shared_memory);
     return sequencer_is_wanted(&room->worker, room->board, room->generation);
 }
 
@@ -45,38 +45,45 @@ PORTABLE bool await_tile(const launch &launch, worker *worker)
  */
 enum { CLAIMER = 0, FINISHER = WARP_THREADS };
 
+/*
+ * The compiler must take this anew for each tile. It would otherwise work the address out slowly at each use,
+ * or keep what every kind derives from it in registers for good.
+ */
+PORTABLE room *room_at(uint32_t *address)
+{
+    asm volatile("" : "+r"(*address));
+    return static_cast<room *>(__cvta_shared_to_generic(*address));
+}
+
 PORTABLE void worker_run(const launch &launch)
 {
-    /* Held in a register: the compiler would otherwise work the address out at each use, slowly. */
-    auto address = uint32_t(__cvta_generic_to_shared(shared_memory));
-    asm volatile("" : "+r"(address));
-    auto *room = static_cast<struct room *>(__cvta_shared_to_generic(address));
-    worker &worker = room->worker;
-    hand &finishing = room->finishing;
     static_assert(sizeof(hand) <= WARP_THREADS * sizeof(uint4), "the finisher's warp copies it in one go");
+    auto address = uint32_t(__cvta_generic_to_shared(shared_memory));
+    room *room = room_at(&address);
     if (threadIdx.x == CLAIMER) {
-        sequencer_join(&worker, launch.board, blockIdx.x);
-        finishing.slot = 0;
+        sequencer_join(&room->worker, launch.board, blockIdx.x);
+        room->finishing.slot = 0;
         room->board = launch.board;
         room->generation = launch.generation;
     }
     for (;;) {
-        if (threadIdx.x == CLAIMER && !await_tile(launch, &worker))
-            worker.hand.task.kind = TASK_STOP;
+        if (threadIdx.x == CLAIMER && !await_tile(launch, &room->worker))
+            room->worker.hand.task.kind = TASK_STOP;
         __syncthreads();
-        struct task task = worker.hand.task;
+        struct task task = room->worker.hand.task;
         if (task.kind == TASK_STOP)
             break;
-        kind_tile(task.kind, worker.hand.step.params, task.phase, task.tile, room->arena);
+        kind_tile(task.kind, room->worker.hand.step.params, task.phase, task.tile, room->arena);
+        room = room_at(&address);
         if (unsigned piece = threadIdx.x - FINISHER; piece < sizeof(hand) / sizeof(uint4))
-            reinterpret_cast<uint4 *>(&finishing)[piece] =
-                reinterpret_cast<const uint4 *>(&worker.hand)[piece];
+            reinterpret_cast<uint4 *>(&room->finishing)[piece] =
+                reinterpret_cast<const uint4 *>(&room->worker.hand)[piece];
         __syncthreads();
         if (threadIdx.x == FINISHER)
-            sequencer_finish(&worker, &finishing, launch.board, launch.mailbox);
+            sequencer_finish(&room->worker, &room->finishing, launch.board, launch.mailbox);
     }
     if (threadIdx.x == FINISHER)
-        sequencer_leave(&worker, launch.board);
+        sequencer_leave(&room->worker, launch.board);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 1)

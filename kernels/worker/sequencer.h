@@ -46,6 +46,7 @@ struct worker {
     struct hand hand;
     uint64_t staged_step, staged_plan; /* which step the hand has a copy of */
     uint64_t slots, roll;              /* `slots` as in the last orders that it saw */
+    uint64_t lingers_from;             /* when its last tile began, or last asked whether to go on */
     uint32_t index, place;
     uint64_t log[LOG_WORDS], log_count; /* only finishing touches these */
 };
@@ -136,7 +137,7 @@ PORTABLE void sequencer_leave(const struct worker *worker, struct board *board)
 
 enum {
     LOOK_STOP = MAX_SLOTS,
-    /* From the start of a tile. Longer carries a job over more uneven phases, and leaves workers idle for it.
+    /* Longer carries a job over more uneven phases, and leaves workers idle for it.
      */
     LINGER_NS = 30000,
     /* Of a tile that goes on until its worker is wanted. Longer saves phases; shorter keeps the log fresh. */
@@ -156,9 +157,10 @@ PORTABLE void answer_roll(struct worker *worker, struct mailbox *mailbox, uint64
  * Whether the job of the worker's last tile may be about to open a phase. That phase would have to wait for
  * any tile that the worker took from further down its orders meanwhile.
  */
-PORTABLE bool is_worth_a_wait(const struct hand *last, const struct board *board)
+PORTABLE bool is_worth_a_wait(const struct worker *worker, const struct board *board)
 {
-    return worker_clock_ns() - last->began < LINGER_NS &&
+    const struct hand *last = &worker->hand;
+    return worker_clock_ns() - worker->lingers_from < LINGER_NS &&
            word_load(&board->slots[last->slot].ended) < last->open[OPEN_JOB];
 }
 
@@ -192,7 +194,7 @@ PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *boar
             if (!place_keeps_pace(place, orders[ORDERS_PACES], rank))
                 continue;
             if (claim_left(claims[rank]))
-                return passed_last && is_worth_a_wait(&worker->hand, board) ? 0 : at_rank(slots, rank);
+                return passed_last && is_worth_a_wait(worker, board) ? 0 : at_rank(slots, rank);
             passed_last |= at_rank(slots, rank) == last_slot;
         }
         return 0;
@@ -200,7 +202,7 @@ PORTABLE unsigned sequencer_look(struct worker *worker, const struct board *boar
 }
 
 /* Whether a look would now find something other than more of the job in hand. */
-PORTABLE bool sequencer_is_wanted(const struct worker *worker, const struct board *board, uint64_t generation)
+PORTABLE bool sequencer_is_wanted(struct worker *worker, const struct board *board, uint64_t generation)
 {
     const struct hand *hand = &worker->hand;
     uint64_t claims[ORDER_SLOTS], orders[ORDERS_WORDS], signals[SIGNALS];
@@ -211,9 +213,11 @@ PORTABLE bool sequencer_is_wanted(const struct worker *worker, const struct boar
     pair_load(board->signals, signals);
     uint32_t place = (uint32_t)word_load(&board->places[worker->index]);
     uint64_t cancelled = word_load(&board->slots[hand->slot].cancelled);
+    worker->lingers_from = worker_clock_ns();
     if (signals[SIGNAL_STOP] == generation || signals[SIGNAL_ROLL] != worker->roll ||
         place != worker->place || orders[ORDERS_SLOTS] != worker->slots ||
-        cancelled_has(cancelled, hand->open[OPEN_JOB]) || worker_clock_ns() - hand->began > LONGEST_TILE_NS)
+        cancelled_has(cancelled, hand->open[OPEN_JOB]) ||
+        worker->lingers_from - hand->began > LONGEST_TILE_NS)
         return true;
     UNROLL
     for (unsigned rank = 0; rank < ORDER_SLOTS; rank++)
@@ -282,7 +286,7 @@ PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsign
     UNROLL
     for (unsigned i = 0; i < OPEN_WORDS; i++)
         worker->hand.open[i] = open[i];
-    worker->hand.began = worker_clock_ns();
+    worker->hand.began = worker->lingers_from = worker_clock_ns();
     worker->hand.slot = index;
     worker->hand.epoch = (uint32_t)(claim >> TAG_SHIFT);
     struct task task = {TASK_SKIP, (uint32_t)open[OPEN_PHASE], (uint32_t)(claim & CLAIM_MASK),
