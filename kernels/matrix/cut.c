@@ -16,7 +16,7 @@ enum { FEW = 8, MANY = 128, LEAST_WORK = 768, SMALL_WORK = 3072 };
  * it is the first to touch, or more where x is too large to stay in the cache. Heavier chunks lose less
  * between tiles; lighter ones free their workers sooner.
  */
-enum { CHUNK_WEIGHT = 288 * 1024, MISS_WEIGHT = 20, COLD_MISS_WEIGHT = 32, DENSE_BYTES = 192 * 1024 };
+enum { CHUNK_WEIGHT = 288 * 1024, MISS_WEIGHT = 24, COLD_MISS_WEIGHT = 32, DENSE_BYTES = 192 * 1024 };
 
 /* Padding that a sliced chunk may have for nothing, since it needs no barriers. */
 enum { SLICED_SLACK = 16 * 1024 };
@@ -219,8 +219,8 @@ static unsigned least_width(const struct cutter *cutter, const struct portion *p
 static struct portion cut_runs(const struct cutter *cutter, uint32_t room)
 {
     enum form form = cutter->format == LK_FORMAT_COO ? FORM_COO : FORM_CSR;
-    /* A few batches more would take a round of their own. */
-    uint32_t unit = cutter->round / (room < cutter->round ? 4 : 2), rounds = MAX(room / unit, 1) * unit;
+    /* Each of an SM's four schedulers gets as many batches. */
+    uint32_t unit = cutter->round / 8, rounds = MAX(room / unit, 1) * unit;
     struct stretch stretch = take_rows(cutter, rounds, form == FORM_CSR);
     struct portion portion = whole_rows(cutter, form, stretch.rows);
     if (is_in_row(cutter) || !stretch.rows) {
