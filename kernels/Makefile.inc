@@ -12,7 +12,7 @@ libkernels_a_SOURCES = \
 	kernels/pattern/pattern.h kernels/pattern/read.c kernels/pattern/sort.c \
 	kernels/spmv/plan.c kernels/spmv/step.h kernels/spmv/tile.c kernels/spmv/tile.h kernels/spmv/typed_tile.h \
 	kernels/values/plan.c kernels/values/step.h \
-	kernels/bfs/plan.c kernels/bfs/step.h kernels/bfs/tile.c kernels/bfs/tile.h \
+	kernels/bfs/plan.c kernels/bfs/search.h kernels/bfs/step.h kernels/bfs/tile.c kernels/bfs/tile.h \
 	kernels/matrix/arrange.c kernels/matrix/arrange.h kernels/matrix/cut.c kernels/matrix/cut.h \
 	kernels/matrix/layout.h kernels/matrix/matrix.c kernels/matrix/matrix.h kernels/matrix/pack.c \
 	kernels/matrix/pack.h kernels/matrix/panel.c kernels/matrix/panel.h \

@@ -19,7 +19,6 @@ enum {
     THIN_SHARES = 124,        /* in a thin level: four for each warp that works on it */
     STRIDE_SHARES = 4,        /* for each tile of a stride: with fewer, more of their work is each other's */
     LEAST_STRIDE_SHARES = 16, /* below that, one tile is faster */
-    STRIDE_LEVELS = 6,        /* more save phases; fewer free the workers sooner */
 };
 
 enum { GRAPH, SOURCE, SOURCES, DEPTHS, PARENTS, MAX_DEPTH };
@@ -101,11 +100,11 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
         return maker->cause->status;
     bfs->thin_share = (uint32_t)divide_up(SHARE_ARCS, MAX(graph->arcs / graph->vertices, LEADS));
     bfs->thin_most = MIN(bfs->thin_share * THIN_SHARES, THIN_VERTICES);
+    /* On the CPU, whose memory the host can see, phases are too cheap for strides to pay. */
     bfs->stride_share = graph->out_offsets->host || graph->arcs / graph->vertices > STRIDE_DEGREE
                             ? 0
                             : bfs->thin_share * STRIDE_SHARES;
     bfs->stride_least = bfs->thin_share * LEAST_STRIDE_SHARES;
-    bfs->stride_levels = STRIDE_LEVELS;
     *tiles = tiles_for(graph->vertices, BFS_CLEAR_TILE);
     return LK_OK;
 }

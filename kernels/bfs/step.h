@@ -1,159 +1,26 @@
 /*
  * bfs: a whole breadth-first search in one job. A vertex is claimed by setting its depth, and then joins a
- * queue. Each level goes one of four ways:
+ * queue. This file picks the way that each level goes.
  *
- *   thin  A small frontier stays in one tile, level after level.
- *   stride  A few tiles each take part of a slowly growing frontier through several thin levels, without
- *           waiting for each other. One that runs ahead may give a vertex too great a depth, and one that
- *           comes later lowers it and goes on from there, so all are right at the end. If a tile stops short,
- *           the search is rewound to the last level that all finished.
- *   push  Top-down: tiles share out the frontier's arcs evenly, so a hub is split among many.
- *   pull  Bottom-up: each unreached vertex looks for the frontier among its leads. Those that find nothing
+ * Thin: a small frontier stays in one tile, level after level.
+ *
+ * Stride: a few tiles each take part of a slowly growing frontier through several thin levels, without
+ * waiting for each other. One that runs ahead may give a vertex too great a depth, and one that comes later
+ * lowers it and goes on from there, so all are right at the end. If a tile stops short, the search is rewound
+ * to the last level that all finished.
+ *
+ * Push, or top-down: tiles share out the frontier's arcs evenly, so a hub is split among many.
+ *
+ * Pull, or bottom-up: each unreached vertex looks for the frontier among its leads. Those that find nothing
  * and have more neighbours are pending. The level ends over their arcs or the frontier's, whichever are
  * fewer.
  *
- * Depths do not depend on the way, nor on the order within a queue. Parents are picked from the depths at the
- * end.
+ * Depths depend neither on the way nor on the order within a queue. Parents are picked from them at the end.
  */
 #ifndef KERNELS_BFS_STEP_H
 #define KERNELS_BFS_STEP_H
 
-#include "kernels/graph/adjacency.h"
-#include "kernels/worker/step.h"
-
-enum {
-    BFS_TILE = 2048,        /* arcs, or vertices that are looked at */
-    BFS_CLEAR_TILE = 32768, /* vertices */
-    THIN_VERTICES = 3776,   /* two frontiers of so many lie in a GPU worker's arena */
-    THIN_ARCS = 10240,      /* past about so many, sharing a level is worth its phase */
-    THIN_DEGREE = 128,      /* and so it is past this mean degree */
-    STRIDE_TILES = 128,     /* more would not run side by side */
-    STRIDE_DEGREE = 16,     /* past this mean degree, tiles take too much from each other */
-    STRIDE_PAUSE = 16,      /* levels before the first stride, and after one that stopped short */
-    UNREACHED = -1,
-    NO_PARENT = INT32_MAX,
-};
-
-enum bfs_stage {
-    BFS_CLEAR,
-    BFS_SEED,
-    BFS_THIN, /* leaves pending the vertices that have too many arcs for it */
-    BFS_STRIDE,
-    BFS_REWIND,
-    BFS_PUSH,
-    BFS_PUSH_PENDING,
-    BFS_PULL,
-    BFS_PULL_PENDING,
-    BFS_ADOPT, /* as a pull, for each reached vertex's lowest parent */
-    BFS_ADOPT_PENDING,
-    BFS_OUTPUT,
-};
-
-/*
- * A queue's tally counts its vertices above and their arcs below, so one atomic addition gives a vertex both
- * its place and the number of arcs before it. Vertices without arcs stay out.
- */
-PORTABLE uint64_t tally_of(uint64_t degree)
-{
-    return degree ? (UINT64_C(1) << ARC_BITS) + degree : 0;
-}
-
-PORTABLE uint32_t tally_vertices(uint64_t tally)
-{
-    return (uint32_t)(tally >> ARC_BITS);
-}
-
-PORTABLE uint64_t tally_arcs(uint64_t tally)
-{
-    return tally & ((UINT64_C(1) << ARC_BITS) - 1);
-}
-
-struct queued {
-    alignas(16) int64_t first_arc;
-    uint32_t arcs_before; /* the low bits, which are enough within a tile */
-    int32_t vertex;
-};
-
-struct bfs_queue {
-    struct queued *entries;
-    uint32_t *tile_starts; /* the entry in which each tile's first arc lies */
-};
-
-/* The first two take turns as the frontier and as what a level has found. */
-enum { QUEUE_PENDING = 2, QUEUES };
-
-struct bfs_state {
-    alignas(16) uint64_t depth;        /* that vertices get now */
-    uint64_t frontier, found, pending; /* tallies */
-    uint64_t reached, levels;
-    uint64_t stride_from; /* the depth from which strides may be tried */
-    uint64_t shortfall;   /* levels of a stride that some tile did not finish */
-    uint64_t turn;        /* of the first two queues */
-};
-
-struct bfs_params {
-    struct adjacency out, in;
-    struct bfs_queue queues[QUEUES];
-    struct bfs_state *state;
-    int32_t *depths, *parents; /* the plan's own, since a client could rewrite the outputs meanwhile */
-    int32_t *depths_out, *parents_out;
-    const int32_t *sources; /* or NULL for `source` */
-    double source;
-    uint64_t pull_arcs; /* a frontier with more is worth a look at every vertex */
-    uint32_t vertices, source_count, max_depth;
-    uint32_t output_tile;  /* vertices */
-    uint32_t thin_share;   /* the vertices that a warp takes at once */
-    uint32_t thin_most;    /* the vertices that a thin level has time for */
-    uint32_t stride_share; /* the vertices that a tile starts from; 0 where phases are too cheap for strides
-                              to pay */
-    uint32_t stride_least; /* vertices; one tile is faster for fewer */
-    uint32_t stride_levels;
-};
-
-PORTABLE const struct bfs_queue *bfs_found_queue(const struct bfs_params *bfs)
-{
-    return &bfs->queues[bfs->state->turn % 2];
-}
-
-PORTABLE const struct bfs_queue *bfs_frontier_queue(const struct bfs_params *bfs)
-{
-    return &bfs->queues[(bfs->state->turn + 1) % 2];
-}
-
-/* The tally `before` this vertex is what adding its own returned. */
-PORTABLE void bfs_enqueue(const struct bfs_queue *queue, uint64_t before, int32_t vertex, int64_t first_arc,
-                          uint32_t degree)
-{
-    struct queued entry = {first_arc, (uint32_t)before, vertex};
-    queue->entries[tally_vertices(before)] = entry;
-    uint32_t end = (uint32_t)divide_up(tally_arcs(before) + degree, BFS_TILE);
-    NO_UNROLL
-    for (uint32_t tile = (uint32_t)divide_up(tally_arcs(before), BFS_TILE); tile < end; tile++)
-        queue->tile_starts[tile] = tally_vertices(before);
-}
-
-/* The i-th source, which is read just once, or NO_VERTEX. */
-PORTABLE int32_t bfs_source(const struct bfs_params *bfs, uint32_t i)
-{
-    double source = bfs->sources ? ((const volatile int32_t *)bfs->sources)[i] : bfs->source;
-    return source >= 0 && source < bfs->vertices && source == (int32_t)source ? (int32_t)source : NO_VERTEX;
-}
-
-/* What a stage that shares out arcs works on. */
-struct bfs_sweep {
-    const struct bfs_queue *queue;
-    const int32_t *neighbours;
-    uint64_t tally;
-};
-
-PORTABLE struct bfs_sweep bfs_sweep_of(const struct bfs_params *bfs, uint32_t stage)
-{
-    bool is_frontier = stage == BFS_PUSH;
-    struct bfs_sweep sweep = {is_frontier ? bfs_frontier_queue(bfs) : &bfs->queues[QUEUE_PENDING],
-                              stage <= BFS_PUSH_PENDING ? bfs->out.neighbours : bfs->in.neighbours,
-                              is_frontier ? bfs->state->frontier : bfs->state->pending};
-    return sweep;
-}
+#include "kernels/bfs/search.h"
 
 PORTABLE bool bfs_is_thin(const struct bfs_params *bfs, uint64_t tally)
 {
@@ -183,7 +50,7 @@ PORTABLE uint32_t bfs_stride_tiles(const struct bfs_params *bfs, uint64_t tally)
 /* The depth of the last level of a stride that begins at `depth`. */
 PORTABLE uint32_t bfs_stride_end(const struct bfs_params *bfs, uint32_t depth)
 {
-    return bfs->max_depth - depth < bfs->stride_levels ? bfs->max_depth : depth + bfs->stride_levels - 1;
+    return bfs->max_depth - depth < STRIDE_LEVELS ? bfs->max_depth : depth + STRIDE_LEVELS - 1;
 }
 
 /* Makes the frontier of what the level at `depth` has found, and picks the way to go on. */
@@ -261,11 +128,6 @@ PORTABLE struct phase bfs_next(const void *params, uint32_t finished, uint64_t *
         return bfs_over(BFS_ADOPT_PENDING, pending);
     return finished >= BFS_ADOPT ? bfs_output(bfs)
                                  : bfs_next_level(bfs, depth, queues[0], depth >= strides[0]);
-}
-
-PORTABLE int32_t bfs_parent_out(const struct bfs_params *bfs, uint32_t vertex, int32_t depth)
-{
-    return depth > 0 ? bfs->parents[vertex] : depth == 0 ? (int32_t)vertex : NO_VERTEX;
 }
 
 #endif

@@ -127,7 +127,7 @@ static uint32_t afford(const struct cutter *cutter)
 }
 
 struct stretch {
-    uint32_t rows, slots, longest;
+    uint32_t rows, slots;
     bool is_full; /* the next row has no room */
 };
 
@@ -144,7 +144,6 @@ static struct stretch take_rows(const struct cutter *cutter, uint32_t room, unsi
         if ((stretch.is_full = stretch.slots + slots > room))
             break;
         stretch.slots += (uint32_t)slots;
-        stretch.longest = MAX(stretch.longest, (uint32_t)slots);
     }
     return stretch;
 }
@@ -220,11 +219,11 @@ static struct portion cut_runs(const struct cutter *cutter, uint32_t room)
 {
     enum form form = cutter->format == LK_FORMAT_COO ? FORM_COO : FORM_CSR;
     /* Each of an SM's four schedulers gets as many batches. */
-    uint32_t unit = cutter->round / 8, rounds = MAX(room / unit, 1) * unit;
-    struct stretch stretch = take_rows(cutter, rounds, form == FORM_CSR);
+    uint32_t unit = cutter->round / 8, slots = MAX(room / unit, 1) * unit;
+    struct stretch stretch = take_rows(cutter, slots, form == FORM_CSR);
     struct portion portion = whole_rows(cutter, form, stretch.rows);
     if (is_in_row(cutter) || !stretch.rows) {
-        portion = piece_of_row(cutter, form, rounds);
+        portion = piece_of_row(cutter, form, slots);
         stretch.slots = (uint32_t)(portion.end - portion.begin);
     }
     portion.chunk.lines =
