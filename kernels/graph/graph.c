@@ -38,17 +38,10 @@ static const struct field properties_declared[] = {
     [ID_TYPE] = {"id_type", "of its ids; bytes if it has none", FIELD_CHOICE, .choices = element_names},
 };
 
-/* A borrowed copy, or NULL. */
-static void *fetch(struct maker *maker, const struct block *block)
-{
-    void *copy = maker->borrow(maker, block->bytes);
-    return copy && maker->download(maker, copy, block, 0, block->bytes) == LK_OK ? copy : NULL;
-}
-
 static lk_status copy_ids(struct maker *maker, const struct block *ids, struct graph *graph)
 {
-    const void *copy = fetch(maker, ids);
-    graph->ids = copy ? graph_place_array(maker, copy, ids->bytes) : NULL;
+    const void *copy = maker_fetch(maker, ids);
+    graph->ids = copy ? maker_place(maker, copy, ids->bytes) : NULL;
     return graph->ids ? LK_OK : maker->cause->status;
 }
 
@@ -95,8 +88,8 @@ static lk_status take_arcs(struct maker *maker, const union value *arguments, st
     *graph =
         (struct graph){.vertices = other->vertices, .first_id = other->first_id, .id_type = other->id_type};
     *arcs = (struct pattern){.rows = other->vertices, .cols = other->vertices};
-    if (!(arcs->offsets = fetch(maker, other->out_offsets)) ||
-        !(arcs->columns = fetch(maker, other->out_neighbours)))
+    if (!(arcs->offsets = maker_fetch(maker, other->out_offsets)) ||
+        !(arcs->columns = maker_fetch(maker, other->out_neighbours)))
         return maker->cause->status;
     return other->ids ? copy_ids(maker, other->ids, graph) : LK_OK;
 }

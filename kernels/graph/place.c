@@ -10,12 +10,6 @@ struct placing {
     struct leads *leads;
 };
 
-const struct block *graph_place_array(struct maker *maker, const void *data, size_t bytes)
-{
-    const struct block *block = maker->allocate(maker, LK_DEVICE, bytes);
-    return block && maker->upload(maker, block, 0, data, bytes) == LK_OK ? block : NULL;
-}
-
 /* Moves the neighbours with the most arcs to the front, the best first. The others keep their order. */
 static void promote_best(int32_t *list, uint32_t length, const uint32_t *degrees)
 {
@@ -69,9 +63,9 @@ static bool place_direction(const struct placing *placing, struct pattern *lists
         placing->leads[vertex] = leads_of(list, list_length(lists, vertex));
     }
     size_t vertices = lists->rows, arcs = pattern_entries(lists);
-    return (placed->offsets = graph_place_array(maker, lists->offsets, (vertices + 1) * sizeof(int64_t))) &&
-           (placed->neighbours = graph_place_array(maker, lists->columns, arcs * sizeof(int32_t))) &&
-           (placed->leads = graph_place_array(maker, placing->leads, vertices * sizeof(struct leads)));
+    return (placed->offsets = maker_place(maker, lists->offsets, (vertices + 1) * sizeof(int64_t))) &&
+           (placed->neighbours = maker_place(maker, lists->columns, arcs * sizeof(int32_t))) &&
+           (placed->leads = maker_place(maker, placing->leads, vertices * sizeof(struct leads)));
 }
 
 static struct adjacency adjacency_of(const struct placed *placed)

@@ -5,9 +5,6 @@
 #include "kernels/graph/graph.h"
 #include "kernels/graph/lists.h"
 
-/* A copy in device memory, or NULL. */
-const struct block *graph_place_array(struct maker *maker, const void *data, size_t bytes);
-
 /* Sets the graph's arcs and adjacencies. The lists no longer rise afterwards. */
 lk_status graph_place_lists(struct maker *maker, struct lists *lists, struct graph *graph);
 
