@@ -3,20 +3,23 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "kernels/buffer/buffer.h"
 
 static_assert(MAX_STEPS <= UINT8_MAX + 1, "a step counts back to the first of its span in a byte");
 
-enum { MOST_BORROWED = 64 };
+struct loan {
+    struct block block;
+    struct loan *next;
+};
 
 struct making {
     struct maker maker;
     struct object *object;
     struct step *steps; /* MAX_STEPS places */
     size_t count;
-    struct block borrowed[MOST_BORROWED];
-    unsigned borrowed_count;
+    struct loan *loans;
 };
 
 static const struct block *allocate(struct maker *maker, lk_place place, size_t bytes)
@@ -27,18 +30,43 @@ static const struct block *allocate(struct maker *maker, lk_place place, size_t 
 static void *borrow(struct maker *maker, size_t bytes)
 {
     struct making *making = (struct making *)maker;
-    assert(making->borrowed_count < MOST_BORROWED);
-    struct block *block = &making->borrowed[making->borrowed_count];
-    if (block_borrow(making->object->account, bytes, block, maker->cause) != LK_OK)
+    struct loan *loan = malloc(sizeof *loan);
+    if (!loan) {
+        out_of_memory(maker->cause);
         return NULL;
-    making->borrowed_count++;
-    return block->host;
+    }
+    if (block_borrow(making->object->account, bytes, &loan->block, maker->cause) != LK_OK) {
+        free(loan);
+        return NULL;
+    }
+    LL_PREPEND(making->loans, loan);
+    return loan->block.host;
 }
 
-static void give_back(struct making *making)
+static void end_loan(struct making *making, struct loan **link)
 {
-    while (making->borrowed_count)
-        block_give_back(making->object->account, &making->borrowed[--making->borrowed_count]);
+    struct loan *loan = *link;
+    *link = loan->next;
+    block_give_back(making->object->account, &loan->block);
+    free(loan);
+}
+
+static void give_back(struct maker *maker, const void *borrowed)
+{
+    if (!borrowed)
+        return;
+    struct making *making = (struct making *)maker;
+    struct loan **link = &making->loans;
+    while (*link && (*link)->block.host != borrowed)
+        link = &(*link)->next;
+    assert(*link);
+    end_loan(making, link);
+}
+
+static void end_loans(struct making *making)
+{
+    while (making->loans)
+        end_loan(making, &making->loans);
 }
 
 static struct memory *memory_of(struct maker *maker)
@@ -141,7 +169,7 @@ static lk_status set_up(struct maker *maker, const struct kind *kind, const unio
 
 static lk_status begin(struct making *making, struct object *object, struct cause *cause)
 {
-    *making = (struct making){{cause, allocate, borrow, upload, download, set_up},
+    *making = (struct making){{cause, allocate, borrow, give_back, upload, download, set_up},
                               .object = object,
                               .steps = malloc(MAX_STEPS * sizeof(struct step))};
     return making->steps ? LK_OK : out_of_memory(cause);
@@ -159,7 +187,7 @@ static lk_status finish(struct making *making, lk_status status)
         making->object->program.tiles = making->steps[0].head.tiles;
         making->object->program.traffic = object_traffic(making->object);
     }
-    give_back(making);
+    end_loans(making);
     free(making->steps);
     return status;
 }
@@ -210,7 +238,7 @@ lk_status make_plan(struct object *plan, const struct recipe *recipes, size_t co
     for (size_t i = 0; status == LK_OK && i < count; i++) {
         if (add_step(&making, &recipes[i]) != LK_OK)
             status = blame_step(recipes, i, count, cause);
-        give_back(&making);
+        end_loans(&making);
     }
     if (status == LK_OK)
         status = mark_spans(making.steps, recipes, count, cause);

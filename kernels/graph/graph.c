@@ -42,6 +42,7 @@ static lk_status copy_ids(struct maker *maker, const struct block *ids, struct g
 {
     const void *copy = maker_fetch(maker, ids);
     graph->ids = copy ? maker_place(maker, copy, ids->bytes) : NULL;
+    maker->give_back(maker, copy);
     return graph->ids ? LK_OK : maker->cause->status;
 }
 

@@ -67,6 +67,8 @@ static lk_status join_directions(struct maker *maker, struct lists *lists)
         }
         both.offsets[vertex + 1] = count;
     }
+    pattern_give_back(maker, out);
+    pattern_give_back(maker, in);
     lists->out = lists->in = both;
     return LK_OK;
 }
@@ -78,10 +80,11 @@ lk_status lists_make(struct maker *maker, const struct pattern *arcs, bool undir
     /* A transpose has sorted lists. */
     bool transposed = !is_sorted(arcs);
     if (transposed) {
-        if (pattern_transpose(maker, arcs, false, in))
+        *in = *arcs;
+        if (pattern_flip(maker, in))
             return maker->cause->status;
         drop_repeats_and_loops(in);
-        if (pattern_transpose(maker, in, false, out))
+        if (pattern_transpose(maker, in, out))
             return maker->cause->status;
     } else {
         drop_repeats_and_loops(out);
@@ -90,11 +93,15 @@ lk_status lists_make(struct maker *maker, const struct pattern *arcs, bool undir
     int64_t *cursors = maker->borrow(maker, out->rows * sizeof *cursors);
     if (!cursors)
         return maker->cause->status;
-    if (is_symmetric(out, cursors)) {
+    bool symmetric = is_symmetric(out, cursors);
+    maker->give_back(maker, cursors);
+    if (symmetric) {
+        if (transposed)
+            pattern_give_back(maker, in);
         *in = *out;
         return LK_OK;
     }
-    if (!transposed && pattern_transpose(maker, out, false, in))
+    if (!transposed && pattern_transpose(maker, out, in))
         return maker->cause->status;
     return undirected ? join_directions(maker, lists) : LK_OK;
 }

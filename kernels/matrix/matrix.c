@@ -45,29 +45,48 @@ struct source {
     uint64_t family;
 };
 
-lk_status matrix_list(struct maker *maker, const struct matrix *matrix, struct listing *listing)
+/* Replaces a borrowed array by one that has each item at its origin. Gives NULL if it cannot. */
+static inline void *move_to_origins(struct maker *maker, const void *items, size_t size,
+                                    const int64_t *origins, size_t count)
+{
+    char *moved = maker->borrow(maker, count * size);
+    for (size_t i = 0; moved && i < count; i++)
+        memcpy(moved + origins[i] * size, (const char *)items + i * size, size);
+    maker->give_back(maker, items);
+    return moved;
+}
+
+static int32_t *list_rows(struct maker *maker, const struct pattern *pattern, const int64_t *origins)
+{
+    int32_t *row_indices = maker->borrow(maker, pattern_entries(pattern) * sizeof *row_indices);
+    for (uint32_t row = 0; row_indices && row < pattern->rows; row++)
+        for (int64_t entry = pattern->offsets[row]; entry < pattern->offsets[row + 1]; entry++)
+            row_indices[origins ? origins[entry] : entry] = (int32_t)row;
+    return row_indices;
+}
+
+lk_status matrix_list(struct maker *maker, const struct matrix *matrix, bool with_indices,
+                      struct listing *listing)
 {
     struct pattern pattern;
     const int64_t *origins = NULL;
     size_t count = matrix->packed.entries;
     if (matrix_unpack(maker, &matrix->packed, &pattern) != LK_OK)
         return maker->cause->status;
+    *listing = (struct listing){.columns = with_indices ? pattern.columns : NULL, .slots = pattern.origins};
+    if (!with_indices)
+        maker->give_back(maker, pattern.columns);
     /* Entries that were given in order are already in their places. */
-    *listing =
-        (struct listing){maker->borrow(maker, count * sizeof(int32_t)), pattern.columns, pattern.origins};
-    if (!listing->row_indices ||
-        (matrix->origins && (!(origins = maker_fetch(maker, matrix->origins)) ||
-                             !(listing->columns = maker->borrow(maker, count * sizeof(int32_t))) ||
-                             !(listing->slots = maker->borrow(maker, count * sizeof(int64_t))))))
+    if (matrix->origins &&
+        (!(origins = maker_fetch(maker, matrix->origins)) ||
+         !(listing->slots = move_to_origins(maker, listing->slots, sizeof(int64_t), origins, count)) ||
+         (with_indices &&
+          !(listing->columns = move_to_origins(maker, listing->columns, sizeof(int32_t), origins, count)))))
         return maker->cause->status;
-    for (uint32_t row = 0; row < pattern.rows; row++) {
-        for (int64_t entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; entry++) {
-            int64_t place = origins ? origins[entry] : entry;
-            listing->row_indices[place] = (int32_t)row;
-            listing->columns[place] = pattern.columns[entry];
-            listing->slots[place] = pattern.origins[entry];
-        }
-    }
+    if (with_indices && !(listing->row_indices = list_rows(maker, &pattern, origins)))
+        return maker->cause->status;
+    maker->give_back(maker, origins);
+    maker->give_back(maker, pattern.offsets);
     return LK_OK;
 }
 
@@ -131,7 +150,10 @@ static const int32_t *read_order(struct maker *maker, const struct buffer *buffe
         }
         taken_by[order[i]] = i + 1;
     }
-    return taken_by ? order : NULL;
+    if (!taken_by)
+        return NULL;
+    maker->give_back(maker, taken_by);
+    return order;
 }
 
 static lk_status read_permuted(struct maker *maker, const union value *arguments, struct source *source)
@@ -151,16 +173,21 @@ static lk_status read_permuted(struct maker *maker, const union value *arguments
 
     size_t size = element_size(packed->layout.precision);
     const int32_t *order = read_order(maker, arguments[ORDER].body, packed->rows);
-    const char *slots = order ? maker_fetch(maker, packed->slots) : NULL;
-    char *values = slots ? maker->borrow(maker, packed->entries * size) : NULL;
     struct listing listing;
-    if (!values || matrix_list(maker, a, &listing) != LK_OK)
+    if (!order || matrix_list(maker, a, true, &listing) != LK_OK)
+        return maker->cause->status;
+    const char *slots = maker_fetch(maker, packed->slots);
+    char *values = slots ? maker->borrow(maker, packed->entries * size) : NULL;
+    if (!values)
         return maker->cause->status;
     for (size_t i = 0; i < packed->entries; i++) {
         listing.row_indices[i] = order[listing.row_indices[i]];
         listing.columns[i] = order[listing.columns[i]];
         memcpy(values + i * size, slots + listing.slots[i] * size, size);
     }
+    maker->give_back(maker, order);
+    maker->give_back(maker, slots);
+    maker->give_back(maker, listing.slots);
     *source = (struct source){
         {.rows = packed->rows, .cols = packed->cols}, values, packed->layout.precision, a->format, a->family};
     return pattern_gather(maker, packed->entries, listing.row_indices, listing.columns, true,

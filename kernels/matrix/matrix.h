@@ -20,6 +20,8 @@ struct listing {
     int64_t *slots;
 };
 
-lk_status matrix_list(struct maker *maker, const struct matrix *matrix, struct listing *listing);
+/* Without `with_indices` it lists only the slots. */
+lk_status matrix_list(struct maker *maker, const struct matrix *matrix, bool with_indices,
+                      struct listing *listing);
 
 #endif

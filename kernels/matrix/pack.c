@@ -212,5 +212,6 @@ lk_status matrix_pack(struct maker *maker, const struct pattern *pattern, lk_for
         !pack_portions(&packer, &cut, packed) || !place_chunks(maker, &cut, packed))
         return maker->cause->status;
     sum_up(&cut, packed);
+    pattern_give_back(maker, &stored);
     return LK_OK;
 }

@@ -24,6 +24,7 @@ struct cargo {
     size_t item_size;
 };
 
+/* Takes the pattern's arrays for its own. */
 lk_status matrix_pack(struct maker *maker, const struct pattern *pattern, lk_format format,
                       lk_element precision, struct cargo cargo, struct packed *packed);
 

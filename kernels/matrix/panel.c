@@ -70,6 +70,8 @@ lk_status panels_stack(struct maker *maker, struct pattern *pattern, size_t valu
                 move_entry(pattern, next[row]++, &stacked, to);
         }
     }
+    maker->give_back(maker, next);
+    pattern_give_back(maker, pattern);
     *pattern = stacked;
     *panels = (uint32_t)count;
     return LK_OK;
@@ -86,6 +88,7 @@ lk_status panels_join(struct maker *maker, struct pattern *pattern, uint32_t pan
             for (int64_t entry = pattern->offsets[from]; entry < pattern->offsets[from + 1]; entry++)
                 move_entry(pattern, entry, &joined, row);
     }
+    pattern_give_back(maker, pattern);
     *pattern = joined;
     return LK_OK;
 }

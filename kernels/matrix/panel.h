@@ -8,7 +8,7 @@
 
 #include "kernels/pattern/pattern.h"
 
-/* Where it pays, gives the pattern new arrays, with `*panels` times its rows. Else `*panels` is 1. */
+/* Where it pays, replaces the pattern by one with `*panels` times its rows. Else `*panels` is 1. */
 lk_status panels_stack(struct maker *maker, struct pattern *pattern, size_t value_size, uint32_t *panels);
 
 /* Puts the rows together again, with their entries in the order that they had. */

@@ -49,20 +49,21 @@ lk_status rank_columns(struct maker *maker, struct pattern *pattern, const struc
         columns_in[class_of(counts[col])]++;
         entries_in[class_of(counts[col])] += counts[col];
     }
-    if (!is_skewed(columns_in, entries_in, entries))
+    if (!is_skewed(columns_in, entries_in, entries)) {
+        maker->give_back(maker, counts);
         return LK_OK;
+    }
 
     int32_t next[CLASSES] = {0}, *rank_of = (int32_t *)counts;
     for (unsigned class = 1; class < CLASSES; class ++)
         next[class] = next[class - 1] + (int32_t)columns_in[class - 1];
     for (uint32_t col = 0; col < pattern->cols; col++)
         rank_of[col] = counts[col] ? next[class_of(counts[col])]++ : UNUSED_COLUMN;
-    int32_t *ranked = maker->borrow(maker, entries * sizeof *ranked);
-    if (!ranked || !(*ranks = maker_place(maker, rank_of, pattern->cols * sizeof *rank_of)))
+    if (!(*ranks = maker_place(maker, rank_of, pattern->cols * sizeof *rank_of)))
         return maker->cause->status;
     for (uint64_t entry = 0; entry < entries; entry++)
-        ranked[entry] = rank_of[pattern->columns[entry]];
-    pattern->columns = ranked;
+        pattern->columns[entry] = rank_of[pattern->columns[entry]];
+    maker->give_back(maker, rank_of);
     return LK_OK;
 }
 
@@ -77,5 +78,7 @@ lk_status unrank_columns(struct maker *maker, struct pattern *pattern, const str
             column_of[rank_of[col]] = (int32_t)col;
     for (uint64_t entry = 0; entry < pattern_entries(pattern); entry++)
         pattern->columns[entry] = column_of[pattern->columns[entry]];
+    maker->give_back(maker, rank_of);
+    maker->give_back(maker, column_of);
     return LK_OK;
 }

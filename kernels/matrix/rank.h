@@ -10,7 +10,7 @@
 
 enum { UNUSED_COLUMN = -1 };
 
-/* Where it pays, renumbers the pattern's columns into a new array, and places their ranks on the device. */
+/* Where it pays, renumbers the pattern's columns, and places their ranks on the device. */
 lk_status rank_columns(struct maker *maker, struct pattern *pattern, const struct block **ranks);
 
 /* Gives the columns their own numbers again. */

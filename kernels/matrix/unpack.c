@@ -68,6 +68,8 @@ lk_status matrix_unpack(struct maker *maker, const struct packed *packed, struct
         else
             unpack_runs(&unpacker, &view, BATCH_LINES(packed->layout.precision));
     }
+    maker->give_back(maker, chunks);
+    maker->give_back(maker, index);
     for (uint32_t row = 0; row < pattern->rows; row++)
         pattern->offsets[row + 1] += pattern->offsets[row];
     if (packed->panels > 1)

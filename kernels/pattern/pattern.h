@@ -24,6 +24,13 @@ static inline int64_t pattern_origin(const struct pattern *pattern, uint64_t ent
     return pattern->origins ? pattern->origins[entry] : (int64_t)entry;
 }
 
+static inline void pattern_give_back(struct maker *maker, const struct pattern *pattern)
+{
+    maker->give_back(maker, pattern->offsets);
+    maker->give_back(maker, pattern->columns);
+    maker->give_back(maker, pattern->origins);
+}
+
 /* A client's indices, i32 or i64 from 0. It has `columns`, and one of the other two buffers. */
 struct pattern_source {
     uint32_t rows, cols;
@@ -42,13 +49,15 @@ int32_t *pattern_read_indices(struct maker *maker, const struct buffer *buffer, 
 /*
  * Fills the arrays of a pattern whose `rows` and `cols` are set, from coordinates within it. Unless they
  * come row by row already, they are sorted by row and then column, and equal ones keep their order. The
- * origins count the coordinates. The pattern may take `columns` for its own.
+ * origins count the coordinates. It takes both arrays, which must be borrowed, for its own.
  */
-lk_status pattern_gather(struct maker *maker, uint64_t count, const int32_t *row_indices, int32_t *columns,
+lk_status pattern_gather(struct maker *maker, uint64_t count, int32_t *row_indices, int32_t *columns,
                          bool keep_origins, struct pattern *pattern);
 
-/* Its columns rise within each row. Its origins are those that the entries had in `pattern`. */
-lk_status pattern_transpose(struct maker *maker, const struct pattern *pattern, bool keep_origins,
-                            struct pattern *transposed);
+/* The transpose has no origins, and its columns rise within each row. */
+lk_status pattern_transpose(struct maker *maker, const struct pattern *pattern, struct pattern *transposed);
+
+/* Replaces a pattern by that transpose, in less memory. If it has origins, the entries keep them. */
+lk_status pattern_flip(struct maker *maker, struct pattern *pattern);
 
 #endif

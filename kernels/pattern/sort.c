@@ -23,6 +23,7 @@ struct sorting {
     struct pattern *pattern;
     unsigned band_bits; /* a band has 2^band_bits rows */
     uint32_t bands;
+    uint64_t largest_band;
     struct entries all, spare;
     uint64_t next[MOST_BANDS]; /* for each band, its size; then where its next entry goes */
 };
@@ -53,30 +54,32 @@ static uint64_t starts_from_counts(uint64_t *counts, size_t length, uint64_t fir
     return largest;
 }
 
-/* Makes room for entries with these rows, or sets the cause. */
-static bool begin(struct maker *maker, struct sorting *sorting, uint64_t count, const int32_t *row_indices)
+/* Lays out the bands for entries with these rows. */
+static void begin(struct sorting *sorting, uint64_t count, const int32_t *row_indices)
 {
-    struct pattern *pattern = sorting->pattern;
     choose_bands(sorting, count);
     unsigned band_bits = sorting->band_bits;
     for (uint64_t i = 0; i < count; i++)
         sorting->next[row_indices[i] >> band_bits]++;
-    uint64_t largest = starts_from_counts(sorting->next, sorting->bands, 0);
-    if (!(pattern->offsets = maker->borrow(maker, ((size_t)pattern->rows + 1) * sizeof(int64_t))) ||
-        !(sorting->all.columns = maker->borrow(maker, count * sizeof(int32_t))) ||
-        !(sorting->all.tags = maker->borrow(maker, count * sizeof(uint64_t))) ||
-        !(sorting->spare.tags = maker->borrow(maker, largest * (sizeof(uint64_t) + sizeof(int32_t)))))
-        return false;
-    sorting->spare.columns = (int32_t *)(sorting->spare.tags + largest);
-    return true;
+    sorting->largest_band = starts_from_counts(sorting->next, sorting->bands, 0);
+}
+
+static bool borrow_entries(struct maker *maker, struct entries *entries, uint64_t count)
+{
+    return (entries->columns = maker->borrow(maker, count * sizeof *entries->columns)) &&
+           (entries->tags = maker->borrow(maker, count * sizeof *entries->tags));
+}
+
+static inline uint64_t tag_of(const struct sorting *sorting, uint32_t row, uint64_t origin)
+{
+    return (uint64_t)(row & ((1U << sorting->band_bits) - 1)) << ORIGIN_BITS | origin;
 }
 
 static inline void deal(struct sorting *sorting, uint32_t row, int32_t column, uint64_t origin)
 {
-    uint32_t band = row >> sorting->band_bits, within = row - (band << sorting->band_bits);
-    uint64_t place = sorting->next[band]++;
+    uint64_t place = sorting->next[row >> sorting->band_bits]++;
     sorting->all.columns[place] = column;
-    sorting->all.tags[place] = (uint64_t)within << ORIGIN_BITS | origin;
+    sorting->all.tags[place] = tag_of(sorting, row, origin);
 }
 
 static bool never_fall(const int32_t *indices, uint64_t count)
@@ -133,17 +136,27 @@ static void sort_by_row(const struct sorting *sorting, uint32_t band, uint64_t f
     }
 }
 
-static void finish(const struct sorting *sorting, bool keep_origins)
+/* What it borrows comes late, so that the entries' source can be given back first. */
+static lk_status finish(struct maker *maker, struct sorting *sorting, bool keep_origins)
 {
+    struct pattern *pattern = sorting->pattern;
+    if (!(pattern->offsets = maker->borrow(maker, ((size_t)pattern->rows + 1) * sizeof *pattern->offsets)) ||
+        !borrow_entries(maker, &sorting->spare, sorting->largest_band))
+        return maker->cause->status;
     uint64_t first = 0;
     for (uint32_t band = 0; band < sorting->bands; first = sorting->next[band++]) {
         uint64_t count = sorting->next[band] - first;
         sort_by_column((struct entries){sorting->all.columns + first, sorting->all.tags + first},
-                       sorting->spare, count, sorting->pattern->cols);
+                       sorting->spare, count, pattern->cols);
         sort_by_row(sorting, band, first, count);
     }
-    sorting->pattern->columns = sorting->all.columns;
-    sorting->pattern->origins = keep_origins ? (int64_t *)sorting->all.tags : NULL;
+    maker->give_back(maker, sorting->spare.columns);
+    maker->give_back(maker, sorting->spare.tags);
+    if (!keep_origins)
+        maker->give_back(maker, sorting->all.tags);
+    pattern->columns = sorting->all.columns;
+    pattern->origins = keep_origins ? (int64_t *)sorting->all.tags : NULL;
+    return LK_OK;
 }
 
 static lk_status compress_rows(struct maker *maker, uint64_t count, const int32_t *row_indices,
@@ -160,34 +173,73 @@ static lk_status compress_rows(struct maker *maker, uint64_t count, const int32_
     return LK_OK;
 }
 
-lk_status pattern_gather(struct maker *maker, uint64_t count, const int32_t *row_indices, int32_t *columns,
+lk_status pattern_gather(struct maker *maker, uint64_t count, int32_t *row_indices, int32_t *columns,
                          bool keep_origins, struct pattern *pattern)
 {
     if (never_fall(row_indices, count)) {
         pattern->columns = columns;
         pattern->origins = NULL;
-        return compress_rows(maker, count, row_indices, pattern);
+        lk_status status = compress_rows(maker, count, row_indices, pattern);
+        maker->give_back(maker, row_indices);
+        return status;
     }
     struct sorting sorting = {.pattern = pattern};
-    if (!begin(maker, &sorting, count, row_indices))
+    begin(&sorting, count, row_indices);
+    if (!borrow_entries(maker, &sorting.all, count))
         return maker->cause->status;
     for (uint64_t i = 0; i < count; i++)
         deal(&sorting, (uint32_t)row_indices[i], columns[i], i);
-    finish(&sorting, keep_origins);
-    return LK_OK;
+    maker->give_back(maker, row_indices);
+    maker->give_back(maker, columns);
+    return finish(maker, &sorting, keep_origins);
 }
 
-lk_status pattern_transpose(struct maker *maker, const struct pattern *pattern, bool keep_origins,
-                            struct pattern *transposed)
+/* Deals only the tags of a transpose, and leaves the bands' places as they were. */
+static bool deal_tags(struct maker *maker, struct sorting *sorting, const struct pattern *from)
+{
+    uint64_t count = pattern_entries(from), next[MOST_BANDS];
+    uint64_t *tags = sorting->all.tags = maker->borrow(maker, count * sizeof *tags);
+    memcpy(next, sorting->next, sizeof next);
+    for (uint64_t i = 0; tags && i < count; i++) {
+        uint32_t row = (uint32_t)from->columns[i];
+        tags[next[row >> sorting->band_bits]++] = tag_of(sorting, row, (uint64_t)pattern_origin(from, i));
+    }
+    return tags;
+}
+
+static bool deal_columns(struct maker *maker, struct sorting *sorting, const struct pattern *from)
+{
+    int32_t *columns = sorting->all.columns = maker->borrow(maker, pattern_entries(from) * sizeof *columns);
+    unsigned band_bits = sorting->band_bits;
+    for (uint32_t row = 0; columns && row < from->rows; row++)
+        for (int64_t i = from->offsets[row], end = from->offsets[row + 1]; i < end; i++)
+            columns[sorting->next[from->columns[i] >> band_bits]++] = (int32_t)row;
+    return columns;
+}
+
+lk_status pattern_transpose(struct maker *maker, const struct pattern *pattern, struct pattern *transposed)
+{
+    *transposed = (struct pattern){.rows = pattern->cols, .cols = pattern->rows};
+    struct sorting sorting = {.pattern = transposed};
+    begin(&sorting, pattern_entries(pattern), pattern->columns);
+    if (!deal_tags(maker, &sorting, pattern) || !deal_columns(maker, &sorting, pattern))
+        return maker->cause->status;
+    return finish(maker, &sorting, false);
+}
+
+lk_status pattern_flip(struct maker *maker, struct pattern *pattern)
 {
     const struct pattern from = *pattern;
-    *transposed = (struct pattern){.rows = from.cols, .cols = from.rows};
-    struct sorting sorting = {.pattern = transposed};
-    if (!begin(maker, &sorting, pattern_entries(&from), from.columns))
+    bool keep_origins = from.origins;
+    *pattern = (struct pattern){.rows = from.cols, .cols = from.rows};
+    struct sorting sorting = {.pattern = pattern};
+    begin(&sorting, pattern_entries(&from), from.columns);
+    if (!deal_tags(maker, &sorting, &from))
         return maker->cause->status;
-    for (uint32_t row = 0; row < from.rows; row++)
-        for (uint64_t i = (uint64_t)from.offsets[row], end = (uint64_t)from.offsets[row + 1]; i < end; i++)
-            deal(&sorting, (uint32_t)from.columns[i], (int32_t)row, (uint64_t)pattern_origin(&from, i));
-    finish(&sorting, keep_origins);
-    return LK_OK;
+    maker->give_back(maker, from.origins);
+    if (!deal_columns(maker, &sorting, &from))
+        return maker->cause->status;
+    maker->give_back(maker, from.offsets);
+    maker->give_back(maker, from.columns);
+    return finish(maker, &sorting, keep_origins);
 }

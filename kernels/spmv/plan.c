@@ -51,8 +51,8 @@ static lk_status check(const union value *arguments, struct cause *cause)
 static lk_status make_mirror(struct maker *maker, const struct matrix *a, struct packed *packed,
                              struct mirror *mirror)
 {
-    struct pattern pattern, transposed;
-    if (matrix_unpack(maker, &a->packed, &pattern) || pattern_transpose(maker, &pattern, true, &transposed))
+    struct pattern transposed;
+    if (matrix_unpack(maker, &a->packed, &transposed) || pattern_flip(maker, &transposed))
         return maker->cause->status;
     int64_t *sources = transposed.origins;
     transposed.origins = NULL;

@@ -21,17 +21,21 @@ static void values_tile(const void *params, uint32_t phase, uint32_t tile)
         word_add(move->version, 1);
 }
 
-/* Makes a matrix one end of the move. */
+/* Makes a matrix one end of the move. `indices`, unless it is NULL, gets its rows and columns. */
 static lk_status place_matrix(struct maker *maker, const struct matrix *matrix, struct values_params *move,
-                              struct value_places *end, struct listing *listing)
+                              struct value_places *end, struct listing *indices)
 {
+    struct listing listing;
     const struct block *slots = NULL;
     move->tile = VALUES_TILE;
     move->count = matrix->packed.entries;
     move->size = (uint32_t)element_size(matrix->packed.layout.precision);
-    if (matrix_list(maker, matrix, listing) ||
-        !(slots = maker_place(maker, listing->slots, move->count * sizeof(int64_t))))
+    if (matrix_list(maker, matrix, indices != NULL, &listing) ||
+        !(slots = maker_place(maker, listing.slots, move->count * sizeof(int64_t))))
         return maker->cause->status;
+    maker->give_back(maker, listing.slots);
+    if (indices)
+        *indices = (struct listing){listing.row_indices, listing.columns, NULL};
     *end = (struct value_places){matrix->packed.layout.values, slots->address};
     if (end == &move->to)
         move->version = matrix->version;
@@ -59,11 +63,10 @@ static lk_status plan_set_values(struct maker *maker, const union value *argumen
     const struct matrix *a = arguments[A].body;
     const struct buffer *values = arguments[VALUES].body;
     struct values_params *move = params;
-    struct listing listing;
     move->from.values = values->block->address;
     *tiles = tiles_for(a->packed.entries, VALUES_TILE);
     lk_status status = expect_entries(values, "values", a->packed.layout.precision, a, maker->cause);
-    return status != LK_OK ? status : place_matrix(maker, a, move, &move->to, &listing);
+    return status != LK_OK ? status : place_matrix(maker, a, move, &move->to, NULL);
 }
 
 const struct kind set_values_kind = {
@@ -85,10 +88,9 @@ static lk_status plan_permute(struct maker *maker, const union value *arguments,
     if (a == b || a->family != b->family)
         return fail(maker->cause, LK_ERR_ARGUMENT, "b must be another matrix, made by permuting a");
     struct values_params *move = params;
-    struct listing listing;
     *tiles = tiles_for(a->packed.entries, VALUES_TILE);
-    lk_status status = place_matrix(maker, a, move, &move->from, &listing);
-    return status != LK_OK ? status : place_matrix(maker, b, move, &move->to, &listing);
+    lk_status status = place_matrix(maker, a, move, &move->from, NULL);
+    return status != LK_OK ? status : place_matrix(maker, b, move, &move->to, NULL);
 }
 
 const struct kind permute_kind = {
@@ -118,10 +120,11 @@ static lk_status plan_entries(struct maker *maker, const union value *arguments,
                            i == VALUES ? a->packed.layout.precision : LK_I32, a, maker->cause))
             return maker->cause->status;
     struct values_params *move = params;
-    struct listing listing;
+    struct listing listing = {0};
+    bool with_indices = arguments[ROW_INDICES].body || arguments[COLUMNS].body;
     move->to.values = ((const struct buffer *)arguments[VALUES].body)->block->address;
     *tiles = tiles_for(a->packed.entries, VALUES_TILE);
-    if (place_matrix(maker, a, move, &move->from, &listing))
+    if (place_matrix(maker, a, move, &move->from, with_indices ? &listing : NULL))
         return maker->cause->status;
     for (unsigned i = 0; i < 2; i++) {
         const struct buffer *to = arguments[ROW_INDICES + i].body;

@@ -31,8 +31,10 @@ struct maker {
     struct cause *cause;
     /* A shared block starts as zeros; a device block holds anything. */
     const struct block *(*allocate)(struct maker *maker, lk_place place, size_t bytes);
-    /* Zeroed host memory that lasts until the kind's or type's function returns. 64 times at most. */
+    /* Zeroed host memory that lasts until it is given back, or the kind's or type's function returns. */
     void *(*borrow)(struct maker *maker, size_t bytes);
+    /* Takes what borrow() gave, or NULL. Worth it for what is large, and ends before more is borrowed. */
+    void (*give_back)(struct maker *maker, const void *borrowed);
     lk_status (*upload)(struct maker *maker, const struct block *to, size_t offset, const void *from,
                         size_t bytes);
     lk_status (*download)(struct maker *maker, void *to, const struct block *from, size_t offset,

@@ -4,6 +4,7 @@
 #include "kernels/buffer/buffer.h"
 #include "kernels/graph/graph.h"
 #include "tests/kernels/arcs.h"
+#include "tests/kernels/host_maker.h"
 
 enum { MOST_VERTICES = 24 };
 
@@ -81,58 +82,15 @@ CLIENT_TEST(repeats_and_loops_are_dropped_and_symmetry_is_noticed, "")
 
 /* ---- The lists themselves, which no job shows: the type makes a graph in this process ---- */
 
-struct host_maker {
-    struct maker maker;
-    struct block blocks[48];
-    unsigned count;
-};
-
-static const struct block *host_allocate(struct maker *maker, lk_place place, size_t bytes)
-{
-    struct host_maker *host = (struct host_maker *)maker;
-    void *memory = calloc(bytes + 1, 1);
-    host->blocks[host->count] = (struct block){memory, memory, bytes, .place = place};
-    return &host->blocks[host->count++];
-}
-
-static void *host_borrow(struct maker *maker, size_t bytes)
-{
-    return host_allocate(maker, LK_SHARED, bytes)->host;
-}
-
-static lk_status host_upload(struct maker *maker, const struct block *to, size_t offset, const void *from,
-                             size_t bytes)
-{
-    (void)maker;
-    memcpy((char *)to->host + offset, from, bytes);
-    return LK_OK;
-}
-
-static lk_status host_download(struct maker *maker, void *to, const struct block *from, size_t offset,
-                               size_t bytes)
-{
-    (void)maker;
-    memcpy(to, (const char *)from->host + offset, bytes);
-    return LK_OK;
-}
-
-static union value *argument(union value *arguments, const char *name)
-{
-    unsigned i = 0;
-    while (strcmp(graph_type.declaration.arguments[i].name, name) != 0)
-        i++;
-    return &arguments[i];
-}
-
 static struct graph make_here(struct host_maker *host, const struct arcs *arcs)
 {
     struct block from = {.host = arcs->from, .bytes = arcs->count * sizeof(int32_t)};
     struct block to = {.host = arcs->to, .bytes = from.bytes};
     union value arguments[16] = {0}, properties[8];
-    argument(arguments, "vertices")->integer = arcs->vertices;
-    argument(arguments, "undirected")->integer = arcs->undirected;
-    argument(arguments, "from")->body = &(struct buffer){&from, LK_I32};
-    argument(arguments, "to")->body = &(struct buffer){&to, LK_I32};
+    argument_named(&graph_type.declaration, arguments, "vertices")->integer = arcs->vertices;
+    argument_named(&graph_type.declaration, arguments, "undirected")->integer = arcs->undirected;
+    argument_named(&graph_type.declaration, arguments, "from")->body = &(struct buffer){&from, LK_I32};
+    argument_named(&graph_type.declaration, arguments, "to")->body = &(struct buffer){&to, LK_I32};
     struct graph graph = {0};
     ck_assert_int_eq(graph_type.create(&host->maker, arguments, &graph, properties), LK_OK);
     return graph;
@@ -171,12 +129,8 @@ static bool list_is_right(const struct adjacency *lists, const struct table *tab
 START_TEST(lists_start_with_the_neighbours_that_have_most_arcs)
 {
     for (unsigned short seed = 0; seed < 240; seed++) {
-        struct cause cause;
-        struct host_maker host = {.maker = {.cause = &cause,
-                                            .allocate = host_allocate,
-                                            .borrow = host_borrow,
-                                            .upload = host_upload,
-                                            .download = host_download}};
+        struct host_maker host;
+        host_maker_init(&host);
         struct arcs arcs = small_graph(seed);
         arcs.undirected = seed % 7 == 0;
         struct table table = table_of(&arcs);
@@ -186,8 +140,7 @@ START_TEST(lists_start_with_the_neighbours_that_have_most_arcs)
             if (!list_is_right(&graph.out, &table, vertex, false) ||
                 !list_is_right(&graph.in, &table, vertex, true))
                 ck_abort_msg("with seed %u, vertex %d has a wrong list", seed, vertex);
-        while (host.count)
-            free(host.blocks[--host.count].host);
+        host_maker_destroy(&host);
         arcs_free(&arcs);
     }
 }

@@ -1,0 +1,103 @@
+/* What converting matrices and graphs costs the host. */
+#include <stdlib.h>
+
+#include "kernels/graph/graph.h"
+#include "kernels/matrix/matrix.h"
+#include "protocol/bounds.h"
+#include "tests/daemon/wire.h"
+#include "tests/kernels/host_maker.h"
+#include "tests/support/client.h"
+
+enum { SIDE = 1 << 16, ENTRIES = 32 * SIDE };
+
+/* Of 4-byte elements. They are below SIDE, in no order. */
+static struct buffer random_buffer(struct host_maker *host, lk_element element, size_t length)
+{
+    static unsigned short state[3];
+    const struct block *block = host->maker.allocate(&host->maker, LK_DEVICE, length * sizeof(int32_t));
+    for (size_t i = 0; i < length; i++)
+        ((int32_t *)block->host)[i] = (int32_t)(nrand48(state) % SIDE);
+    return (struct buffer){block, element};
+}
+
+/* Also starts the count anew, as the daemon does for each step. */
+static void assert_peak(struct host_maker *host, const char *what, size_t bytes_an_entry)
+{
+    ck_assert_msg(host->peak <= bytes_an_entry * ENTRIES, "%s held %.1f bytes an entry", what,
+                  (double)host->peak / ENTRIES);
+    host->peak = host->borrowed = 0;
+}
+
+static const struct kind *kind_named(const char *name)
+{
+    const struct kind *const *kind = kinds;
+    while (strcmp((*kind)->declaration.name, name) != 0)
+        kind++;
+    return *kind;
+}
+
+#define ARGUMENT(of, name) argument_named(&(of)->declaration, arguments, name)
+
+START_TEST(edge_list_holds_only_its_copy_and_one_sort)
+{
+    struct host_maker host;
+    host_maker_init(&host);
+    struct buffer from = random_buffer(&host, LK_I32, ENTRIES), to = random_buffer(&host, LK_I32, ENTRIES);
+    union value arguments[MAX_ARGUMENTS] = {0}, properties[MAX_PROPERTIES];
+    ARGUMENT(&graph_type, "vertices")->integer = SIDE;
+    ARGUMENT(&graph_type, "from")->body = &from;
+    ARGUMENT(&graph_type, "to")->body = &to;
+    ARGUMENT(&graph_type, "undirected")->integer = true;
+    ck_assert_int_eq(graph_type.create(&host.maker, arguments, &(struct graph){0}, properties), LK_OK);
+    assert_peak(&host, "an undirected graph", 8 + 12);
+    host_maker_destroy(&host);
+}
+END_TEST
+
+static struct matrix random_matrix(struct host_maker *host, struct buffer *values)
+{
+    struct buffer rows = random_buffer(host, LK_I32, ENTRIES), columns = random_buffer(host, LK_I32, ENTRIES);
+    union value arguments[MAX_ARGUMENTS] = {0}, properties[MAX_PROPERTIES];
+    ARGUMENT(&matrix_type, "rows")->integer = ARGUMENT(&matrix_type, "cols")->integer = SIDE;
+    ARGUMENT(&matrix_type, "row_indices")->body = &rows;
+    ARGUMENT(&matrix_type, "columns")->body = &columns;
+    ARGUMENT(&matrix_type, "values")->body = values;
+    struct matrix matrix = {0};
+    ck_assert_int_eq(matrix_type.create(&host->maker, arguments, &matrix, properties), LK_OK);
+    return matrix;
+}
+
+static void plan_here(struct host_maker *host, const struct kind *kind, const union value *arguments)
+{
+    struct step step = {0};
+    uint64_t tiles = 0;
+    ck_assert_int_eq(kind->plan(&host->maker, arguments, step.params, &tiles), LK_OK);
+}
+
+START_TEST(matrix_and_its_plans_give_back_what_they_are_done_with)
+{
+    struct host_maker host;
+    host_maker_init(&host);
+    struct buffer values = random_buffer(&host, LK_F32, ENTRIES), x = random_buffer(&host, LK_F32, SIDE);
+    struct matrix a = random_matrix(&host, &values);
+    assert_peak(&host, "a matrix", 22);
+
+    const struct kind *spmv = kind_named("spmv");
+    union value arguments[MAX_ARGUMENTS] = {0};
+    ARGUMENT(spmv, "a")->body = &a;
+    ARGUMENT(spmv, "x")->body = ARGUMENT(spmv, "y")->body = &x;
+    ARGUMENT(spmv, "transpose")->integer = LK_TRANSPOSE;
+    plan_here(&host, spmv, arguments);
+    assert_peak(&host, "a transposed spmv", 22);
+
+    plan_here(&host, kind_named("set_values"), (union value[]){{.body = &a}, {.body = &values}});
+    assert_peak(&host, "set_values", 25);
+    host_maker_destroy(&host);
+}
+END_TEST
+
+SUITE(conversion)
+{
+    suite_add(edge_list_holds_only_its_copy_and_one_sort, ONCE);
+    suite_add(matrix_and_its_plans_give_back_what_they_are_done_with, ONCE);
+}
