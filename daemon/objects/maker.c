@@ -192,6 +192,19 @@ static lk_status finish(struct making *making, lk_status status)
     return status;
 }
 
+uint64_t object_effort(const struct object_type *type, const union value *arguments)
+{
+    return type->effort ? type->effort(arguments) : 0;
+}
+
+uint64_t plan_effort(const struct recipe *recipes, size_t count)
+{
+    uint64_t effort = 0;
+    for (size_t i = 0; i < count; i++)
+        effort += recipes[i].kind->effort ? recipes[i].kind->effort(recipes[i].arguments) : 0;
+    return effort;
+}
+
 lk_status make_object(struct object *object, const union value *arguments, struct cause *cause)
 {
     struct making making;

@@ -12,6 +12,10 @@ struct recipe {
     uint32_t repeat, span;        /* the `span` steps from this one on run `repeat` times; 0 means 1 */
 };
 
+/* What making them would take, as effort_fn counts it. These are quick. */
+uint64_t object_effort(const struct object_type *type, const union value *arguments);
+uint64_t plan_effort(const struct recipe *recipes, size_t count);
+
 /* Afterwards the object's program, if it has one, must run once before anything else uses the object. */
 lk_status make_object(struct object *object, const union value *arguments, struct cause *cause);
 

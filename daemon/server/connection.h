@@ -25,13 +25,13 @@ struct request {
     /* For methods that go on later. When the request ends, the first is unreferenced and the second freed. */
     struct object *object;
     void *state;
+    uint64_t effort; /* of making the object */
     void (*hang_up)(
         struct request *request); /* ends one that could wait for good, if its connection closes */
 
     uv_work_t work;
     request_fn *slow_part, *then;
     lk_status slow_status;
-    bool bulky;
     uint64_t after_batches;      /* of destruction */
     struct request *prev, *next; /* while it waits for the pool, or for an arrangement */
 };

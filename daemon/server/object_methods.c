@@ -92,6 +92,7 @@ lk_status method_create(struct request *request)
                          NULL))
         return fail(&request->cause, request->cause.status, "%s: %s", (*type)->declaration.name,
                     request->cause.text);
+    request->effort = object_effort(*type, creation->arguments);
     return request_defer(request, make, set_up);
 }
 

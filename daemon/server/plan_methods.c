@@ -126,5 +126,6 @@ lk_status method_plan(struct request *request)
     for (size_t i = 0; i < count; i++)
         if (decode_step(request, &steps->via.array.ptr[i], &planning->recipes[i]) != LK_OK)
             return blame_step(planning->recipes, i, count, &request->cause);
+    request->effort = plan_effort(planning->recipes, count);
     return request_defer(request, make, add_plan);
 }

@@ -4,9 +4,13 @@
 
 #include "daemon/server/connection.h"
 
-/* Making an object from more than so many bytes is bulky. Only so many do at once, which leaves threads free.
- */
-enum { BULKY_BYTES = 4 << 20, MOST_BULKY = 2 };
+/* A request of more effort is bulky. Only so many run, which leaves threads free. */
+enum { BULKY_EFFORT = 4 << 20, MOST_BULKY = 2 };
+
+static bool is_bulky(const struct request *request)
+{
+    return request->object && request->effort > BULKY_EFFORT;
+}
 
 static void destroy_batch(uv_work_t *work)
 {
@@ -32,7 +36,7 @@ static void slow_part_done(uv_work_t *work, int status)
 {
     (void)status;
     struct request *request = container_of(work, struct request, work);
-    request->server->pool.bulky -= request->bulky;
+    request->server->pool.bulky -= is_bulky(request);
     pool_advance(request->server);
     request_continue(request, request->slow_status == LK_OK ? request->then(request) : request->slow_status);
 }
@@ -47,22 +51,15 @@ void pool_advance(struct server *server)
     }
     struct request *request, *later;
     DL_FOREACH_SAFE (pool->waiting, request, later) {
-        if (request->after_batches > pool->batches_destroyed || (request->bulky && pool->bulky == MOST_BULKY))
+        if (request->after_batches > pool->batches_destroyed ||
+            (is_bulky(request) && pool->bulky == MOST_BULKY))
             continue;
         DL_DELETE(pool->waiting, request);
-        pool->bulky += request->bulky;
+        pool->bulky += is_bulky(request);
         if (request->connection->closed)
             request->slow_part = request_abandon;
         uv_queue_work(server->loop, &request->work, run_slow_part, slow_part_done);
     }
-}
-
-static bool is_bulky(const struct object *object)
-{
-    size_t bytes = 0;
-    for (size_t i = 0; object->type && i < object->use_count; i++)
-        bytes += object->uses[i]->bytes;
-    return bytes > BULKY_BYTES;
 }
 
 void pool_add(struct request *request)
@@ -70,7 +67,6 @@ void pool_add(struct request *request)
     struct server *server = request->server;
     struct pool *pool = &server->pool;
     if (request->object) {
-        request->bulky = is_bulky(request->object);
         /* It allocates, and can count on the memory of all that was freed before it came. */
         request->after_batches =
             pool->batches_destroyed + (pool->being_destroyed != NULL) + (server->dead != NULL);

@@ -113,9 +113,20 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
     return LK_OK;
 }
 
+static uint64_t effort(const union value *arguments)
+{
+    const struct graph *other = arguments[GRAPH].body;
+    uint64_t vertices = arguments[VERTICES].integer == NOT_GIVEN ? 0 : (uint64_t)arguments[VERTICES].integer;
+    if (other)
+        vertices = other->vertices;
+    return pattern_effort(vertices, other ? other->arcs : 0) + vertices * sizeof(struct leads) +
+           reading_effort(arguments[FROM].body) + reading_effort(arguments[TO].body);
+}
+
 const struct object_type graph_type = {
     .declaration = {"graph", "vertices and the arcs between them", DECLARE_ARGUMENTS(fields),
                     DECLARE_RESULTS(properties_declared)},
     .body_size = sizeof(struct graph),
     .create = create,
+    .effort = effort,
 };

@@ -33,8 +33,15 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     return LK_OK;
 }
 
+static uint64_t effort(const union value *arguments)
+{
+    const struct graph *graph = arguments[GRAPH].body;
+    return graph->ids ? 0 : graph->vertices * sizeof(int64_t);
+}
+
 const struct kind vertex_ids_kind = {
     .declaration = {"vertex_ids", "what people call each vertex of a graph", DECLARE_ARGUMENTS(fields)},
     .plan = plan,
+    .effort = effort,
     .tile = vertex_ids_tile,
 };

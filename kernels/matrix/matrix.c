@@ -227,10 +227,22 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
     return status;
 }
 
+static uint64_t effort(const union value *arguments)
+{
+    if (arguments[A].body)
+        return matrix_effort(arguments[A].body);
+    uint64_t sum =
+        arguments[ROWS].integer == NOT_GIVEN ? 0 : pattern_effort((uint64_t)arguments[ROWS].integer, 0);
+    for (unsigned i = OFFSETS; i <= VALUES; i++)
+        sum += reading_effort(arguments[i].body);
+    return sum;
+}
+
 const struct object_type matrix_type = {
     .declaration = {"matrix",
                     "a matrix, from compressed rows, coordinates, all its entries, or another matrix",
                     DECLARE_ARGUMENTS(fields), DECLARE_RESULTS(properties_declared)},
     .body_size = sizeof(struct matrix),
     .create = create,
+    .effort = effort,
 };

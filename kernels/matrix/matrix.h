@@ -14,6 +14,12 @@ struct matrix {
 
 extern const struct object_type matrix_type;
 
+/* The effort of listing or unpacking it. */
+static inline uint64_t matrix_effort(const struct matrix *matrix)
+{
+    return pattern_effort(matrix->packed.rows, matrix->packed.entries);
+}
+
 /* A matrix's entries in the order in which they were given. The arrays are borrowed. */
 struct listing {
     int32_t *row_indices, *columns;

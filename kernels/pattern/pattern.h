@@ -24,6 +24,18 @@ static inline int64_t pattern_origin(const struct pattern *pattern, uint64_t ent
     return pattern->origins ? pattern->origins[entry] : (int64_t)entry;
 }
 
+/* The effort of converting a pattern of that size: the bytes of its arrays. */
+static inline uint64_t pattern_effort(uint64_t rows, uint64_t entries)
+{
+    return rows * sizeof(int64_t) + entries * (sizeof(int32_t) + sizeof(int64_t));
+}
+
+/* The effort of reading a buffer, which may be NULL. */
+static inline uint64_t reading_effort(const struct buffer *buffer)
+{
+    return buffer ? buffer->block->bytes : 0;
+}
+
 static inline void pattern_give_back(struct maker *maker, const struct pattern *pattern)
 {
     maker->give_back(maker, pattern->offsets);

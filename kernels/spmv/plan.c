@@ -112,6 +112,14 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     return LK_OK;
 }
 
+static uint64_t effort(const union value *arguments)
+{
+    const struct matrix *a = arguments[A].body;
+    return arguments[TRANSPOSE].integer == LK_NO_TRANSPOSE
+               ? 0
+               : matrix_effort(a) + pattern_effort(a->packed.cols, 0);
+}
+
 static uint8_t inner_phases(const void *params)
 {
     const struct spmv_params *spmv = params;
@@ -121,6 +129,7 @@ static uint8_t inner_phases(const void *params)
 const struct kind spmv_kind = {
     .declaration = {"spmv", "y = alpha A x + beta y", DECLARE_ARGUMENTS(fields)},
     .plan = plan,
+    .effort = effort,
     .inner_phases = inner_phases,
     .tile = spmv_tile,
 };

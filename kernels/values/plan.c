@@ -51,6 +51,16 @@ static lk_status expect_entries(const struct buffer *buffer, const char *name, l
 
 enum { A, B, VALUES = B, ROW_INDICES, COLUMNS };
 
+static uint64_t effort_of_a(const union value *arguments)
+{
+    return matrix_effort(arguments[A].body);
+}
+
+static uint64_t effort_of_both(const union value *arguments)
+{
+    return matrix_effort(arguments[A].body) + matrix_effort(arguments[B].body);
+}
+
 static const struct field set_values_fields[] = {
     [A] = {"a", "the matrix", FIELD_OBJECT, .access = ACCESS_WRITE, .object = "matrix"},
     [VALUES] = {"values", "for its entries, in the order in which those were given", FIELD_BUFFER,
@@ -72,6 +82,7 @@ static lk_status plan_set_values(struct maker *maker, const union value *argumen
 const struct kind set_values_kind = {
     .declaration = {"set_values", "new values for a matrix's entries", DECLARE_ARGUMENTS(set_values_fields)},
     .plan = plan_set_values,
+    .effort = effort_of_a,
     .tile = values_tile,
 };
 
@@ -97,6 +108,7 @@ const struct kind permute_kind = {
     .declaration = {"permute", "a matrix's values, into a permutation of it",
                     DECLARE_ARGUMENTS(permute_fields)},
     .plan = plan_permute,
+    .effort = effort_of_both,
     .tile = values_tile,
 };
 
@@ -144,5 +156,6 @@ const struct kind entries_kind = {
     .declaration = {"entries", "a matrix's entries, as coordinates and values",
                     DECLARE_ARGUMENTS(entries_fields)},
     .plan = plan_entries,
+    .effort = effort_of_a,
     .tile = values_tile,
 };

@@ -64,11 +64,18 @@ static inline void *maker_scratch(struct maker *maker, size_t bytes)
     return block ? block->address : NULL;
 }
 
+/*
+ * About how many bytes the host must work through to make an object or a step. Only a few that take long are
+ * made at once. It must be quick, and bear arguments that only the declaration has checked.
+ */
+typedef uint64_t effort_fn(const union value *arguments);
+
 struct kind {
     struct declaration declaration;
     bool in_place; /* an output may also be an input */
     /* Checks what the declaration cannot, fills the zeroed params, and counts the tiles of phase 0. */
     lk_status (*plan)(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles);
+    effort_fn *effort; /* NULL if it is always slight */
     /* May be NULL. Phases with lower ids than this write no argument, so they need no fence towards the host.
      */
     uint8_t (*inner_phases)(const void *params);
@@ -81,6 +88,7 @@ struct object_type {
     /* Fills the zeroed body, which from then on is constant, and the properties. */
     lk_status (*create)(struct maker *maker, const union value *arguments, void *body,
                         union value *properties);
+    effort_fn *effort; /* NULL if it is always slight */
 };
 
 /* Indexed by a step's `kind`. Both end with NULL. */

@@ -4,9 +4,8 @@
 #include "kernels/graph/graph.h"
 #include "kernels/matrix/matrix.h"
 #include "protocol/bounds.h"
-#include "tests/daemon/wire.h"
+#include "tests/daemon/scene.h"
 #include "tests/kernels/host_maker.h"
-#include "tests/support/client.h"
 
 enum { SIDE = 1 << 16, ENTRIES = 32 * SIDE };
 
@@ -96,8 +95,89 @@ START_TEST(matrix_and_its_plans_give_back_what_they_are_done_with)
 }
 END_TEST
 
+START_TEST(effort_follows_the_sizes_and_only_conversions_have_any)
+{
+    enum { LARGE = 30000000 };
+    struct matrix wide = {.packed = {.rows = 1, .cols = LARGE}}, full = {.packed.entries = LARGE};
+    const struct kind *spmv = kind_named("spmv");
+    union value arguments[MAX_ARGUMENTS] = {{.body = &full}, {.body = &full}};
+    ck_assert_uint_ge(kind_named("set_values")->effort(arguments), LARGE);
+    ck_assert_uint_ge(kind_named("permute")->effort(arguments), LARGE);
+    ck_assert_uint_ge(kind_named("entries")->effort(arguments), LARGE);
+    ck_assert(!kind_named("bfs")->effort && spmv->effort(arguments) == 0);
+    ARGUMENT(spmv, "transpose")->integer = LK_TRANSPOSE;
+    ck_assert_uint_ge(spmv->effort(arguments), LARGE);
+    ARGUMENT(spmv, "a")->body = &wide;
+    ck_assert_uint_ge(spmv->effort(arguments), LARGE);
+
+    memset(arguments, 0, sizeof arguments);
+    ARGUMENT(&matrix_type, "a")->body = &full;
+    ck_assert_uint_ge(matrix_type.effort(arguments), LARGE);
+    memset(arguments, 0, sizeof arguments);
+    ARGUMENT(&matrix_type, "rows")->integer = LARGE;
+    ck_assert_uint_ge(matrix_type.effort(arguments), LARGE);
+    memset(arguments, 0, sizeof arguments);
+    ARGUMENT(&graph_type, "graph")->body = &(struct graph){.vertices = LARGE};
+    ck_assert_uint_ge(graph_type.effort(arguments), LARGE);
+}
+END_TEST
+
+/* Served in turn by the pool's four threads, it would come after all but three of them. */
+static void assert_small_request_overtakes(bool plans)
+{
+    enum { CONVERSIONS = 24, THREADS_IN_POOL = 4, VERTICES = 1 << 20 };
+    static const char graph[] = "['graph', {'vertices': %d, 'from': %ld, 'to': %ld}]";
+    struct wire *small = wire_open(), *wires[CONVERSIONS];
+    long none[CONVERSIONS], a[CONVERSIONS];
+    for (unsigned i = 0; i < CONVERSIONS; i++) {
+        wires[i] = wire_open();
+        none[i] = wire_handle(wires[i], "create", "['buffer', {'length': 0}]");
+        a[i] = plans ? wire_handle(wires[i], "open", "['a']") : 0;
+    }
+    for (unsigned i = 0; i < CONVERSIONS; i++) {
+        if (plans)
+            wire_ask(wires[i], "plan", "[[{'kind': 'set_values', 'args': {'a': %ld, 'values': %ld}}]]", a[i],
+                     none[i]);
+        else
+            wire_ask(wires[i], "create", graph, VERTICES, none[i], none[i]);
+    }
+    wire_call(small, "version", "[]");
+    wire_call(small, "create", "['buffer', {'place': 'shared', 'length': 64}]");
+    unsigned answered = 0;
+    for (unsigned i = 0; i < CONVERSIONS; i++)
+        answered += wire_has_news(wires[i]);
+    ck_assert_uint_le(answered, CONVERSIONS - THREADS_IN_POOL);
+    for (unsigned i = 0; i < CONVERSIONS; i++) {
+        wire_result(wires[i]);
+        wire_close(wires[i]);
+    }
+    wire_close(small);
+}
+
+CLIENT_TEST(small_request_overtakes_large_graphs_of_no_arcs, "")
+{
+    assert_small_request_overtakes(false);
+    await_empty(client);
+}
+
+CLIENT_TEST(small_request_overtakes_plans_that_convert, "")
+{
+    enum { ROWS = 1 << 23 };
+    struct wire *wire = wire_open();
+    long none = wire_handle(wire, "create", "['buffer', {'length': 0}]");
+    long a = wire_handle(wire, "create", "['matrix', {'rows': %d, 'cols': 0, 'values': %ld}]", ROWS, none);
+    wire_call(wire, "keep", "[%ld, 'a']", a);
+    assert_small_request_overtakes(true);
+    wire_call(wire, "drop", "['a']");
+    wire_close(wire);
+    await_empty(client);
+}
+
 SUITE(conversion)
 {
     suite_add(edge_list_holds_only_its_copy_and_one_sort, ONCE);
     suite_add(matrix_and_its_plans_give_back_what_they_are_done_with, ONCE);
+    suite_add(effort_follows_the_sizes_and_only_conversions_have_any, ONCE);
+    suite_add(small_request_overtakes_large_graphs_of_no_arcs, ONCE);
+    suite_add(small_request_overtakes_plans_that_convert, ONCE);
 }
