@@ -23,8 +23,8 @@ static const struct field fields[] = {
                     .choices = no_yes_names},
     [FIRST_ID] = {"first_id", "what people call vertex 0; the others count on from it", FIELD_INTEGER,
                   .optional = true, .min = INT64_MIN, .max = INT64_MAX},
-    [IDS] = {"ids", "i64 or u64, in place of first_id: what people call each vertex", FIELD_BUFFER,
-             .optional = true, .access = ACCESS_READ},
+    [IDS] = {"ids", "i64 or u64, in place of first_id: what people call each vertex; no two alike",
+             FIELD_BUFFER, .optional = true, .access = ACCESS_READ},
     [GRAPH] = {"graph", "another graph, whose vertices, ids and arcs it takes", FIELD_OBJECT,
                .optional = true, .object = "graph"},
 };
@@ -46,14 +46,80 @@ static lk_status copy_ids(struct maker *maker, const struct block *ids, struct g
     return graph->ids ? LK_OK : maker->cause->status;
 }
 
+static bool ids_rise(const uint64_t *ids, uint32_t count, lk_element type)
+{
+    uint64_t sign = type == LK_I64 ? UINT64_C(1) << 63 : 0;
+    for (uint32_t i = 1; i < count; i++)
+        if ((ids[i - 1] ^ sign) >= (ids[i] ^ sign))
+            return false;
+    return true;
+}
+
+/* By radix, so that no choice of ids makes it slow. An even number of passes leaves them in `ids`. */
+static void sort_ids(uint64_t *ids, uint64_t *spare, uint32_t count)
+{
+    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, PASSES = 6 };
+    for (unsigned pass = 0; pass < PASSES; pass++) {
+        const uint64_t *from = pass % 2 ? spare : ids;
+        uint64_t *to = pass % 2 ? ids : spare;
+        uint32_t next[DIGITS + 1] = {0}, shift = pass * DIGIT_BITS;
+        for (uint32_t i = 0; i < count; i++)
+            next[(from[i] >> shift) % DIGITS + 1]++;
+        for (unsigned digit = 0; digit < DIGITS; digit++)
+            next[digit + 1] += next[digit];
+        for (uint32_t i = 0; i < count; i++)
+            to[next[(from[i] >> shift) % DIGITS]++] = from[i];
+    }
+}
+
+static lk_status refuse_repeated_id(struct maker *maker, const struct graph *graph, uint64_t id)
+{
+    const uint64_t *ids = maker_fetch(maker, graph->ids);
+    if (!ids)
+        return maker->cause->status;
+    uint32_t first = 0;
+    while (ids[first] != id)
+        first++;
+    uint32_t second = first + 1;
+    while (ids[second] != id)
+        second++;
+    bool negative = graph->id_type == LK_I64 && (int64_t)id < 0;
+    return fail(maker->cause, LK_ERR_ARGUMENT,
+                "ids must differ, but vertices %" PRIu32 " and %" PRIu32 " both have %s%" PRIu64, first,
+                second, negative ? "-" : "", negative ? -id : id);
+}
+
+/* Checks the graph's own copy, which no client can rewrite. */
+static lk_status check_ids_differ(struct maker *maker, const struct graph *graph)
+{
+    uint64_t *ids = maker_fetch(maker, graph->ids);
+    if (!ids)
+        return maker->cause->status;
+    if (!ids_rise(ids, graph->vertices, graph->id_type)) {
+        uint64_t *spare = maker->borrow(maker, graph->ids->bytes);
+        if (!spare)
+            return maker->cause->status;
+        sort_ids(ids, spare, graph->vertices);
+        maker->give_back(maker, spare);
+        for (uint32_t i = 1; i < graph->vertices; i++)
+            if (ids[i - 1] == ids[i])
+                return refuse_repeated_id(maker, graph, ids[i]);
+    }
+    maker->give_back(maker, ids);
+    return LK_OK;
+}
+
 static lk_status read_ids(struct maker *maker, const union value *arguments, struct graph *graph)
 {
     const struct buffer *ids = arguments[IDS].body;
+    if (ids && arguments[FIRST_ID].integer)
+        return fail(maker->cause, LK_ERR_ARGUMENT, "give either ids or first_id");
     if (ids) {
         graph->id_type = ids->element == LK_U64 ? LK_U64 : LK_I64;
-        if (buffer_expect(ids, "ids", graph->id_type, graph->vertices, "one for each vertex", maker->cause))
+        if (buffer_expect(ids, "ids", graph->id_type, graph->vertices, "one for each vertex", maker->cause) ||
+            copy_ids(maker, ids->block, graph))
             return maker->cause->status;
-        return copy_ids(maker, ids->block, graph);
+        return check_ids_differ(maker, graph);
     }
     graph->first_id = arguments[FIRST_ID].integer;
     if (graph->vertices && graph->first_id > INT64_MAX - (graph->vertices - 1))

@@ -232,6 +232,11 @@ CLIENT_TEST(bad_graph_is_refused_with_the_cause, "")
         {{.vertices = INT64_C(1) << 31}, "vertices is 2147483648, outside 0..2147483647"},
         {{3, .first_id = INT64_MAX - 1}, "would not fit"},
         {{3, .ids = good, .id_type = LK_I32}, "id_type"},
+        {{3, .first_id = 7, .ids = (int64_t[]){1, 2, 3}}, "either ids or first_id"},
+        {{3, .ids = (int64_t[]){1, 5, 5}}, "vertices 1 and 2 both have 5"},
+        {{4, .ids = (int64_t[]){-2, INT64_MAX - 1, 9, -2}}, "vertices 0 and 3 both have -2"},
+        {{3, .ids = (uint64_t[]){UINT64_MAX, 0, UINT64_MAX}, .id_type = LK_U64},
+         "vertices 0 and 2 both have 18446744073709551615"},
     };
     for (unsigned i = 0; i < sizeof cases / sizeof *cases; i++) {
         lk_graph *graph = NULL;
