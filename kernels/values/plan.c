@@ -6,7 +6,7 @@ static void values_tile(const void *params, uint32_t phase, uint32_t tile)
 {
     (void)phase;
     const struct values_params *move = params;
-    uint64_t first = (uint64_t)tile * VALUES_TILE, count = tile_share(move->count, VALUES_TILE, tile);
+    uint64_t first = (uint64_t)tile * move->tile, count = tile_share(move->count, move->tile, tile);
     for (uint64_t entry = first; entry < first + count; entry++) {
         char *to = (char *)move->to.values + value_place(move->to, entry) * move->size;
         const char *from = (const char *)move->from.values + value_place(move->from, entry) * move->size;
@@ -27,7 +27,6 @@ static lk_status place_matrix(struct maker *maker, const struct matrix *matrix, 
 {
     struct listing listing;
     const struct block *slots = NULL;
-    move->tile = VALUES_TILE;
     move->count = matrix->packed.entries;
     move->size = (uint32_t)element_size(matrix->packed.layout.precision);
     if (matrix_list(maker, matrix, indices != NULL, &listing) ||
@@ -40,6 +39,26 @@ static lk_status place_matrix(struct maker *maker, const struct matrix *matrix, 
     if (end == &move->to)
         move->version = matrix->version;
     return LK_OK;
+}
+
+/*
+ * Sizes and counts the tiles. `buffers` are the values and then any indices. Together, those that are remote
+ * may hold the bus only as long as one tile of a copy does.
+ */
+static uint64_t lay_out_tiles(const struct matrix *matrix, const union value *buffers, unsigned count,
+                              struct values_params *move)
+{
+    size_t remote_bytes = 0; /* of an entry */
+    move->tile = VALUES_TILE;
+    for (unsigned i = 0; i < count; i++) {
+        const struct buffer *buffer = buffers[i].body;
+        if (!buffer || !buffer->block->remote)
+            continue;
+        remote_bytes += i ? sizeof(int32_t) : element_size(matrix->packed.layout.precision);
+        while (move->tile * remote_bytes > buffer_tile_bytes(buffer, NULL))
+            move->tile /= 2;
+    }
+    return tiles_for(matrix->packed.entries, move->tile);
 }
 
 static lk_status expect_entries(const struct buffer *buffer, const char *name, lk_element element,
@@ -74,7 +93,7 @@ static lk_status plan_set_values(struct maker *maker, const union value *argumen
     const struct buffer *values = arguments[VALUES].body;
     struct values_params *move = params;
     move->from.values = values->block->address;
-    *tiles = tiles_for(a->packed.entries, VALUES_TILE);
+    *tiles = lay_out_tiles(a, &arguments[VALUES], 1, move);
     lk_status status = expect_entries(values, "values", a->packed.layout.precision, a, maker->cause);
     return status != LK_OK ? status : place_matrix(maker, a, move, &move->to, NULL);
 }
@@ -99,7 +118,7 @@ static lk_status plan_permute(struct maker *maker, const union value *arguments,
     if (a == b || a->family != b->family)
         return fail(maker->cause, LK_ERR_ARGUMENT, "b must be another matrix, made by permuting a");
     struct values_params *move = params;
-    *tiles = tiles_for(a->packed.entries, VALUES_TILE);
+    *tiles = lay_out_tiles(a, NULL, 0, move);
     lk_status status = place_matrix(maker, a, move, &move->from, NULL);
     return status != LK_OK ? status : place_matrix(maker, b, move, &move->to, NULL);
 }
@@ -135,7 +154,7 @@ static lk_status plan_entries(struct maker *maker, const union value *arguments,
     struct listing listing = {0};
     bool with_indices = arguments[ROW_INDICES].body || arguments[COLUMNS].body;
     move->to.values = ((const struct buffer *)arguments[VALUES].body)->block->address;
-    *tiles = tiles_for(a->packed.entries, VALUES_TILE);
+    *tiles = lay_out_tiles(a, &arguments[VALUES], COLUMNS - VALUES + 1, move);
     if (place_matrix(maker, a, move, &move->from, with_indices ? &listing : NULL))
         return maker->cause->status;
     for (unsigned i = 0; i < 2; i++) {

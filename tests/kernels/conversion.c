@@ -3,6 +3,7 @@
 
 #include "kernels/graph/graph.h"
 #include "kernels/matrix/matrix.h"
+#include "kernels/values/step.h"
 #include "protocol/bounds.h"
 #include "tests/daemon/scene.h"
 #include "tests/kernels/host_maker.h"
@@ -95,6 +96,31 @@ START_TEST(matrix_and_its_plans_give_back_what_they_are_done_with)
 }
 END_TEST
 
+START_TEST(entries_go_to_remote_buffers_in_smaller_tiles)
+{
+    struct host_maker host;
+    host_maker_init(&host);
+    struct buffer given = random_buffer(&host, LK_F32, ENTRIES), out[3];
+    struct matrix a = random_matrix(&host, &given);
+    struct block remote[3];
+    for (unsigned i = 0; i < 3; i++) {
+        remote[i] = *host.maker.allocate(&host.maker, LK_DEVICE, given.block->bytes);
+        remote[i].remote = true;
+        out[i] = (struct buffer){&remote[i], LK_BYTES};
+    }
+    const struct kind *entries = kind_named("entries");
+    union value arguments[] = {{.body = &a}, {.body = &out[0]}, {.body = &out[1]}, {.body = &out[2]}};
+    struct values_params move = {0};
+    uint64_t tiles = 0;
+    ck_assert_int_eq(entries->plan(&host.maker, arguments, &move, &tiles), LK_OK);
+    ck_assert_uint_le(move.tile * (sizeof(float) + 2 * sizeof(int32_t)), buffer_tile_bytes(out, NULL));
+    for (uint32_t tile = 0; tile < tiles; tile++)
+        entries->tile(&move, 0, tile);
+    ck_assert(memcmp(remote[0].host, given.block->host, given.block->bytes) == 0);
+    host_maker_destroy(&host);
+}
+END_TEST
+
 START_TEST(effort_follows_the_sizes_and_only_conversions_have_any)
 {
     enum { LARGE = 30000000 };
@@ -177,6 +203,7 @@ SUITE(conversion)
 {
     suite_add(edge_list_holds_only_its_copy_and_one_sort, ONCE);
     suite_add(matrix_and_its_plans_give_back_what_they_are_done_with, ONCE);
+    suite_add(entries_go_to_remote_buffers_in_smaller_tiles, ONCE);
     suite_add(effort_follows_the_sizes_and_only_conversions_have_any, ONCE);
     suite_add(small_request_overtakes_large_graphs_of_no_arcs, ONCE);
     suite_add(small_request_overtakes_plans_that_convert, ONCE);
