@@ -38,12 +38,12 @@ static const struct field properties_declared[] = {
     [ID_TYPE] = {"id_type", "of its ids; bytes if it has none", FIELD_CHOICE, .choices = element_names},
 };
 
-static lk_status copy_ids(struct maker *maker, const struct block *ids, struct graph *graph)
+static bool copy_ids(struct maker *maker, const struct block *ids, struct graph *graph)
 {
     const void *copy = maker_fetch(maker, ids);
     graph->ids = copy ? maker_place(maker, copy, ids->bytes) : NULL;
     maker->give_back(maker, copy);
-    return graph->ids ? LK_OK : maker->cause->status;
+    return graph->ids;
 }
 
 static bool ids_rise(const uint64_t *ids, uint32_t count, lk_element type)
@@ -117,7 +117,7 @@ static lk_status read_ids(struct maker *maker, const union value *arguments, str
     if (ids) {
         graph->id_type = ids->element == LK_U64 ? LK_U64 : LK_I64;
         if (buffer_expect(ids, "ids", graph->id_type, graph->vertices, "one for each vertex", maker->cause) ||
-            copy_ids(maker, ids->block, graph))
+            !copy_ids(maker, ids->block, graph))
             return maker->cause->status;
         return check_ids_differ(maker, graph);
     }
@@ -158,7 +158,7 @@ static lk_status take_arcs(struct maker *maker, const union value *arguments, st
     if (!(arcs->offsets = maker_fetch(maker, other->out_offsets)) ||
         !(arcs->columns = maker_fetch(maker, other->out_neighbours)))
         return maker->cause->status;
-    return other->ids ? copy_ids(maker, other->ids, graph) : LK_OK;
+    return !other->ids || copy_ids(maker, other->ids, graph) ? LK_OK : maker->cause->status;
 }
 
 static lk_status create(struct maker *maker, const union value *arguments, void *body,

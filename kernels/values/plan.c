@@ -145,15 +145,16 @@ static lk_status plan_entries(struct maker *maker, const union value *arguments,
                               uint64_t *tiles)
 {
     const struct matrix *a = arguments[A].body;
+    const struct buffer *values = arguments[VALUES].body;
+    struct values_params *move = params;
+    move->to.values = values->block->address;
     for (unsigned i = VALUES; i <= COLUMNS; i++)
         if (arguments[i].body &&
             expect_entries(arguments[i].body, entries_fields[i].name,
                            i == VALUES ? a->packed.layout.precision : LK_I32, a, maker->cause))
             return maker->cause->status;
-    struct values_params *move = params;
     struct listing listing = {0};
     bool with_indices = arguments[ROW_INDICES].body || arguments[COLUMNS].body;
-    move->to.values = ((const struct buffer *)arguments[VALUES].body)->block->address;
     *tiles = lay_out_tiles(a, &arguments[VALUES], COLUMNS - VALUES + 1, move);
     if (place_matrix(maker, a, move, &move->from, with_indices ? &listing : NULL))
         return maker->cause->status;
