@@ -20,7 +20,7 @@ PORTABLE void kind_tile(unsigned kind, const void *params, uint32_t phase, uint3
         name##_tile(params, phase, tile, arena); \
         break;
     switch (kind) {
-        EACH_KIND(KIND_TILE)
+        EACH_KIND(KIND_TILE) /* NOLINT(bugprone-branch-clone): kinds may share a tile */
     }
 }
 

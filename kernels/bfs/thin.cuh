@@ -224,7 +224,7 @@ PORTABLE void thin_enter(const thin_level &level, uint32_t first, uint32_t count
     thin_arena *arena = level.arena;
     auto *entries = global<const queued>(bfs_frontier_queue(level.bfs)->entries) + first;
     NO_UNROLL
-    for (uint32_t i = threadIdx.x; i < sizeof arena->seen / sizeof(uint4); i += BLOCK_THREADS)
+    for (uint32_t i = threadIdx.x; i < sizeof arena->seen / (sizeof(uint4)); i += BLOCK_THREADS)
         reinterpret_cast<uint4 *>(arena->seen)[i] = make_uint4(0, 0, 0, 0);
     if (threadIdx.x == 0) {
         arena->counts[0] = 0;

@@ -42,7 +42,7 @@ struct bounds line_bounds(const struct pattern *pattern, const int64_t *entries)
 /* The greatest distance between two columns of a line. */
 static inline uint32_t width_reach(unsigned width)
 {
-    return (UINT32_MAX >> (32 - 8 * width)) - 1;
+    return (width == sizeof(uint8_t) ? UINT8_MAX : width == sizeof(uint16_t) ? UINT16_MAX : UINT32_MAX) - 1;
 }
 
 #endif

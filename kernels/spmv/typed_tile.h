@@ -4,7 +4,9 @@
 /* A real SCALAR drops the imaginary part. */
 static SCALAR TYPED(scalar)(const double *parts)
 {
-    return (SCALAR)CMPLX(parts[0], parts[1]);
+    double complex number;
+    memcpy(&number, parts, sizeof number);
+    return (SCALAR)number;
 }
 
 /* With beta 0, y is not even read: it may hold NaN. */
