@@ -145,7 +145,8 @@ typedef struct lk_arcs {
     const int32_t *from, *to;
     const int64_t *offsets;
     bool undirected; /* each arc leads both ways */
-    /* What people call the vertices. Jobs do not use it: vertex v is first_id + v, or else ids[v]. */
+    /* What people call the vertices. Jobs do not use it: vertex v is first_id + v, or else ids[v],
+     * which must all differ. */
     int64_t first_id;
     const void *ids;
     lk_element id_type; /* LK_I64 or LK_U64; left zero, LK_I64 */

@@ -278,6 +278,7 @@ lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, lk_for
             if (!(cut->portions = maker->borrow(maker, (capacity *= 4) * sizeof *before)))
                 break;
             memcpy(cut->portions, before, cut->count * sizeof *before);
+            maker->give_back(maker, before);
         }
         cut->portions[cut->count++] = cut_next(&cutter);
     }
