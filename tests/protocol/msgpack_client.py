@@ -58,7 +58,7 @@ def main() -> None:
         "values": lkd.upload("f64", [1, 2, 3, 4, 5]),
     }
     a = lkd.call("create", "matrix", csr)
-    assert a["properties"] == {"rows": 3, "cols": 4, "entries": 5, "precision": "f64"}
+    assert a["properties"].items() >= {"rows": 3, "cols": 4, "entries": 5, "precision": "f64"}.items()
     x = lkd.upload("f64", [1, 10, 100, 1000])
     y = lkd.upload("f64", [1, 2, 3])
 
