@@ -20,7 +20,7 @@ lkbench_LDADD += libpeers.a -L$(CUDA_LIBDIR) -lcusparse -lcublas -lcudart_static
 lkbench_LDFLAGS = $(AM_LDFLAGS) -R$(CUDA_LIBDIR)
 
 .cu.o:
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CUDA_COMPILE) -c -o $@ $<
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CUDA_COMPILE) -I$(srcdir)/protocol -c -o $@ $<
 
 -include $(PEER_OBJECTS:=.d)
 CLEANFILES += $(PEER_OBJECTS) $(PEER_OBJECTS:=.d)

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "protocol/lk_codes.h"
+#include "client/lk.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,5 +1,5 @@
 lib_LTLIBRARIES = liblk.la
-liblk_la_SOURCES = client/arg.c client/buffer.c client/call.c client/client.h client/completion.c \
+liblk_la_SOURCES = client/arg.c client/buffer.c client/call.c client/choices.h client/client.h client/completion.c \
 	client/connect.c client/detached.c client/graph.c client/info.c client/job.c client/kinds.c client/matrix.c \
 	client/object.c client/once.c client/partition.c client/plan.c client/policy.c client/source.c
 liblk_la_LIBADD = libprotocol.la

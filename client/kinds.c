@@ -1,6 +1,6 @@
 /* Conveniences for the built-in kinds. They only name arguments. */
+#include "client/choices.h"
 #include "client/client.h"
-#include "protocol/element.h"
 
 #define PLAN_ONE(client, policy, name, args, plan)                                                        \
     lk_plan_create(client, policy, &(lk_step){name, args, .arg_count = sizeof(args) / sizeof *(args)}, 1, \

@@ -76,6 +76,13 @@ void lk_buffer_free(lk_buffer *buffer);
 
 /* ---- Matrices ---- */
 
+/* How the daemon stores a matrix. */
+typedef enum lk_format {
+    LK_FORMAT_AUTO, /* in whichever layout suits each stretch of rows */
+    LK_FORMAT_CSR,  /* compressed rows throughout */
+    LK_FORMAT_COO   /* coordinates throughout */
+} lk_format;
+
 /*
  * Rows and columns count from 0, and there are fewer than 2^31 of each. `values` are of the type `precision`:
  * LK_F32, LK_F64, LK_C64 or LK_C128; left zero, LK_F64. Entries that repeat add up. A symmetric or Hermitian
@@ -245,6 +252,9 @@ lk_policy lk_with_spin_us(lk_policy policy, double spin_us);
 #define LK_FOREVER (-1.0)
 
 /* ---- Plans of the built-in kinds ---- */
+
+/* Which product SpMV forms. */
+typedef enum lk_transpose { LK_NO_TRANSPOSE, LK_TRANSPOSE, LK_CONJUGATE_TRANSPOSE } lk_transpose;
 
 /* y = alpha A x + beta y. With beta 0, what y held is ignored, NaN included. x and y must differ. */
 typedef struct lk_spmv {

@@ -1,6 +1,7 @@
 /* Matrices. */
 #include <inttypes.h>
 
+#include "client/choices.h"
 #include "client/client.h"
 #include "protocol/element.h"
 

@@ -1,4 +1,4 @@
-/* The names and sizes of element types, and the names of the other choices in lk_codes.h. */
+/* The names and sizes of element types, and the names of the choices that no one kind owns. */
 #ifndef PROTOCOL_ELEMENT_H
 #define PROTOCOL_ELEMENT_H
 
@@ -6,11 +6,9 @@
 
 #include "protocol/lk_codes.h"
 
-/* Indexed by lk_element, lk_place, lk_format and lk_transpose. Each ends with NULL. */
+/* Indexed by lk_element and lk_place. Each ends with NULL. */
 extern const char *const element_names[];
 extern const char *const place_names[];
-extern const char *const format_names[];
-extern const char *const transpose_names[];
 
 /* Indexed by a bool. */
 extern const char *const no_yes_names[];

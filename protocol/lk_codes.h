@@ -38,16 +38,6 @@ typedef enum lk_element {
     LK_C128 /* complex: two LK_F64 */
 } lk_element;
 
-/* How the daemon stores a matrix. */
-typedef enum lk_format {
-    LK_FORMAT_AUTO, /* in whichever layout suits each stretch of rows */
-    LK_FORMAT_CSR,  /* compressed rows throughout */
-    LK_FORMAT_COO   /* coordinates throughout */
-} lk_format;
-
-/* Which product SpMV forms. */
-typedef enum lk_transpose { LK_NO_TRANSPOSE, LK_TRANSPOSE, LK_CONJUGATE_TRANSPOSE } lk_transpose;
-
 /* Where a buffer lives. */
 typedef enum lk_place {
     LK_SHARED, /* host memory that client, daemon and GPU all map: small inputs and outputs of a hot loop */

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "client/choices.h"
 #include "client/lkctl/convert.h"
 #include "client/lkctl/object.h"
 #include "client/lkctl/vector.h"
-#include "protocol/element.h"
 
 static enum exit_status open_loaded(const struct session *session, const char *source, lk_matrix **matrix)
 {

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "client/choices.h"
 #include "client/lkctl/convert.h"
 #include "client/lkctl/job.h"
 #include "client/lkctl/matrix.h"

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/choices.h"
 #include "protocol/duration.h"
-#include "protocol/element.h"
 
 #define QUOTE(text) #text
 #define TEXT_OF(macro) QUOTE(macro)

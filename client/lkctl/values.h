@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "client/formats/formats.h"
+#include "client/lk.h"
 
 struct value_type {
     const char *expected; /* completes "--option takes ..." */

@@ -25,7 +25,7 @@ enum { SECTOR_BYTES = 32, SECTOR_PLACES = 2048, THREADS = CHUNK_WARPS * LINE_SLO
 
 struct cutter {
     const struct pattern *pattern;
-    lk_format format;
+    enum format format;
     uint32_t size, batch_lines;
     uint32_t round;     /* the slots that a GPU worker reads at once */
     uint32_t most_rows; /* in a chunk */
@@ -217,7 +217,7 @@ static unsigned least_width(const struct cutter *cutter, const struct portion *p
 
 static struct portion cut_runs(const struct cutter *cutter, uint32_t room)
 {
-    enum form form = cutter->format == LK_FORMAT_COO ? FORM_COO : FORM_CSR;
+    enum form form = cutter->format == FORMAT_COO ? FORM_COO : FORM_CSR;
     /* Each of an SM's four schedulers gets as many batches. */
     uint32_t unit = cutter->round / 8, slots = MAX(room / unit, 1) * unit;
     struct stretch stretch = take_rows(cutter, slots, form == FORM_CSR);
@@ -237,7 +237,7 @@ static struct portion cut_runs(const struct cutter *cutter, uint32_t room)
 static struct portion cut_next(struct cutter *cutter)
 {
     struct portion portion;
-    bool may_choose = cutter->format == LK_FORMAT_AUTO;
+    bool may_choose = cutter->format == FORMAT_AUTO;
     if (!may_choose || !try_dense(cutter, &portion)) {
         uint32_t room = afford(cutter);
         if (!may_choose || is_in_row(cutter) || !try_sliced(cutter, room, &portion))
@@ -249,7 +249,7 @@ static struct portion cut_next(struct cutter *cutter)
     return portion;
 }
 
-lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, lk_format format,
+lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, enum format format,
                       lk_element precision, bool is_ranked, struct arrangement *scratch, struct cut *cut)
 {
     size_t value_size = element_size(precision);

@@ -6,6 +6,7 @@
 #define KERNELS_MATRIX_CUT_H
 
 #include "kernels/matrix/arrange.h"
+#include "kernels/matrix/pack.h"
 
 struct cut {
     struct portion *portions; /* at least one; their chunks lack their places and windows */
@@ -13,7 +14,7 @@ struct cut {
 };
 
 /* `scratch` is for trying arrangements out. The portions are borrowed. */
-lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, lk_format format,
+lk_status cut_pattern(struct maker *maker, const struct pattern *pattern, enum format format,
                       lk_element precision, bool is_ranked, struct arrangement *scratch, struct cut *cut);
 
 #endif

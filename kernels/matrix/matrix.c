@@ -8,6 +8,7 @@ enum { ROWS, COLS, OFFSETS, ROW_INDICES, COLUMNS, VALUES, FORMAT, A, ORDER };
 enum { ENTRIES = COLS + 1, PRECISION, ITS_FORMAT, LAYOUT };
 enum { NOT_GIVEN = -1 };
 
+static const char *const format_names[] = {"auto", "csr", "coo", NULL};
 static const char *const form_names[] = {"sliced", "csr", "coo", "dense", NULL};
 
 #define SIDE FIELD_INTEGER, .optional = true, .fallback.integer = NOT_GIVEN, .max = INT32_MAX
@@ -41,7 +42,7 @@ struct source {
     struct pattern pattern;
     const void *values; /* by origin */
     lk_element precision;
-    lk_format format;
+    enum format format;
     uint64_t family;
 };
 
@@ -120,7 +121,7 @@ static lk_status read_buffers(struct maker *maker, const union value *arguments,
 
     *source = (struct source){{.rows = indices.rows, .cols = indices.cols},
                               .precision = values->element >= LK_F32 ? values->element : LK_F64,
-                              .format = (lk_format)arguments[FORMAT].integer,
+                              .format = (enum format)arguments[FORMAT].integer,
                               .family = ++families};
     if (indices.columns) {
         if (pattern_read(maker, &indices, &source->pattern) ||
@@ -160,7 +161,7 @@ static lk_status read_permuted(struct maker *maker, const union value *arguments
 {
     const struct matrix *a = arguments[A].body;
     bool has_others = arguments[ROWS].integer != NOT_GIVEN || arguments[COLS].integer != NOT_GIVEN ||
-                      arguments[FORMAT].integer != LK_FORMAT_AUTO;
+                      arguments[FORMAT].integer != FORMAT_AUTO;
     for (unsigned i = OFFSETS; i <= VALUES; i++)
         has_others |= arguments[i].body != NULL;
     if (!a || !arguments[ORDER].body || has_others)

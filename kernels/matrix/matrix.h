@@ -6,7 +6,7 @@
 
 struct matrix {
     struct packed packed;
-    lk_format format;
+    enum format format;
     uint64_t family;             /* the same for a matrix and its permutations, whose entries correspond */
     const struct block *origins; /* where each entry was among those given, or NULL if they were in order */
     uint64_t *version;           /* in device memory: above 0, and it rises whenever the values change */

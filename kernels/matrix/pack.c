@@ -194,7 +194,7 @@ static bool place_chunks(struct maker *maker, const struct cut *cut, struct pack
     return true;
 }
 
-lk_status matrix_pack(struct maker *maker, const struct pattern *pattern, lk_format format,
+lk_status matrix_pack(struct maker *maker, const struct pattern *pattern, enum format format,
                       lk_element precision, struct cargo cargo, struct packed *packed)
 {
     *packed = (struct packed){.layout.precision = precision,

@@ -5,6 +5,9 @@
 #include "kernels/matrix/layout.h"
 #include "kernels/pattern/pattern.h"
 
+/* The forms that a user allows: whichever suits each chunk, or one throughout. */
+enum format { FORMAT_AUTO, FORMAT_CSR, FORMAT_COO };
+
 /* A layout, and what the host needs to know of it. */
 struct packed {
     struct layout layout; /* its `values` are `slots` */
@@ -25,7 +28,7 @@ struct cargo {
 };
 
 /* Takes the pattern's arrays for its own. */
-lk_status matrix_pack(struct maker *maker, const struct pattern *pattern, lk_format format,
+lk_status matrix_pack(struct maker *maker, const struct pattern *pattern, enum format format,
                       lk_element precision, struct cargo cargo, struct packed *packed);
 
 /* Gives back the pattern that was packed, with each entry's slot for its origin. */

@@ -15,6 +15,9 @@ enum { STREAM_BYTES = 16 << 20 };
 
 enum { A, X, Y, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, TRANSPOSE };
 
+enum { AS_IT_IS, TRANSPOSED, CONJUGATED };
+static const char *const transpose_names[] = {"no", "yes", "conjugate", NULL};
+
 #define SCALAR(member) \
     FIELD_REAL, .optional = true, .varies = true, .offset = offsetof(struct spmv_params, result.member)
 
@@ -39,7 +42,7 @@ static lk_status check(const union value *arguments, struct cause *cause)
         uint32_t length;
         const char *because;
     } sides[] = {{a->cols, "one for each column of the matrix"}, {a->rows, "one for each row of the matrix"}};
-    unsigned x = arguments[TRANSPOSE].integer != LK_NO_TRANSPOSE, y = !x;
+    unsigned x = arguments[TRANSPOSE].integer != AS_IT_IS, y = !x;
     if (buffer_expect(arguments[X].body, "x", a->layout.precision, sides[x].length, sides[x].because, cause))
         return cause->status;
     return buffer_expect(arguments[Y].body, "y", a->layout.precision, sides[y].length, sides[y].because,
@@ -81,11 +84,11 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     struct spmv_params *spmv = params;
     struct packed a = matrix->packed;
     if (check(arguments, maker->cause) ||
-        (arguments[TRANSPOSE].integer != LK_NO_TRANSPOSE && make_mirror(maker, matrix, &a, &spmv->mirror)))
+        (arguments[TRANSPOSE].integer != AS_IT_IS && make_mirror(maker, matrix, &a, &spmv->mirror)))
         return maker->cause->status;
 
     size_t size = element_size(a.layout.precision);
-    spmv->mirror.conjugate = arguments[TRANSPOSE].integer == LK_CONJUGATE_TRANSPOSE;
+    spmv->mirror.conjugate = arguments[TRANSPOSE].integer == CONJUGATED;
     spmv->a = a.layout;
     spmv->x = x->block->address;
     spmv->result.y = y->block->address;
@@ -115,9 +118,8 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
 static uint64_t effort(const union value *arguments)
 {
     const struct matrix *a = arguments[A].body;
-    return arguments[TRANSPOSE].integer == LK_NO_TRANSPOSE
-               ? 0
-               : matrix_effort(a) + pattern_effort(a->packed.cols, 0);
+    return arguments[TRANSPOSE].integer == AS_IT_IS ? 0
+                                                    : matrix_effort(a) + pattern_effort(a->packed.cols, 0);
 }
 
 static uint8_t inner_phases(const void *params)

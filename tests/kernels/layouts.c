@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "client/choices.h"
 #include "protocol/element.h"
 #include "tests/kernels/triplets.h"
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "client/choices.h"
 #include "protocol/element.h"
 
 static int32_t below(unsigned short *random, int32_t bound)
