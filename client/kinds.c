@@ -35,17 +35,15 @@ lk_status lk_plan_spmv(lk_client *client, lk_policy policy, const lk_spmv *spmv,
     if ((unsigned)spmv->transpose > LK_CONJUGATE_TRANSPOSE)
         return fail(&client->cause, LK_ERR_ARGUMENT, "transpose is %d, which is no lk_transpose",
                     (int)spmv->transpose);
-    lk_arg args[MAX_ARGUMENTS] = {lk_arg_matrix("a", spmv->a), lk_arg_buffer("x", spmv->x),
-                                  lk_arg_buffer("y", spmv->y), lk_arg_real("alpha", spmv->alpha),
-                                  lk_arg_real("beta", spmv->beta)};
-    size_t count = 5;
-    if (spmv->alpha_imag != 0)
-        args[count++] = lk_arg_real("alpha_imag", spmv->alpha_imag);
-    if (spmv->beta_imag != 0)
-        args[count++] = lk_arg_real("beta_imag", spmv->beta_imag);
-    if (spmv->transpose != LK_NO_TRANSPOSE)
-        args[count++] = lk_arg_text("transpose", transpose_names[spmv->transpose]);
-    return lk_plan_create(client, policy, &(lk_step){"spmv", args, .arg_count = count}, 1, plan);
+    lk_arg args[] = {lk_arg_matrix("a", spmv->a),
+                     lk_arg_buffer("x", spmv->x),
+                     lk_arg_buffer("y", spmv->y),
+                     lk_arg_real("alpha", spmv->alpha),
+                     lk_arg_real("beta", spmv->beta),
+                     lk_arg_real("alpha_imag", spmv->alpha_imag),
+                     lk_arg_real("beta_imag", spmv->beta_imag),
+                     lk_arg_text("transpose", transpose_names[spmv->transpose])};
+    return PLAN_ONE(client, policy, "spmv", args, plan);
 }
 
 lk_status lk_plan_set_values(lk_client *client, lk_policy policy, lk_matrix *a, lk_buffer *values,

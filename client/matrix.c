@@ -51,8 +51,7 @@ static lk_status create_sized(lk_client *client, int64_t rows, int64_t cols, lk_
         return fail(&client->cause, LK_ERR_ARGUMENT, "format is %d, which is no lk_format", (int)format);
     source->args[0] = lk_arg_integer("rows", rows);
     source->args[1] = lk_arg_integer("cols", cols);
-    if (format != LK_FORMAT_AUTO)
-        source->args[2] = lk_arg_text("format", format_names[format]);
+    source->args[2] = lk_arg_text("format", format_names[format]);
     return create(client, source, matrix);
 }
 

@@ -67,13 +67,11 @@ static enum exit_status prepare(const struct session *session, struct job *job)
     if (status)
         return status;
 
-    lk_arg args[5] = {lk_arg_graph("graph", graph), sources, lk_arg_buffer("depths", outputs[DEPTHS].buffer)};
-    size_t count = 3;
-    if (with_parents)
-        args[count++] = lk_arg_buffer("parents", outputs[PARENTS].buffer);
-    if (options->given & OPTION(MAX_DEPTH))
-        args[count++] = lk_arg_integer("max_depth", options->max_depth);
-    return job_plan(session, job, (lk_step){"bfs", args, .arg_count = count});
+    lk_arg args[] = {lk_arg_graph("graph", graph), sources, lk_arg_buffer("depths", outputs[DEPTHS].buffer),
+                     lk_arg_buffer("parents", outputs[PARENTS].buffer),
+                     options->given & OPTION(MAX_DEPTH) ? lk_arg_integer("max_depth", options->max_depth)
+                                                        : lk_arg_text("max_depth", NULL)};
+    return job_plan(session, job, (lk_step){"bfs", args, .arg_count = sizeof args / sizeof *args});
 }
 
 static enum exit_status save(const struct session *session, const union object *outputs, const char *path)
