@@ -10,3 +10,8 @@ size_t element_size(lk_element element)
     static const unsigned char sizes[] = {1, 1, 4, 4, 8, 8, 4, 8, 8, 16};
     return (size_t)element < sizeof sizes ? sizes[element] : 0;
 }
+
+bool element_is_complex(lk_element element)
+{
+    return element == LK_C64 || element == LK_C128;
+}

@@ -2,6 +2,7 @@
 #ifndef PROTOCOL_ELEMENT_H
 #define PROTOCOL_ELEMENT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "protocol/lk_codes.h"
@@ -15,5 +16,7 @@ extern const char *const no_yes_names[];
 
 /* 0 for a value that is no element type. */
 size_t element_size(lk_element element);
+
+bool element_is_complex(lk_element element);
 
 #endif

@@ -153,6 +153,19 @@ void array_free(struct array *array)
     *array = (struct array){0};
 }
 
+bool array_make_complex(struct array *array)
+{
+    double *values = reallocarray(array->values, array->length + 1, 2 * sizeof *values);
+    if (!values)
+        return false;
+    for (size_t i = array->length; i-- > 0;) {
+        values[2 * i] = values[i];
+        values[2 * i + 1] = 0;
+    }
+    *array = (struct array){array->length, values, true};
+    return true;
+}
+
 static const struct format *start_output(struct output *output, const char *path, enum content content,
                                          struct format_error *error)
 {

@@ -41,6 +41,9 @@ struct array {
 bool array_load(const char *source, struct array *array, struct format_error *error);
 void array_free(struct array *array);
 
+/* Gives a real array imaginary parts of 0, and room for one more element. False if out of memory. */
+bool array_make_complex(struct array *array);
+
 /* The arcs that leave vertex v, counted from 0, lead to targets[offsets[v]] and so on. They may repeat. */
 struct digraph {
     int64_t vertices;

@@ -112,16 +112,9 @@ static size_t count_cells(const char *line)
 
 static bool make_complex(struct reader *reader)
 {
-    struct array *array = reader->array;
-    double *values = reallocarray(array->values, array->length + 1, COMPLEX * sizeof *values);
-    if (!values)
+    if (!array_make_complex(reader->array))
         return INPUT_FAIL(reader->input, "out of memory");
-    for (size_t i = array->length; i-- > 0;) {
-        values[2 * i] = values[i];
-        values[2 * i + 1] = 0;
-    }
-    *array = (struct array){array->length, values, true};
-    reader->capacity = array->length + 1;
+    reader->capacity = reader->array->length + 1;
     return true;
 }
 

@@ -16,11 +16,6 @@ lk_element element_precision(lk_element element)
     return element == LK_F32 || element == LK_C64 ? LK_F32 : LK_F64;
 }
 
-bool element_is_complex(lk_element element)
-{
-    return element == LK_C64 || element == LK_C128;
-}
-
 static size_t numbers_in(const struct array *array)
 {
     return array->is_complex ? 2 * array->length : array->length;
@@ -32,20 +27,6 @@ enum exit_status convert_check_single(const struct array *array, const char *sou
         if (isfinite(array->values[i]) && isinf((float)array->values[i]))
             return FAIL_WITH(EXIT_USAGE, "%s: %g is too large for single precision: use double", source,
                              array->values[i]);
-    return EXIT_DONE;
-}
-
-static enum exit_status make_complex(struct array *array, const char *source)
-{
-    double *values = reallocarray(array->values, 2 * array->length + 1, sizeof *values);
-    if (!values)
-        return FAIL_WITH(EXIT_REFUSED, "%s: out of memory", source);
-    for (size_t i = array->length; i-- > 0;) {
-        values[2 * i] = values[i];
-        values[2 * i + 1] = 0;
-    }
-    array->values = values;
-    array->is_complex = true;
     return EXIT_DONE;
 }
 
@@ -64,8 +45,8 @@ enum exit_status convert_to_elements(struct array *array, lk_element element, co
 {
     bool single = element_precision(element) == LK_F32;
     enum exit_status status = single ? convert_check_single(array, source) : EXIT_DONE;
-    if (!status && element_is_complex(element) && !array->is_complex)
-        status = make_complex(array, source);
+    if (!status && element_is_complex(element) && !array->is_complex && !array_make_complex(array))
+        status = FAIL_WITH(EXIT_REFUSED, "%s: out of memory", source);
     if (status)
         return status;
     *elements = single ? make_single(array->values, numbers_in(array)) : array->values;

@@ -7,11 +7,11 @@
 
 #include "client/formats/formats.h"
 #include "client/lkctl/report.h"
+#include "protocol/element.h"
 
 /* A precision is LK_F32 or LK_F64, for complex elements too. Integers count as LK_F64. */
 lk_element element_for(lk_element precision, bool is_complex);
 lk_element element_precision(lk_element element);
-bool element_is_complex(lk_element element);
 
 /* Refuses values that would become infinite in single precision. */
 enum exit_status convert_check_single(const struct array *array, const char *source);

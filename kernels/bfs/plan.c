@@ -45,12 +45,12 @@ static const struct field results[] = {
 static lk_status plan_sources(const union value *arguments, struct bfs_params *bfs, struct cause *cause)
 {
     const struct buffer *sources = arguments[SOURCES].body;
-    double source = arguments[SOURCE].real;
+    bfs->source = arguments[SOURCE].real;
     uint64_t count = 1;
     if (!bfs->vertices)
         return fail(cause, LK_ERR_ARGUMENT, "the graph has no vertex to start from");
-    if (!sources && !(source >= 0 && source < bfs->vertices && source == (int32_t)source))
-        return fail(cause, LK_ERR_ARGUMENT, "source is %.17g, outside 0..%" PRIu32, source,
+    if (!sources && bfs_source(bfs, 0) == NO_VERTEX)
+        return fail(cause, LK_ERR_ARGUMENT, "source is %.17g, outside 0..%" PRIu32, bfs->source,
                     bfs->vertices - 1);
     if (sources && buffer_count(sources, "sources", LK_I32, &count, cause) != LK_OK)
         return cause->status;

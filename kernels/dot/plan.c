@@ -26,12 +26,11 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     uint32_t last = 0;
     while (dot_level(length, last).tiles > 1)
         last++;
-    const struct block *sums =
-        maker->allocate(maker, LK_DEVICE, (dot_level(length, last).first_sum + 1) * sizeof(double));
+    double *sums = maker_scratch(maker, (dot_level(length, last).first_sum + 1) * sizeof(double));
     if (!sums)
         return maker->cause->status;
     *(struct dot_params *)params =
-        (struct dot_params){x->block->address, y->block->address, sums->address, length, element == LK_F32};
+        (struct dot_params){x->block->address, y->block->address, sums, length, element == LK_F32};
     *tiles = dot_level(length, 0).tiles;
     return LK_OK;
 }

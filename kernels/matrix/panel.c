@@ -33,13 +33,6 @@ static bool panels_pay(const struct pattern *pattern, uint32_t panel_cols)
     return scattered > pattern->rows / 2;
 }
 
-static bool borrow_arrays(struct maker *maker, struct pattern *pattern, uint64_t entries)
-{
-    return (pattern->offsets = maker->borrow(maker, ((size_t)pattern->rows + 1) * sizeof(int64_t))) &&
-           (pattern->columns = maker->borrow(maker, entries * sizeof(int32_t))) &&
-           (pattern->origins = maker->borrow(maker, entries * sizeof(int64_t)));
-}
-
 /* Adds an entry of `from` to the end of a row of `to`, whose offset is where the next one goes. */
 static void move_entry(const struct pattern *from, int64_t entry, struct pattern *to, uint32_t row)
 {
@@ -59,7 +52,7 @@ lk_status panels_stack(struct maker *maker, struct pattern *pattern, size_t valu
 
     struct pattern stacked = {.rows = (uint32_t)count * rows, .cols = pattern->cols};
     int64_t *next = maker->borrow(maker, rows * sizeof *next);
-    if (!next || !borrow_arrays(maker, &stacked, entries))
+    if (!next || !pattern_borrow(maker, &stacked, entries))
         return maker->cause->status;
     memcpy(next, pattern->offsets, rows * sizeof *next);
     for (uint32_t panel = 0, to = 0; panel < count; panel++) {
@@ -80,7 +73,7 @@ lk_status panels_stack(struct maker *maker, struct pattern *pattern, size_t valu
 lk_status panels_join(struct maker *maker, struct pattern *pattern, uint32_t panels)
 {
     struct pattern joined = {.rows = pattern->rows / panels, .cols = pattern->cols};
-    if (!borrow_arrays(maker, &joined, pattern_entries(pattern)))
+    if (!pattern_borrow(maker, &joined, pattern_entries(pattern)))
         return maker->cause->status;
     for (uint32_t row = 0; row < joined.rows; row++) {
         joined.offsets[row + 1] = joined.offsets[row];

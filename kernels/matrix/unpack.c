@@ -53,9 +53,7 @@ lk_status matrix_unpack(struct maker *maker, const struct packed *packed, struct
     *pattern = (struct pattern){.rows = packed->rows * packed->panels, .cols = packed->cols};
     const struct chunk *chunks = maker_fetch(maker, packed->chunks);
     const char *index = chunks ? maker_fetch(maker, packed->index) : NULL;
-    if (!index || !(pattern->offsets = maker->borrow(maker, ((size_t)pattern->rows + 1) * sizeof(int64_t))) ||
-        !(pattern->columns = maker->borrow(maker, packed->entries * sizeof(int32_t))) ||
-        !(pattern->origins = maker->borrow(maker, packed->entries * sizeof(int64_t))))
+    if (!index || !pattern_borrow(maker, pattern, packed->entries))
         return maker->cause->status;
 
     struct unpacker unpacker = {pattern, 0};

@@ -36,6 +36,14 @@ static inline uint64_t reading_effort(const struct buffer *buffer)
     return buffer ? buffer->block->bytes : 0;
 }
 
+/* Borrows all three arrays for a pattern whose `rows` is set. */
+static inline bool pattern_borrow(struct maker *maker, struct pattern *pattern, uint64_t entries)
+{
+    return (pattern->offsets = maker->borrow(maker, ((size_t)pattern->rows + 1) * sizeof(int64_t))) &&
+           (pattern->columns = maker->borrow(maker, entries * sizeof(int32_t))) &&
+           (pattern->origins = maker->borrow(maker, entries * sizeof(int64_t)));
+}
+
 static inline void pattern_give_back(struct maker *maker, const struct pattern *pattern)
 {
     maker->give_back(maker, pattern->offsets);

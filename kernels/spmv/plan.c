@@ -36,7 +36,8 @@ static const struct field fields[] = {
 static lk_status check(const union value *arguments, struct cause *cause)
 {
     const struct packed *a = &((const struct matrix *)arguments[A].body)->packed;
-    if (a->layout.precision < LK_C64 && (arguments[ALPHA_IMAG].real != 0 || arguments[BETA_IMAG].real != 0))
+    if (!element_is_complex(a->layout.precision) &&
+        (arguments[ALPHA_IMAG].real != 0 || arguments[BETA_IMAG].real != 0))
         return fail(cause, LK_ERR_ARGUMENT, "alpha and beta must be real, since the matrix is");
     const struct {
         uint32_t length;
