@@ -89,11 +89,11 @@ static lk_status refuse_repeated_id(struct maker *maker, const struct graph *gra
                 second, negative ? "-" : "", negative ? -id : id);
 }
 
-/* Checks the graph's own copy, which no client can rewrite. */
-static lk_status check_ids_differ(struct maker *maker, const struct graph *graph)
+/* Checks the copy that was placed, which no client can rewrite. */
+static lk_status place_distinct_ids(struct maker *maker, const struct block *given, struct graph *graph)
 {
-    uint64_t *ids = maker_fetch(maker, graph->ids);
-    if (!ids)
+    uint64_t *ids = maker_fetch(maker, given);
+    if (!ids || !(graph->ids = maker_place(maker, ids, given->bytes)))
         return maker->cause->status;
     if (!ids_rise(ids, graph->vertices, graph->id_type)) {
         uint64_t *spare = maker->borrow(maker, graph->ids->bytes);
@@ -116,10 +116,9 @@ static lk_status read_ids(struct maker *maker, const union value *arguments, str
         return fail(maker->cause, LK_ERR_ARGUMENT, "give either ids or first_id");
     if (ids) {
         graph->id_type = ids->element == LK_U64 ? LK_U64 : LK_I64;
-        if (buffer_expect(ids, "ids", graph->id_type, graph->vertices, "one for each vertex", maker->cause) ||
-            !copy_ids(maker, ids->block, graph))
+        if (buffer_expect(ids, "ids", graph->id_type, graph->vertices, "one for each vertex", maker->cause))
             return maker->cause->status;
-        return check_ids_differ(maker, graph);
+        return place_distinct_ids(maker, ids->block, graph);
     }
     graph->first_id = arguments[FIRST_ID].integer;
     if (graph->vertices && graph->first_id > INT64_MAX - (graph->vertices - 1))
