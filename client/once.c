@@ -51,7 +51,6 @@ lk_status lk_bfs_once(lk_client *client, lk_policy policy, const lk_arcs *arcs, 
     lk_plan *plan = NULL;
     size_t vertices = (size_t)arcs->vertices;
     lk_status status, reading;
-    /* A search writes all over its outputs, which would be slow across PCIe. */
     if ((status = lk_graph_from_arcs(client, arcs, &bfs.graph)) ||
         (status = lk_buffer_create_typed(client, LK_DEVICE, LK_I32, vertices, &bfs.depths)) ||
         (parents && (status = lk_buffer_create_typed(client, LK_DEVICE, LK_I32, vertices, &bfs.parents))) ||

@@ -5,8 +5,8 @@
 #include "kernels/matrix/layout.h"
 
 enum {
-    LEAST_PANEL_ENTRIES =
-        4, /* in a row, on average: with fewer, the panels' sums cost more than the misses */
+    /* In a row, on average: with fewer, the panels' sums cost more than the misses. */
+    LEAST_PANEL_ENTRIES = 4,
     NEAR_COLUMNS = 64,
 };
 

@@ -12,23 +12,23 @@ enum {
     LEAST_COLUMNS = 8 * POPULAR,
     LEAST_ENTRIES = 1 << 21,
     LEAST_ENTRIES_A_COLUMN = 8,
-    CLASSES = 33,
+    GROUPS = 33,
 };
 
 static_assert(LEAST_COLUMNS >= HOT_COLUMNS(sizeof(float)), "a tile copies so many");
 
-/* Counts within a factor of two are one class, the greatest first. Within it columns keep their order. */
-static unsigned class_of(uint32_t count)
+/* Counts within a factor of two are one group, the greatest first. Within it columns keep their order. */
+static unsigned group_of(uint32_t count)
 {
-    return count ? (unsigned)__builtin_clz(count) : CLASSES - 1;
+    return count ? (unsigned)__builtin_clz(count) : GROUPS - 1;
 }
 
 static bool is_skewed(const uint64_t *columns_in, const uint64_t *entries_in, uint64_t entries)
 {
     uint64_t hot = 0, room = POPULAR;
-    for (unsigned class = 0; class < CLASSES && room; class ++) {
-        uint64_t taken = columns_in[class] < room ? columns_in[class] : room;
-        hot += taken ? entries_in[class] / columns_in[class] * taken : 0;
+    for (unsigned group = 0; group < GROUPS && room; group++) {
+        uint64_t taken = columns_in[group] < room ? columns_in[group] : room;
+        hot += taken ? entries_in[group] / columns_in[group] * taken : 0;
         room -= taken;
     }
     return hot > entries / HOT_SHARE;
@@ -36,7 +36,7 @@ static bool is_skewed(const uint64_t *columns_in, const uint64_t *entries_in, ui
 
 lk_status rank_columns(struct maker *maker, struct pattern *pattern, const struct block **ranks)
 {
-    uint64_t entries = pattern_entries(pattern), columns_in[CLASSES] = {0}, entries_in[CLASSES] = {0};
+    uint64_t entries = pattern_entries(pattern), columns_in[GROUPS] = {0}, entries_in[GROUPS] = {0};
     if (pattern->cols < LEAST_COLUMNS || entries < LEAST_ENTRIES ||
         entries / LEAST_ENTRIES_A_COLUMN < pattern->cols)
         return LK_OK;
@@ -46,19 +46,19 @@ lk_status rank_columns(struct maker *maker, struct pattern *pattern, const struc
     for (uint64_t entry = 0; entry < entries; entry++)
         counts[pattern->columns[entry]] += counts[pattern->columns[entry]] < UINT32_MAX;
     for (uint32_t col = 0; col < pattern->cols; col++) {
-        columns_in[class_of(counts[col])]++;
-        entries_in[class_of(counts[col])] += counts[col];
+        columns_in[group_of(counts[col])]++;
+        entries_in[group_of(counts[col])] += counts[col];
     }
     if (!is_skewed(columns_in, entries_in, entries)) {
         maker->give_back(maker, counts);
         return LK_OK;
     }
 
-    int32_t next[CLASSES] = {0}, *rank_of = (int32_t *)counts;
-    for (unsigned class = 1; class < CLASSES; class ++)
-        next[class] = next[class - 1] + (int32_t)columns_in[class - 1];
+    int32_t next[GROUPS] = {0}, *rank_of = (int32_t *)counts;
+    for (unsigned group = 1; group < GROUPS; group++)
+        next[group] = next[group - 1] + (int32_t)columns_in[group - 1];
     for (uint32_t col = 0; col < pattern->cols; col++)
-        rank_of[col] = counts[col] ? next[class_of(counts[col])]++ : UNUSED_COLUMN;
+        rank_of[col] = counts[col] ? next[group_of(counts[col])]++ : UNUSED_COLUMN;
     if (!(*ranks = maker_place(maker, rank_of, pattern->cols * sizeof *rank_of)))
         return maker->cause->status;
     for (uint64_t entry = 0; entry < entries; entry++)
