@@ -28,6 +28,7 @@ typedef struct lk_client lk_client;
 typedef struct lk_buffer lk_buffer;
 typedef struct lk_matrix lk_matrix;
 typedef struct lk_graph lk_graph;
+typedef struct lk_solver lk_solver;
 typedef struct lk_plan lk_plan;
 typedef struct lk_info lk_info;
 
@@ -174,6 +175,71 @@ lk_element lk_graph_id_type(const lk_graph *graph); /* LK_BYTES if it has no `id
 
 /* Gives the graph up. Plans and jobs that use it keep it alive in the daemon. */
 void lk_graph_free(lk_graph *graph);
+
+/* ---- Poisson solvers. docs/poisson.md gives the equations and the methods. ---- */
+
+/* What a wall fixes: the value, or the slope along the axis. A periodic axis is so at both ends. */
+typedef enum lk_boundary { LK_DIRICHLET, LK_NEUMANN, LK_PERIODIC } lk_boundary;
+
+/*
+ * A Dirichlet wall is one step outside the array on a node grid, and half a step on a cell grid. A Neumann
+ * wall is half a step outside on both. Only on a cell grid may the two ends of an axis differ.
+ */
+typedef enum lk_grid { LK_NODE_GRID, LK_CELL_GRID } lk_grid;
+
+typedef enum lk_method {
+    LK_METHOD_AUTO,
+    LK_METHOD_TRANSFORM, /* for any size and boundary */
+    LK_METHOD_BCR2,      /* block cyclic reduction, for sides of 2^k - 1 and Dirichlet walls on a node grid */
+    LK_METHOD_BCR4
+} lk_method;
+
+/* How LK_METHOD_TRANSFORM transforms an axis. */
+typedef enum lk_transform {
+    LK_TRANSFORM_AUTO, /* each axis as suits its length */
+    LK_TRANSFORM_FFT,
+    LK_TRANSFORM_DENSE /* as a matrix product, where the side is at most 512 */
+} lk_transform;
+
+/*
+ * With the problem, these decide the bits of the result, and the partition does not. What is left zero
+ * follows from the size. The numbers keep their meaning in later versions, so they can be saved.
+ */
+typedef struct lk_solver_options {
+    lk_method method;
+    lk_transform transform;
+    int64_t tile; /* about how many points a worker takes at a time, from 256 to 32768 */
+    uint64_t reserved[4];
+} lk_solver_options;
+
+/* (-Laplacian + shift) u = f, in second-order differences. All but `n` may be left zero. */
+typedef struct lk_poisson_problem {
+    int64_t n[3];  /* the sides, the slowest axis first; n[2] is 0 in two dimensions */
+    int64_t count; /* right-hand sides in one job; 0 means 1. All together have fewer than 2^31 points */
+    lk_element precision;       /* LK_F32 or LK_F64; left zero, LK_F64 */
+    double spacing[3];          /* 0 means 1 */
+    double shift;               /* at least 0 */
+    lk_boundary boundary[3][2]; /* each axis's low and high end */
+    lk_grid grid;
+    lk_solver_options options;
+    uint64_t reserved[4];
+} lk_poisson_problem;
+
+/* Checks the problem and makes its tables, which any number of plans can share. */
+lk_status lk_solver_create(lk_client *client, const lk_poisson_problem *problem, lk_solver **solver);
+
+/* The options in force, with the defaults filled in. */
+lk_solver_options lk_solver_get_options(const lk_solver *solver);
+
+size_t lk_solver_scratch_size(const lk_solver *solver);    /* in bytes; often 0 */
+size_t lk_solver_boundary_length(const lk_solver *solver); /* the boundary values of one right-hand side */
+size_t lk_solver_times_length(const lk_solver *solver);    /* the elements of lk_poisson's `times` */
+
+/* It has no shift and no Dirichlet wall. Jobs then take the mean out of f, and give the u whose mean is 0. */
+bool lk_solver_is_singular(const lk_solver *solver);
+
+/* Gives the solver up. Plans and jobs that use it keep it alive in the daemon. */
+void lk_solver_free(lk_solver *solver);
 
 /* ---- Named objects ---- */
 
@@ -348,6 +414,7 @@ lk_arg lk_arg_text(const char *name, const char *value);
 lk_arg lk_arg_buffer(const char *name, const lk_buffer *buffer);
 lk_arg lk_arg_matrix(const char *name, const lk_matrix *matrix);
 lk_arg lk_arg_graph(const char *name, const lk_graph *graph);
+lk_arg lk_arg_solver(const char *name, const lk_solver *solver);
 
 /* An argument that may change from job to job: it takes the plan's input `index`, below LK_MAX_INPUTS. */
 lk_arg lk_arg_input(const char *name, unsigned index);
@@ -450,6 +517,61 @@ lk_status lk_detached_graph(lk_client *client, uint64_t id, const char *name, lk
 
 /* Has the daemon forget the job, and cancel it if it has not ended. */
 lk_status lk_detached_free(lk_client *client, uint64_t id);
+
+/* ---- Poisson solves ---- */
+
+/*
+ * A solve in place. Only `solver` is required, and the buffers have its precision unless they say otherwise.
+ * A job's results[0].real is the mean that it took out of the first right-hand side, or 0.
+ */
+typedef struct lk_poisson {
+    lk_solver *solver;
+    /*
+     * Holds f before a job and u after it: f[i * ldf + j], or f[(i * n[1] + j) * ldf + k], and one right-hand
+     * side after another. Padding stays untouched. With NULL the plan has its own, for lk_poisson_solve().
+     */
+    lk_buffer *f;
+    int64_t ldf; /* 0 means the length of a row */
+    /*
+     * NULL for zeros. Else the values or slopes on the walls, read afresh by each job: axis 0's low wall, its
+     * high wall, then axis 1's and so on, each row-major without padding. A periodic axis's are there but
+     * ignored. The buffer holds one such set for all right-hand sides, or one for each.
+     */
+    lk_buffer *boundary_values;
+    lk_buffer *means;   /* LK_F64: gets the mean that was taken out of each right-hand side */
+    lk_buffer *scratch; /* on the device, of any type; NULL to have lkd allocate it */
+    lk_buffer *times;   /* LK_I64, for lk_poisson_times(). It adds a phase to each job */
+    uint64_t reserved[4];
+} lk_poisson;
+
+lk_status lk_plan_poisson(lk_client *client, lk_policy policy, const lk_poisson *poisson, lk_plan **plan);
+
+/*
+ * Loads `array` into a plan from lk_plan_poisson(), runs it, and copies u back if that is valid. The array is
+ * laid out as the plan's f, and holds `element`: LK_F32 or LK_F64, whichever precision the solver has.
+ */
+lk_status lk_poisson_solve(lk_plan *plan, lk_element element, void *array, lk_completion *completion);
+
+/* The one-call form, with zeros on the walls. `f` has the problem's precision. `mean` may be NULL. */
+lk_status lk_poisson_once(lk_client *client, lk_policy policy, const lk_poisson_problem *problem, void *f,
+                          int64_t ldf, double *mean);
+
+/*
+ * Times the candidates on the policy's partition, on a grid of its own in `place`, and gives the fastest.
+ * Options that the problem sets stay as they are. The policy's deadline and time limit do not apply.
+ */
+lk_status lk_poisson_tune(lk_client *client, lk_policy policy, const lk_poisson_problem *problem,
+                          lk_place place, lk_solver_options *best);
+
+typedef struct lk_phase_time {
+    char name[128]; /* such as "tridiagonal", or "copy in + boundary" for a phase that does both */
+    int64_t tiles;
+    double us; /* from its start to that of the next */
+    uint64_t reserved[2];
+} lk_phase_time;
+
+/* Reads the last job's phases from a plan's `times`. *count is their number, even if `room` is less. */
+lk_status lk_poisson_times(lk_buffer *times, lk_phase_time *phases, size_t room, size_t *count);
 
 /* ---- Asking the daemon ---- */
 
