@@ -43,6 +43,11 @@ lk_arg lk_arg_graph(const char *name, const lk_graph *graph)
     return arg_held(name, (const struct held *)graph);
 }
 
+lk_arg lk_arg_solver(const char *name, const lk_solver *solver)
+{
+    return arg_held(name, (const struct held *)solver);
+}
+
 lk_status args_check(lk_client *client, const lk_arg *args, size_t count)
 {
     if (count > MAX_ARGUMENTS)

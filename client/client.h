@@ -7,17 +7,26 @@
 #include "protocol/ring.h"
 #include "protocol/stream.h"
 
-/* The start of a buffer, a matrix, a graph or a plan. */
+/* The start of a buffer, a matrix, a graph, a solver or a plan. */
 struct held {
     lk_client *client;
     uint64_t handle;
     void *mapping; /* of a shared buffer */
     size_t mapped_bytes;
+    size_t sharers; /* holders beyond the first */
     struct held *prev, *next;
+};
+
+/* The shape of a row-major array of LK_F32 or LK_F64. */
+struct rows {
+    lk_element element;
+    size_t count, length, stride;
 };
 
 struct lk_plan {
     struct held held;
+    lk_buffer *in_place; /* what host arrays are loaded into, or NULL. The plan is one of its holders */
+    struct rows rows;    /* of `in_place` */
     double inputs[LK_MAX_INPUTS];
     uint64_t spin_ns;
 };
@@ -107,7 +116,10 @@ lk_status job_answered(lk_client *client, const struct message *reply);
 /* Allocates `size` bytes that start with a struct held, for the handle in a reply. */
 lk_status held_adopt(lk_client *client, const msgpack_object *reply, size_t size, void **held);
 
-/* Frees it in the daemon and here, and leaves the client's last error as it was. */
+/* Adds a holder, who owes a held_free(). */
+void held_share(struct held *held);
+
+/* For the last holder, frees it in the daemon and here. Leaves the client's last error as it was. */
 void held_free(struct held *held);
 void held_forget(struct held *held);
 
@@ -130,6 +142,20 @@ void args_pack(msgpack_packer *packer, const lk_arg *args, size_t count);
 /* A shared buffer that holds a copy of `data`, or zeros for NULL. */
 lk_status buffer_from_host(lk_client *client, lk_element element, size_t length, const void *data,
                            lk_buffer **buffer);
+
+/* ---- rows.c ---- */
+
+/* The elements from the start of the first row to the end of the last. */
+size_t rows_span(const struct rows *rows);
+
+/* Each converts between the buffer's `rows` and an array of `element`, and keeps the padding of both. */
+lk_status rows_write(lk_buffer *buffer, const struct rows *rows, lk_element element, const void *array);
+lk_status rows_read(lk_buffer *buffer, const struct rows *rows, lk_element element, void *array);
+
+/* ---- solver.c ---- */
+
+/* All of its right-hand sides, without padding. */
+struct rows solver_rows(const lk_solver *solver);
 
 /* ---- source.c ---- */
 

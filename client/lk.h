@@ -41,8 +41,8 @@ typedef struct lk_info lk_info;
 lk_status lk_connect(const char *path, lk_client **client);
 
 /*
- * Cancels the client's jobs, and frees it with all its buffers, matrices, graphs, plans and partitions. Named
- * objects, detached jobs and partitions that were asked to stay remain.
+ * Cancels the client's jobs, and frees it with all its buffers, matrices, graphs, solvers, plans and
+ * partitions. Named objects, detached jobs and partitions that were asked to stay remain.
  */
 void lk_disconnect(lk_client *client);
 
@@ -548,7 +548,7 @@ lk_status lk_plan_poisson(lk_client *client, lk_policy policy, const lk_poisson 
 
 /*
  * Loads `array` into a plan from lk_plan_poisson(), runs it, and copies u back if that is valid. The array is
- * laid out as the plan's f, and holds `element`: LK_F32 or LK_F64, whichever precision the solver has.
+ * laid out as the plan's f, and holds `element`: LK_F32 or LK_F64, converted if the solver has the other.
  */
 lk_status lk_poisson_solve(lk_plan *plan, lk_element element, void *array, lk_completion *completion);
 

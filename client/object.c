@@ -1,4 +1,4 @@
-/* What buffers, matrices, graphs and plans have in common: a handle in the daemon. */
+/* What buffers, matrices, graphs, solvers and plans have in common: a handle in the daemon. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <utlist.h>
@@ -39,10 +39,19 @@ void held_forget(struct held *held)
     free(held);
 }
 
+void held_share(struct held *held)
+{
+    held->sharers++;
+}
+
 void held_free(struct held *held)
 {
     if (!held)
         return;
+    if (held->sharers) {
+        held->sharers--;
+        return;
+    }
     free_handle(held->client, &(msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = held->handle}});
     held_forget(held);
 }

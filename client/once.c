@@ -66,3 +66,22 @@ done:
     lk_graph_free(bfs.graph);
     return status;
 }
+
+lk_status lk_poisson_once(lk_client *client, lk_policy policy, const lk_poisson_problem *problem, void *f,
+                          int64_t ldf, double *mean)
+{
+    lk_poisson poisson = {.ldf = ldf};
+    lk_plan *plan = NULL;
+    lk_completion completion;
+    lk_status status;
+    if ((status = lk_solver_create(client, problem, &poisson.solver)) ||
+        (status = lk_plan_poisson(client, policy, &poisson, &plan)))
+        goto done;
+    status = lk_poisson_solve(plan, plan->rows.element, f, &completion);
+    if (status <= LK_LATE && mean)
+        *mean = completion.results[0].real;
+done:
+    lk_plan_free(plan);
+    lk_solver_free(poisson.solver);
+    return status;
+}

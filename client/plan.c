@@ -66,5 +66,7 @@ uint64_t lk_plan_id(const lk_plan *plan)
 
 void lk_plan_free(lk_plan *plan)
 {
+    if (plan)
+        lk_buffer_free(plan->in_place);
     held_free((struct held *)plan);
 }
