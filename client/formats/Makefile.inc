@@ -1,6 +1,7 @@
 # Link with: libformats.a $(FORMATS_LIBS) -lm.
 noinst_LIBRARIES += libformats.a
 libformats_a_SOURCES = \
+	client/formats/canvas.c client/formats/canvas.h \
 	client/formats/cells.c client/formats/cells.h \
 	client/formats/csr.c client/formats/csr.h \
 	client/formats/decimal.c client/formats/decimal.h \
@@ -13,6 +14,8 @@ libformats_a_SOURCES = \
 	client/formats/format.h \
 	client/formats/formats.c client/formats/formats.h \
 	client/formats/generate.c client/formats/generate.h \
+	client/formats/grid.h \
+	client/formats/heatmap.c \
 	client/formats/ids.c client/formats/ids.h \
 	client/formats/input.c client/formats/input.h \
 	client/formats/members.c client/formats/members.h \
@@ -26,6 +29,9 @@ libformats_a_SOURCES = \
 	client/formats/number.c client/formats/number.h \
 	client/formats/output.c client/formats/output.h \
 	client/formats/scipy.c client/formats/scipy.h \
+	client/formats/shape.c client/formats/shape.h \
+	client/formats/slices.c client/formats/slices.h \
 	client/formats/sort.c client/formats/sort.h \
+	client/formats/table.c client/formats/table.h \
 	client/formats/tar.c \
 	client/formats/text.c

@@ -5,17 +5,49 @@
 /* Columns transposed together: enough to fill cache lines of a row, few enough for the TLB. */
 enum { BAND = 16 };
 
+/* The steps count numbers: from one column to the next before, and from one row to the next after. */
+struct plane {
+    size_t rows, cols, width;
+    size_t column_step, row_step;
+};
+
+static void transpose(const struct plane *plane, const double *from, double *to)
+{
+    for (size_t first = 0; first < plane->cols; first += BAND) {
+        size_t end = first + BAND < plane->cols ? first + BAND : plane->cols;
+        for (size_t row = 0; row < plane->rows; row++)
+            for (size_t column = first; column < end; column++)
+                for (size_t part = 0; part < plane->width; part++)
+                    to[row * plane->row_step + column * plane->width + part] =
+                        from[column * plane->column_step + row * plane->width + part];
+    }
+}
+
 static void copy_columns(const struct dense *dense, double *values)
 {
-    size_t width = width_of(dense->values.is_complex);
-    for (int64_t first = 0; first < dense->cols; first += BAND) {
-        int64_t end = first + BAND < dense->cols ? first + BAND : dense->cols;
-        for (int64_t row = 0; row < dense->rows; row++)
-            for (int64_t column = first; column < end; column++)
-                for (size_t part = 0; part < width; part++)
-                    values[(row * dense->cols + column) * width + part] =
-                        dense->values.values[(column * dense->rows + row) * width + part];
-    }
+    size_t rows = (size_t)dense->rows, cols = (size_t)dense->cols, width = width_of(dense->values.is_complex);
+    transpose(&(struct plane){rows, cols, width, rows * width, cols * width}, dense->values.values, values);
+}
+
+/* The outer axes are transposed for each place on the inner ones, of which there are at most two. */
+bool dense_to_row_major(struct input *input, struct grid *grid)
+{
+    const struct shape *shape = &grid->shape;
+    struct array *array = &grid->array;
+    size_t rows = shape->sides[0], cols = shape_columns(shape), width = width_of(array->is_complex);
+    if (array->length == 0 || array->length == rows || array->length == cols)
+        return true;
+    double *values = allocate_large(array->length, width * sizeof *values);
+    if (!values)
+        return INPUT_FAIL(input, "out of memory");
+    size_t inner = array->length / rows / cols, second = shape->axes > 2 ? shape->sides[1] : 1;
+    struct plane plane = {rows, cols, width, inner * rows * width, inner * cols * width};
+    for (size_t i = 0; i < inner; i++)
+        transpose(&plane, array->values + i * rows * width,
+                  values + (i % second * (inner / second) + i / second) * cols * width);
+    free(array->values);
+    array->values = values;
+    return true;
 }
 
 static void copy_triangle(const struct dense *dense, double *values)

@@ -2,6 +2,7 @@
 #ifndef FORMATS_DENSE_H
 #define FORMATS_DENSE_H
 
+#include "client/formats/grid.h"
 #include "client/formats/input.h"
 
 struct dense {
@@ -13,6 +14,9 @@ struct dense {
 
 /* Uses up the values, also when it fails. Every entry is kept, but a skew matrix has none on its diagonal. */
 bool dense_to_sparse(struct input *input, struct dense *dense, struct sparse *matrix);
+
+/* Makes a grid row-major whose first axis runs fastest, as in Fortran. */
+bool dense_to_row_major(struct input *input, struct grid *grid);
 
 /* Refuses a matrix that cannot stand for a graph. */
 bool check_square(struct input *input, int64_t rows, int64_t cols);

@@ -15,7 +15,7 @@ enum { MAX_DIGITS = 19, MAX_HEADER_BYTES = 1024, MAX_USUAL_CELLS = 6 };
 enum end { FROM, TO };
 
 /* How many cells a line has, and how many up to the last that is not empty. */
-struct shape {
+struct breadth {
     size_t cells, filled;
 };
 
@@ -30,7 +30,7 @@ struct reader {
     int64_t first_line;
     char separator;
     size_t columns[2];
-    struct shape shape;
+    struct breadth shape;
 
     int64_t promised, promise_line; /* by SNAP's comment "# Nodes: 7115 Edges: 103689" */
     bool undirected;                /* then SNAP may count an edge once and list it both ways */
@@ -213,9 +213,9 @@ static bool find_columns(struct reader *reader, const char *line)
                                      "\"from\" and \"to\", or put # before a title");
 }
 
-static struct shape split(const struct reader *reader, char *line, char *ends[2])
+static struct breadth split(const struct reader *reader, char *line, char *ends[2])
 {
-    struct shape shape = {0};
+    struct breadth shape = {0};
     for (char *rest = line; rest;) {
         char *cell = cells_next(&rest, reader->separator);
         /* A comment may follow, or NetworkX's {'weight': 2}. */
@@ -270,7 +270,7 @@ static bool read_edge(struct reader *reader, char *line)
             return false;
     }
     char *ends[2] = {NULL, NULL};
-    struct shape shape = split(reader, line, ends);
+    struct breadth shape = split(reader, line, ends);
     if (!ends[FROM] || !ends[TO])
         return INPUT_FAIL(input, "expected the two vertices of an edge, but found %zu field%s%s", shape.cells,
                           shape.cells == 1 ? "" : "s",

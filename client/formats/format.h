@@ -4,7 +4,9 @@
 
 #include <stdio.h>
 
+#include "client/formats/grid.h"
 #include "client/formats/input.h"
+#include "client/formats/output.h"
 
 /*
  * What a format cannot do is NULL. Readers get a zeroed result, which the caller frees if they fail. The
@@ -16,12 +18,14 @@ struct format {
     bool (*read_sparse)(struct input *input, struct sparse *matrix);
     bool (*read_graph)(struct input *input, struct digraph *graph);
     bool (*read_array)(struct input *input, struct array *array);
-    void (*write_array)(FILE *file, const struct array *array, lk_element precision);
+    bool (*read_grid)(struct input *input, struct grid *grid);
+    /* A vector is a grid of one axis. */
+    bool (*write_grid)(const struct output *output, const struct grid *grid, lk_element precision);
     bool (*write_sparse)(FILE *file, const struct sparse *matrix, lk_element precision);
 };
 
-extern const struct format format_dimacs, format_edges, format_metis, format_mtx, format_npy, format_npz,
-    format_tar, format_text;
+extern const struct format format_dimacs, format_edges, format_heatmap, format_metis, format_mtx, format_npy,
+    format_npz, format_tar, format_text;
 
 /* METIS has no mark. This tells whether plain text starts like it, and unlike any list of edges. */
 bool metis_is_likely(const struct input *input);

@@ -1,7 +1,6 @@
 /* Picks the generator or the format that a source or an output path stands for. */
 #include "client/formats/formats.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -92,14 +91,30 @@ static bool read_graph(struct input *input, struct digraph *graph)
     return check_unpacked(input) && format->read_graph(input, graph);
 }
 
+static bool refuse_format(struct input *input, const char *wanted, const struct format *format)
+{
+    return INPUT_FAIL(input, "%s cannot be read from %s: give .npy, .mtx, .csv or .txt", wanted,
+                      format->name);
+}
+
 static bool read_array(struct input *input, struct array *array)
 {
     const struct format *format = identify(input);
     return check_unpacked(input) &&
-           (format->read_array
-                ? format->read_array(input, array)
-                : INPUT_FAIL(input, "a vector cannot be read from %s: give .npy, .mtx, .csv or .txt",
-                             format->name));
+           (format->read_array ? format->read_array(input, array) : refuse_format(input, "a vector", format));
+}
+
+static bool read_grid(struct input *input, struct grid *grid)
+{
+    const struct format *format = identify(input);
+    return check_unpacked(input) &&
+           (format->read_grid ? format->read_grid(input, grid) : refuse_format(input, "a grid", format));
+}
+
+static bool end_input(struct input *input, bool done)
+{
+    input_close(input);
+    return done;
 }
 
 bool sparse_load(const char *source, struct sparse *matrix, struct format_error *error)
@@ -108,13 +123,10 @@ bool sparse_load(const char *source, struct sparse *matrix, struct format_error 
     if (generate_knows(source))
         return generate_sparse(source, matrix, error);
     struct input input;
-    if (!input_open(&input, source, error))
-        return false;
-    bool done = read_sparse(&input, matrix);
-    input_close(&input);
-    if (!done)
-        sparse_free(matrix);
-    return done;
+    if (input_open(&input, source, error) && end_input(&input, read_sparse(&input, matrix)))
+        return true;
+    sparse_free(matrix);
+    return false;
 }
 
 bool graph_load(const char *source, struct digraph *graph, struct format_error *error)
@@ -123,13 +135,10 @@ bool graph_load(const char *source, struct digraph *graph, struct format_error *
     if (generate_knows(source))
         return generate_graph(source, graph, error);
     struct input input;
-    if (!input_open(&input, source, error))
-        return false;
-    bool done = read_graph(&input, graph);
-    input_close(&input);
-    if (!done)
-        graph_free(graph);
-    return done;
+    if (input_open(&input, source, error) && end_input(&input, read_graph(&input, graph)))
+        return true;
+    graph_free(graph);
+    return false;
 }
 
 bool array_load(const char *source, struct array *array, struct format_error *error)
@@ -138,13 +147,22 @@ bool array_load(const char *source, struct array *array, struct format_error *er
     if (generate_knows(source))
         return generate_array(source, array, error);
     struct input input;
-    if (!input_open(&input, source, error))
-        return false;
-    bool done = read_array(&input, array);
-    input_close(&input);
-    if (!done)
-        array_free(array);
-    return done;
+    if (input_open(&input, source, error) && end_input(&input, read_array(&input, array)))
+        return true;
+    array_free(array);
+    return false;
+}
+
+bool grid_load(const char *source, struct grid *grid, struct format_error *error)
+{
+    *grid = (struct grid){0};
+    if (generate_knows(source))
+        return generate_grid(source, grid, error);
+    struct input input;
+    if (input_open(&input, source, error) && end_input(&input, read_grid(&input, grid)))
+        return true;
+    array_free(&grid->array);
+    return false;
 }
 
 void array_free(struct array *array)
@@ -166,57 +184,57 @@ bool array_make_complex(struct array *array)
     return true;
 }
 
-static const struct format *start_output(struct output *output, const char *path, enum content content,
-                                         struct format_error *error)
+enum product { VECTOR, GRID, MATRIX };
+
+static const struct format *writer_of(const char *path, enum product product, struct format_error *error)
 {
+    static const char *const endings[] = {[VECTOR] = ".npy, .mtx, .csv or .txt",
+                                          [GRID] = ".npy, .mtx, .csv or .txt, or .png for a picture",
+                                          [MATRIX] = ".mtx or .npz for a matrix"};
+    if (product == GRID && has_suffix(path, strlen(path), ".png"))
+        return &format_heatmap;
     const struct extension *extension = extension_of(path, strlen(path));
     const struct format *format = extension ? extension->format : NULL;
-    if (format && (content == CONTENT_ARRAY ? format->write_array != NULL : format->write_sparse != NULL))
-        return output_open(output, path, error) ? format : NULL;
-    error_set(error, path, 0, "the name of an output file ends in %s",
-              content == CONTENT_ARRAY ? ".npy, .mtx, .csv or .txt" : ".mtx or .npz for a matrix");
+    if (format && (product == MATRIX ? format->write_sparse != NULL : format->write_grid != NULL))
+        return format;
+    error_set(error, path, 0, "the name of an output file ends in %s", endings[product]);
     return NULL;
-}
-
-static bool check_path(const char *path, enum content content, struct format_error *error)
-{
-    struct output output;
-    if (!start_output(&output, path, content, error))
-        return false;
-    output_discard(&output);
-    return true;
 }
 
 bool array_check_path(const char *path, struct format_error *error)
 {
-    return check_path(path, CONTENT_ARRAY, error);
+    return writer_of(path, VECTOR, error) && output_check(path, error);
+}
+
+bool grid_check_path(const char *path, struct format_error *error)
+{
+    return writer_of(path, GRID, error) && output_check(path, error);
 }
 
 bool sparse_check_path(const char *path, struct format_error *error)
 {
-    return check_path(path, CONTENT_MATRIX, error);
+    return writer_of(path, MATRIX, error) && output_check(path, error);
 }
 
 bool array_save(const char *path, const struct array *array, lk_element precision, struct format_error *error)
 {
+    struct grid column = {*array, .shape = {1, .sides = {array->length}}};
+    return writer_of(path, VECTOR, error) && grid_save(path, &column, precision, error);
+}
+
+bool grid_save(const char *path, const struct grid *grid, lk_element precision, struct format_error *error)
+{
     struct output output;
-    const struct format *format = start_output(&output, path, CONTENT_ARRAY, error);
-    if (!format)
-        return false;
-    format->write_array(output.file, array, precision);
-    return output_commit(&output, error);
+    const struct format *format = writer_of(path, GRID, error);
+    return format && output_open(&output, path, error) &&
+           output_end(&output, format->write_grid(&output, grid, precision), error);
 }
 
 bool sparse_save(const char *path, const struct sparse *matrix, lk_element precision,
                  struct format_error *error)
 {
     struct output output;
-    const struct format *format = start_output(&output, path, CONTENT_MATRIX, error);
-    if (!format)
-        return false;
-    if (format->write_sparse(output.file, matrix, precision))
-        return output_commit(&output, error);
-    error_set(error, path, 0, "cannot write: %s", strerror(errno));
-    output_discard(&output);
-    return false;
+    const struct format *format = writer_of(path, MATRIX, error);
+    return format && output_open(&output, path, error) &&
+           output_end(&output, format->write_sparse(output.file, matrix, precision), error);
 }

@@ -183,16 +183,27 @@ static bool random_matrix(const struct request *request, struct sparse *matrix)
     return true;
 }
 
-static bool random_array(const struct request *request, struct array *array)
+static double one(uint64_t *state)
 {
-    size_t length = (size_t)request->sizes[0];
+    (void)state;
+    return 1;
+}
+
+static bool fill_array(const struct request *request, size_t length, double (*value)(uint64_t *state),
+                       struct array *array)
+{
     if (!memory_suffices((double)length * sizeof(double), request->source, request->error))
         return false;
     *array = (struct array){.length = length, .values = malloc(length * sizeof(double))};
     uint64_t state = VECTOR_SEED;
     for (size_t i = 0; array->values && i < length; i++)
-        array->values[i] = random_value(&state);
+        array->values[i] = value(&state);
     return array->values || FAIL(request->error, request->source, "out of memory");
+}
+
+static bool random_array(const struct request *request, struct array *array)
+{
+    return fill_array(request, (size_t)request->sizes[0], random_value, array);
 }
 
 /* The bits from which on random_fraction() gives at least `fraction`, which is a half or more. */
@@ -273,13 +284,14 @@ static const struct generator {
     int64_t max_size;
     bool (*sparse)(const struct request *request, struct sparse *matrix);
     bool (*array)(const struct request *request, struct array *array);
+    double (*grid_value)(uint64_t *state);
 } generators[] = {
-    {"dense:", "dense:ROWSxCOLS", 2, 2, CSR_MAX_SIDE, dense_matrix, NULL},
-    {"fem:", "fem:NXxNYxNZ", MAX_AXES, MAX_AXES, CSR_MAX_SIDE, fem_matrix, NULL},
-    {"grid:", "grid:NXxNY or grid:NXxNYxNZ", 2, MAX_AXES, CSR_MAX_SIDE, grid_matrix, NULL},
-    {"kronecker:", "kronecker:SCALE", 1, 1, MAX_SCALE, kronecker_matrix, NULL},
-    {"random:", "random:N", 1, 1, CSR_MAX_SIDE, random_matrix, random_array},
-    {"road:", "road:NXxNY", 2, 2, CSR_MAX_SIDE, road_matrix, NULL},
+    {"dense:", "dense:ROWSxCOLS", 2, 2, CSR_MAX_SIDE, dense_matrix, NULL, random_value},
+    {"fem:", "fem:NXxNYxNZ", MAX_AXES, MAX_AXES, CSR_MAX_SIDE, fem_matrix, NULL, NULL},
+    {"grid:", "grid:NXxNY or grid:NXxNYxNZ", 2, MAX_AXES, CSR_MAX_SIDE, grid_matrix, NULL, one},
+    {"kronecker:", "kronecker:SCALE", 1, 1, MAX_SCALE, kronecker_matrix, NULL, NULL},
+    {"random:", "random:N", 1, 1, CSR_MAX_SIDE, random_matrix, random_array, random_value},
+    {"road:", "road:NXxNY", 2, 2, CSR_MAX_SIDE, road_matrix, NULL, NULL},
 };
 
 static const struct generator *find(const char *source)
@@ -341,4 +353,16 @@ bool generate_array(const char *source, struct array *array, struct format_error
     if (!generator->array)
         return FAIL(error, source, "this makes a matrix: for a vector, use random:N");
     return parse_sizes(generator, &request) && generator->array(&request, array);
+}
+
+bool generate_grid(const char *source, struct grid *grid, struct format_error *error)
+{
+    const struct generator *generator = find(source);
+    if (!generator->grid_value)
+        return FAIL(error, source, "this makes a matrix: for a grid, use grid:64x64 or random:64x64");
+    if (!shape_parse(source + strlen(generator->prefix), &grid->shape))
+        return FAIL(error, source, "expected %s and up to four sides from 1 up, such as %s64x64",
+                    generator->prefix, generator->prefix);
+    return fill_array(&(struct request){.source = source, .error = error}, shape_length(&grid->shape),
+                      generator->grid_value, &grid->array);
 }

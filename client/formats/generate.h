@@ -2,7 +2,7 @@
 #ifndef FORMATS_GENERATE_H
 #define FORMATS_GENERATE_H
 
-#include "client/formats/formats.h"
+#include "client/formats/grid.h"
 
 /* Whether the source starts with a generator's name and a colon. The others need that. */
 bool generate_knows(const char *source);
@@ -10,5 +10,6 @@ bool generate_knows(const char *source);
 bool generate_sparse(const char *source, struct sparse *matrix, struct format_error *error);
 bool generate_graph(const char *source, struct digraph *graph, struct format_error *error);
 bool generate_array(const char *source, struct array *array, struct format_error *error);
+bool generate_grid(const char *source, struct grid *grid, struct format_error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include "client/formats/fields.h"
 #include "client/formats/format.h"
 #include "client/formats/number.h"
+#include "client/formats/slices.h"
 
 #define BANNER_MARK "%MatrixMarket"
 #define BANNER_EXAMPLE "\"%%MatrixMarket matrix coordinate real general\""
@@ -30,6 +31,7 @@ struct reader {
     struct array values;       /* of the array layout */
     size_t capacity;
     int64_t row, column; /* of the array's next value, if it has symmetry */
+    struct slices slices;
 };
 
 /* The word's place among the choices, which NULL ends, or -1. */
@@ -77,10 +79,18 @@ static bool read_banner(struct reader *reader)
     return !input->failed;
 }
 
+static char *find_sizes(struct reader *reader)
+{
+    char *line = NULL;
+    while ((line = fields_line(reader->input, '\0')) && *line == '%')
+        slices_note(&reader->slices, line, 0);
+    return line;
+}
+
 static bool read_sizes(struct reader *reader)
 {
     struct input *input = reader->input;
-    char *line = fields_line(input, '%'), *fields[MAX_FIELDS];
+    char *line = find_sizes(reader), *fields[MAX_FIELDS];
     if (!line)
         return INPUT_FAIL(input, "the file ends before the line of sizes");
     reader->size_line = input->line;
@@ -259,6 +269,32 @@ static bool read_graph(struct input *input, struct digraph *graph)
     return read_entries(&reader) && entries_to_graph(&reader.entries, 1, graph, input->name, input->error);
 }
 
+/* Gives every entry, row after row. */
+static bool read_in_full(struct reader *reader, struct array *array)
+{
+    struct input *input = reader->input;
+    size_t rows = (size_t)reader->rows, cols = (size_t)reader->cols,
+           width = width_of(reader->width == COMPLEX);
+    if (reader->layout == ARRAY && reader->symmetry == GENERAL) {
+        bool done = read_entries(reader);
+        struct grid grid = {reader->values, .shape = {2, .sides = {rows, cols}}};
+        done = done && dense_to_row_major(input, &grid);
+        *array = grid.array;
+        return done;
+    }
+    struct sparse matrix = {0};
+    if (!memory_suffices((double)(rows * cols) * (double)width * sizeof(double), input->name, input->error) ||
+        !read_body(reader, &matrix))
+        return false;
+    *array = (struct array){rows * cols, calloc(rows * cols + 1, width * sizeof(double)), matrix.is_complex};
+    for (size_t row = 0; array->values && row < rows; row++)
+        for (int64_t i = matrix.offsets[row]; i < matrix.offsets[row + 1]; i++)
+            memcpy(array->values + (row * cols + matrix.columns[i]) * width, matrix.values + i * width,
+                   width * sizeof(double));
+    sparse_free(&matrix);
+    return array->values || INPUT_FAIL(input, "out of memory");
+}
+
 static bool read_array(struct input *input, struct array *array)
 {
     struct reader reader = {.input = input};
@@ -267,22 +303,15 @@ static bool read_array(struct input *input, struct array *array)
     if (reader.rows != 1 && reader.cols != 1)
         return INPUT_FAIL(input, "a %lld x %lld matrix, but a vector has one column or one row",
                           (long long)reader.rows, (long long)reader.cols);
-    if (reader.layout == ARRAY && reader.symmetry == GENERAL) {
-        bool done = read_entries(&reader);
-        *array = reader.values;
-        return done;
-    }
-    struct sparse matrix = {0};
-    if (!read_body(&reader, &matrix))
-        return false;
-    size_t length = (size_t)(reader.rows * reader.cols), width = width_of(matrix.is_complex);
-    *array = (struct array){length, calloc(length + 1, width * sizeof(double)), matrix.is_complex};
-    for (int64_t row = 0; array->values && row < matrix.rows; row++)
-        for (int64_t i = matrix.offsets[row]; i < matrix.offsets[row + 1]; i++)
-            memcpy(array->values + (row + matrix.columns[i]) * width, matrix.values + i * width,
-                   width * sizeof(double));
-    sparse_free(&matrix);
-    return array->values || INPUT_FAIL(input, "out of memory");
+    return read_in_full(&reader, array);
+}
+
+static bool read_grid(struct input *input, struct grid *grid)
+{
+    struct reader reader = {.input = input};
+    return read_header(&reader) &&
+           slices_shape(&reader.slices, input, (size_t)reader.rows, (size_t)reader.cols, grid) &&
+           read_in_full(&reader, &grid->array);
 }
 
 static void write_banner(FILE *file, const char *layout, bool is_complex)
@@ -299,12 +328,17 @@ static void write_value(FILE *file, const double *values, size_t index, bool is_
     }
 }
 
-static void write_array(FILE *file, const struct array *array, lk_element precision)
+static bool write_grid(const struct output *output, const struct grid *grid, lk_element precision)
 {
-    write_banner(file, "array", array->is_complex);
-    fprintf(file, "%zu 1\n", array->length);
-    for (size_t i = 0; i < array->length; i++)
-        write_value(file, array->values, i, array->is_complex, precision);
+    const struct array *array = &grid->array;
+    size_t cols = shape_columns(&grid->shape), rows = array->length / cols;
+    write_banner(output->file, "array", array->is_complex);
+    shape_write_comment(output->file, '%', &grid->shape);
+    fprintf(output->file, "%zu %zu\n", rows, cols);
+    for (size_t column = 0; column < cols; column++)
+        for (size_t row = 0; row < rows; row++)
+            write_value(output->file, array->values, row * cols + column, array->is_complex, precision);
+    return true;
 }
 
 static bool write_sparse(FILE *file, const struct sparse *matrix, lk_element precision)
@@ -331,5 +365,6 @@ const struct format format_mtx = {.name = "a Matrix Market file",
                                   .read_sparse = read_sparse,
                                   .read_graph = read_graph,
                                   .read_array = read_array,
-                                  .write_array = write_array,
+                                  .read_grid = read_grid,
+                                  .write_grid = write_grid,
                                   .write_sparse = write_sparse};

@@ -1,4 +1,4 @@
-/* NumPy's .npy, as a vector or as a full matrix. */
+/* NumPy's .npy, as a vector, a grid or a full matrix. */
 #include <string.h>
 
 #include "client/formats/dense.h"
@@ -20,6 +20,21 @@ static bool read_array(struct input *input, struct array *array)
     return ndarray_read_values(input, &header, array);
 }
 
+static bool read_grid(struct input *input, struct grid *grid)
+{
+    struct ndarray header;
+    if (!ndarray_read_header(input, &header))
+        return false;
+    if (header.axes > SHAPE_MAX_AXES)
+        return INPUT_FAIL(input, "the shape is %s, but a grid has at most three axes, and a batch four",
+                          header.shape_text);
+    grid->shape = (struct shape){header.axes ? header.axes : 1, .sides = {1}};
+    for (int axis = 0; axis < header.axes; axis++)
+        grid->shape.sides[axis] = header.shape[axis];
+    return ndarray_read_values(input, &header, &grid->array) &&
+           (!header.by_columns || dense_to_row_major(input, grid));
+}
+
 static bool read_sparse(struct input *input, struct sparse *matrix)
 {
     struct ndarray header;
@@ -39,10 +54,20 @@ static bool read_graph(struct input *input, struct digraph *graph)
     return read_sparse(input, &matrix) && graph_of_nonzeros(input, &matrix, 0, graph);
 }
 
-static void write_array(FILE *file, const struct array *array, lk_element precision)
+/* As Python writes a tuple. */
+static void write_shape(char *text, const struct shape *shape)
 {
-    char header[NDARRAY_HEADER_BYTES], shape[32];
-    snprintf(shape, sizeof shape, "(%zu,)", array->length);
+    for (int axis = 0; axis < shape->axes; axis++)
+        text += sprintf(text, "%s%zu", axis ? ", " : "(", shape->sides[axis]);
+    sprintf(text, "%s)", shape->axes == 1 ? "," : "");
+}
+
+static bool write_grid(const struct output *output, const struct grid *grid, lk_element precision)
+{
+    const struct array *array = &grid->array;
+    FILE *file = output->file;
+    char header[NDARRAY_HEADER_BYTES], shape[2 * sizeof(struct shape_text)];
+    write_shape(shape, &grid->shape);
     ndarray_make_header(header, ndarray_type(precision, array->is_complex), shape);
     fwrite(header, 1, sizeof header, file);
     size_t count = array->length * width_of(array->is_complex);
@@ -50,6 +75,7 @@ static void write_array(FILE *file, const struct array *array, lk_element precis
         fwrite(array->values, sizeof(double), count, file);
     for (size_t i = 0; precision == LK_F32 && i < count; i++)
         fwrite_unlocked(&(float){(float)array->values[i]}, sizeof(float), 1, file);
+    return true;
 }
 
 static bool recognises(const struct input *input)
@@ -62,4 +88,5 @@ const struct format format_npy = {.name = "a NumPy file",
                                   .read_sparse = read_sparse,
                                   .read_graph = read_graph,
                                   .read_array = read_array,
-                                  .write_array = write_array};
+                                  .read_grid = read_grid,
+                                  .write_grid = write_grid};

@@ -76,3 +76,21 @@ void output_discard(struct output *output)
     fclose(output->file);
     unlink(output->draft);
 }
+
+bool output_end(struct output *output, bool written, struct format_error *error)
+{
+    if (written)
+        return output_commit(output, error);
+    fail_with_errno(output, error);
+    output_discard(output);
+    return false;
+}
+
+bool output_check(const char *path, struct format_error *error)
+{
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    output_discard(&output);
+    return true;
+}

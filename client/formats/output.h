@@ -13,10 +13,16 @@ struct output {
     char target[PATH_MAX], draft[PATH_MAX];
 };
 
+/* Whether it can be opened. Nothing is left behind. */
+bool output_check(const char *path, struct format_error *error);
+
 bool output_open(struct output *output, const char *path, struct format_error *error);
 
 /* One of these two ends an open output. Unless output_commit() succeeds, an earlier file stays as it was. */
 bool output_commit(struct output *output, struct format_error *error);
 void output_discard(struct output *output);
+
+/* Commits what was `written`. Otherwise discards it, and fails with the cause in errno. */
+bool output_end(struct output *output, bool written, struct format_error *error);
 
 #endif

@@ -1,277 +1,22 @@
-/* A vector or a full matrix as text or CSV, perhaps under a title and a header. */
+/* A vector, a grid or a full matrix as text or CSV. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "client/formats/cells.h"
 #include "client/formats/dense.h"
 #include "client/formats/format.h"
 #include "client/formats/number.h"
-
-struct reader {
-    struct input *input;
-    bool for_vector;
-    struct array *array;
-    size_t capacity, rows, cols;
-    int64_t first_line;
-    size_t margin; /* the empty cells left of the first row */
-    bool saw_comma;
-    bool tabbed; /* tabs make cells, and so may leave one empty */
-
-    /* Of the last heading above the values. */
-    int64_t header_line;
-    size_t header_margin, header_cells, header_numbers;
-    bool doubtful;      /* it may be a value */
-    bool names_indices; /* the table is a list of entries or of edges */
-};
-
-/* As "about 1.5" does, which may be the first value and no title. */
-static bool ends_in_fraction(char *line)
-{
-    char *word = line + strlen(line);
-    while (word > line && !strchr(PADDING, word[-1]))
-        word--;
-    double value[2];
-    return strchr(word, '.') && number_parse(word, value);
-}
-
-/* How many numbers end the line. */
-static size_t count_last_numbers(char *line)
-{
-    size_t count = 0;
-    for (char *word = line; *(word += strspn(word, PADDING "\""));) {
-        char *end = word + strcspn(word, PADDING "\"");
-        double value = 0;
-        count = decimal_read(word, &value) == end ? count + 1 : 0;
-        word = end;
-    }
-    return count;
-}
-
-static bool starts_with_word(const char **text, const char *word)
-{
-    const char *start = *text + strspn(*text, PADDING "\"");
-    *text = start + strcspn(start, PADDING "\"");
-    return (size_t)(*text - start) == strlen(word) && strncasecmp(start, word, strlen(word)) == 0;
-}
-
-static bool names_indices(const char *line)
-{
-    static const char *const pairs[][2] = {
-        {"row", "col"}, {"row", "column"},         {"i", "j"}, {"source", "target"}, {"src", "dst"},
-        {"from", "to"}, {"FromNodeId", "ToNodeId"}};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
-        const char *rest = line;
-        if (starts_with_word(&rest, pairs[i][0]) && starts_with_word(&rest, pairs[i][1]))
-            return true;
-    }
-    return false;
-}
-
-/* As pandas names the columns by default: 0, 1, 2 and so on. */
-static bool counts_from_zero(const char *line)
-{
-    for (long expected = 0;; expected++) {
-        char *end = NULL;
-        if (!is_digit(*line) || strtol(line, &end, 10) != expected)
-            return false;
-        if (*end != ',' && *end != ';')
-            return *end == '\0';
-        line = end + 1;
-    }
-}
-
-/* Cuts off the empty cells that spreadsheets write around a table, and counts those on the left. */
-static char *cut_margins(char *line, size_t *margin)
-{
-    for (*margin = 0; !is_digit(*line); line++) {
-        if (line[0] == '"' && line[1] == '"' && (line[2] == ',' || line[2] == ';'))
-            line += 2;
-        if (*line == ',' || *line == ';')
-            ++*margin;
-        else if (!is_space(*line))
-            break;
-    }
-    char *end = line + strlen(line);
-    while (end > line && (is_space(end[-1]) || end[-1] == ',' || end[-1] == ';'))
-        end--;
-    *end = '\0';
-    return line;
-}
-
-static size_t count_cells(const char *line)
-{
-    size_t count = 1;
-    char separator = strchr(line, ';') ? ';' : ',';
-    for (bool quoted = false; *line; line++) {
-        quoted ^= *line == '"';
-        count += *line == separator && !quoted;
-    }
-    return count;
-}
-
-static bool make_complex(struct reader *reader)
-{
-    if (!array_make_complex(reader->array))
-        return INPUT_FAIL(reader->input, "out of memory");
-    reader->capacity = reader->array->length + 1;
-    return true;
-}
-
-static bool read_value(struct reader *reader, char *cell, char separator)
-{
-    struct input *input = reader->input;
-    double value[2];
-    enum width width = number_parse(cell, value);
-    if (width)
-        return (width == REAL || reader->array->is_complex || make_complex(reader)) &&
-               input_append(input, reader->array, &reader->capacity, value);
-    if (*cell == '\0')
-        return INPUT_FAIL(input, "a value is missing: fill the empty field");
-    if (separator == ',' && strpbrk(cell, BLANKS))
-        return INPUT_FAIL(input, "both commas and spaces lie between the values: " NUMBER_COMMA_ADVICE);
-    number_blame(input, cell);
-    return false;
-}
-
-static bool check_shape(struct reader *reader, size_t cols)
-{
-    const char *advice = reader->saw_comma ? "; " NUMBER_COMMA_ADVICE : "";
-    if (reader->for_vector && reader->rows > 1 && reader->array->length > reader->rows)
-        return INPUT_FAIL(reader->input, "several rows and columns, but a vector is one column or one row%s",
-                          advice);
-    if (cols != reader->cols)
-        return INPUT_FAIL(reader->input, "%zu value%s, but line %lld has %zu%s", cols, cols == 1 ? "" : "s",
-                          (long long)reader->first_line, reader->cols, advice);
-    return reader->for_vector || (cols <= CSR_MAX_SIDE && reader->rows <= CSR_MAX_SIDE) ||
-           INPUT_FAIL(reader->input, "a matrix has at most %d rows and columns", CSR_MAX_SIDE);
-}
-
-/* The cells left of where the header starts are labels of the rows, as pandas and R write them. */
-static bool read_row(struct reader *reader, char *line, size_t margin)
-{
-    const char *mark = strpbrk(line, ",;");
-    char separator = !mark ? ' ' : strchr(mark, ';') ? ';' : ',';
-    reader->saw_comma = reader->saw_comma || (mark && number_may_have_comma(line));
-    size_t before = reader->array->length;
-    for (size_t column = margin; line; column++) {
-        char *cell = cells_next(&line, separator);
-        if (column >= reader->header_margin && !read_value(reader, cell, separator))
-            return false;
-    }
-    size_t cols = reader->array->length - before;
-    if (cols == 0)
-        return INPUT_FAIL(reader->input, "a value is missing: fill the empty field");
-    if (reader->rows++ == 0) {
-        reader->first_line = reader->input->line;
-        reader->cols = cols;
-        reader->margin = margin;
-    }
-    /* A margin is the same in all rows. In a lone row it may as well be a missing value. */
-    if (cols > 1 && margin != reader->margin)
-        return INPUT_FAIL(reader->input,
-                          "this row and line %lld start in different columns: fill the empty field",
-                          (long long)reader->first_line);
-    return check_shape(reader, cols);
-}
-
-static bool check_header(struct reader *reader)
-{
-    if (!reader->doubtful && (reader->for_vector || !reader->names_indices))
-        return true;
-    reader->input->line = reader->header_line;
-    return INPUT_FAIL(reader->input, "%s",
-                      reader->doubtful
-                          ? "either a title or a value with words before it: put # before a title"
-                          : "a list of entries or edges, but a table is read as a full matrix: "
-                            "save it as Matrix Market, or use it as a graph");
-}
-
-static size_t count_tabs(const char *line)
-{
-    size_t count = 0;
-    for (; *line && *line != '\r' && *line != '\n'; line++)
-        count += *line == '\t';
-    return count;
-}
-
-/* Whether a tab that starts the line, or ends the next, stands beside an empty cell and is no mere blank. */
-static bool shows_empty_cell(const struct input *input, const char *line)
-{
-    const char *next = input->buffer + input->start;
-    size_t length = strcspn(next, "\r\n");
-    if (length == 0 || cells_are_blank(line) || cells_are_comment(line) ||
-        count_tabs(next) != count_tabs(line))
-        return false;
-    return (*line == '\t' && !is_space(*next)) ||
-           (next[length - 1] == '\t' && line[strlen(line) - 1] != '\t');
-}
-
-/* SNAP and numpy.savetxt() write the header as a comment. */
-static void note_comment(struct reader *reader, const char *line)
-{
-    if (reader->rows > 0 || reader->for_vector || !names_indices(line + strspn(line, "#%")))
-        return;
-    reader->header_line = reader->input->line;
-    reader->names_indices = true;
-}
-
-static bool read_line(struct reader *reader, char *line)
-{
-    if (reader->rows == 0 && shows_empty_cell(reader->input, line))
-        reader->tabbed = true;
-    for (char *tab = line; reader->tabbed && (tab = strchr(tab, '\t'));)
-        *tab = ';';
-    size_t margin = 0, cells = reader->rows == 0 ? count_cells(line) : 0;
-    line = cut_margins(line, &margin);
-    bool above_values = reader->rows == 0;
-    if (!above_values && is_digit(line[*line == '-']))
-        return read_row(reader, line, margin);
-    if (cells_are_blank(line) || cells_are_prose(line, false)) {
-        note_comment(reader, line);
-        return true;
-    }
-    bool labelled = reader->header_margin > margin;
-    if (above_values && !labelled &&
-        (cells_are_prose(line, true) || (margin == 1 && !reader->header_line && counts_from_zero(line)))) {
-        reader->header_line = reader->input->line;
-        reader->header_margin = margin;
-        reader->header_cells = margin + count_cells(line);
-        reader->header_numbers = margin == 0 ? count_last_numbers(line) : 0;
-        reader->doubtful = ends_in_fraction(line);
-        reader->names_indices = names_indices(line);
-        return true;
-    }
-    if (reader->header_cells <= cells && reader->header_cells > margin + count_cells(line))
-        return INPUT_FAIL(reader->input, "a value is missing under the header: fill the empty field");
-    if (!check_header(reader) || !read_row(reader, line, margin))
-        return false;
-    /* The heading may as well be a row, with a word before its first value or in its place. */
-    size_t numbers = reader->header_numbers;
-    reader->doubtful = numbers > 1 && (numbers == reader->cols || numbers + 1 == reader->cols);
-    return check_header(reader);
-}
-
-static bool read_table(struct reader *reader)
-{
-    struct input *input = reader->input;
-    for (char *line; (line = input_line(input));)
-        if (!read_line(reader, line))
-            return false;
-    if (reader->rows == 0)
-        return INPUT_FAIL(input, "no line starts with a number: %s",
-                          reader->for_vector ? "a vector is one column or one row of numbers"
-                                             : "expected a table of numbers, or a Matrix Market banner");
-    if (reader->rows == 1 && reader->cols > 1 && reader->margin > reader->header_margin) {
-        input->line = reader->first_line;
-        return INPUT_FAIL(input, "the row's first value is missing: fill or remove the empty field");
-    }
-    return !input->failed;
-}
+#include "client/formats/table.h"
 
 static bool read_array(struct input *input, struct array *array)
 {
-    return read_table(&(struct reader){.input = input, .for_vector = true, .array = array});
+    return table_read(input, TABLE_VECTOR, array, &(struct table){0});
+}
+
+static bool read_grid(struct input *input, struct grid *grid)
+{
+    struct table table;
+    return table_read(input, TABLE_GRID, &grid->array, &table) &&
+           slices_shape(&table.slices, input, table.rows, table.cols, grid);
 }
 
 /* Whether the first row is rows, columns and the number of the other rows, and those are indices within it.
@@ -291,12 +36,12 @@ static bool lacks_only_banner(const struct dense *dense)
 static bool read_sparse(struct input *input, struct sparse *matrix)
 {
     struct dense dense = {0};
-    struct reader reader = {.input = input, .array = &dense.values};
-    bool done = read_table(&reader);
-    dense.rows = (int64_t)reader.rows;
-    dense.cols = (int64_t)reader.cols;
-    if (done && !reader.header_line && lacks_only_banner(&dense)) {
-        input->line = reader.first_line;
+    struct table table;
+    bool done = table_read(input, TABLE_MATRIX, &dense.values, &table);
+    dense.rows = (int64_t)table.rows;
+    dense.cols = (int64_t)table.cols;
+    if (done && !table.header_line && lacks_only_banner(&dense)) {
+        input->line = table.first_line;
         done =
             INPUT_FAIL(input, "either a row or the sizes of a Matrix Market file: put its banner above, or a "
                               "header above a table");
@@ -308,19 +53,42 @@ static bool read_sparse(struct input *input, struct sparse *matrix)
 }
 
 /* A complex number is written as numpy.loadtxt() reads it. */
-static void write_array(FILE *file, const struct array *array, lk_element precision)
+static void write_value(FILE *file, const struct array *array, size_t index, lk_element precision)
 {
-    for (size_t i = 0; i < array->length; i++) {
-        const double *value = array->values + i * width_of(array->is_complex);
-        number_write(file, value[0], precision);
-        if (array->is_complex) {
-            fputs(signbit(value[1]) ? "" : "+", file);
-            number_write(file, value[1], precision);
-            putc('j', file);
-        }
-        putc('\n', file);
+    const double *value = array->values + index * width_of(array->is_complex);
+    number_write(file, value[0], precision);
+    if (array->is_complex) {
+        fputs(signbit(value[1]) ? "" : "+", file);
+        number_write(file, value[1], precision);
+        putc('j', file);
     }
 }
 
-const struct format format_text = {
-    .name = "a table", .read_sparse = read_sparse, .read_array = read_array, .write_array = write_array};
+static char separator_for(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return strcasecmp(extension, ".csv") == 0 ? ',' : strcasecmp(extension, ".tsv") == 0 ? '\t' : ' ';
+}
+
+/* A blank line lies between slices. */
+static bool write_grid(const struct output *output, const struct grid *grid, lk_element precision)
+{
+    const struct shape *shape = &grid->shape;
+    size_t cols = shape_columns(shape);
+    size_t slice = shape->axes > 2 ? shape->sides[shape->axes - 2] * cols : grid->array.length;
+    char separator = separator_for(output->name);
+    shape_write_comment(output->file, '#', shape);
+    for (size_t i = 0; i < grid->array.length; i++) {
+        if (i > 0 && i % slice == 0)
+            putc('\n', output->file);
+        write_value(output->file, &grid->array, i, precision);
+        putc((i + 1) % cols ? separator : '\n', output->file);
+    }
+    return true;
+}
+
+const struct format format_text = {.name = "a table",
+                                   .read_sparse = read_sparse,
+                                   .read_array = read_array,
+                                   .read_grid = read_grid,
+                                   .write_grid = write_grid};

@@ -17,11 +17,7 @@ bool tree_check_path(const char *path, struct format_error *error)
     for (size_t i = 0; extension && i < sizeof other_formats / sizeof *other_formats; i++)
         if (strcasecmp(extension, other_formats[i]) == 0)
             return FAIL(error, path, "bfs writes CSV: end the name in .csv");
-    struct output output;
-    if (!output_open(&output, path, error))
-        return false;
-    output_discard(&output);
-    return true;
+    return output_check(path, error);
 }
 
 static char *put_cell(char *text, vertex_id value, char separator)

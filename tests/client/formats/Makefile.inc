@@ -4,6 +4,8 @@ lktest_SOURCES += \
 	tests/client/formats/expect.c tests/client/formats/expect.h \
 	tests/client/formats/generate.c \
 	tests/client/formats/graph_files.c \
+	tests/client/formats/grids.c \
+	tests/client/formats/heatmap.c \
 	tests/client/formats/input.c \
 	tests/client/formats/mtx.c \
 	tests/client/formats/npy.c \

@@ -50,6 +50,25 @@ void expect_array(const char *source, const double *values, size_t length)
     array_free(&array);
 }
 
+struct grid must_load_grid(const char *source)
+{
+    struct grid grid;
+    struct format_error error = {""};
+    ck_assert_msg(grid_load(source, &grid, &error), "%s", error.text);
+    return grid;
+}
+
+void expect_grid(const char *source, const char *shape, const double *values, double tolerance)
+{
+    struct grid grid = must_load_grid(source);
+    struct shape_text found = shape_text(&grid.shape);
+    ck_assert_str_eq(found.text, shape);
+    for (size_t i = 0; i < shape_length(&grid.shape); i++)
+        ck_assert_msg(fabs(grid.array.values[i] - values[i]) <= tolerance,
+                      "%s: value %zu is %.17g, not %.17g", source, i, grid.array.values[i], values[i]);
+    array_free(&grid.array);
+}
+
 void expect_matrix_refused(const char *source, const char *message)
 {
     struct sparse matrix;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "client/formats/formats.h"
+#include "client/formats/grid.h"
 #include "tests/support/process.h"
 #include "tests/support/runner.h"
 
@@ -20,6 +20,7 @@ struct refusal {
 /* These fail the test unless the source loads, and a matrix has rising columns in each row. */
 struct sparse must_load_sparse(const char *source);
 struct array must_load_array(const char *source);
+struct grid must_load_grid(const char *source);
 struct digraph must_load_graph(const char *source);
 
 /* `lists` gives each vertex and its arcs in the file's numbers, as "1:2,3 2: 3:1". */
@@ -31,6 +32,9 @@ void expect_matrix(const char *source, int64_t rows, int64_t cols, const double 
 
 /* Compares bits, so that NaN and the sign of zero count. A complex element is two of `length`. */
 void expect_array(const char *source, const double *values, size_t length);
+
+/* `shape` is such as "2x3". */
+void expect_grid(const char *source, const char *shape, const double *values, double tolerance);
 
 void expect_matrix_refused(const char *source, const char *message);
 void expect_array_refused(const char *source, const char *message);
