@@ -3,6 +3,7 @@
 #include "kernels/buffer/buffer.h"
 #include "kernels/graph/graph.h"
 #include "kernels/matrix/matrix.h"
+#include "kernels/poisson/solver.h"
 
 #define KIND_DECLARE(name) extern const struct kind name##_kind;
 EACH_KIND(KIND_DECLARE)
@@ -10,4 +11,5 @@ EACH_KIND(KIND_DECLARE)
 #define KIND_ENTRY(name) &name##_kind,
 const struct kind *const kinds[] = {EACH_KIND(KIND_ENTRY) NULL};
 
-const struct object_type *const object_types[] = {&buffer_type, &matrix_type, &graph_type, NULL};
+const struct object_type *const object_types[] = {&buffer_type, &matrix_type, &graph_type, &solver_type,
+                                                  NULL};

@@ -8,6 +8,7 @@
 #include "kernels/fill/tile.cuh"
 #include "kernels/kinds.h"
 #include "kernels/noop/tile.cuh"
+#include "kernels/poisson/tile.cuh"
 #include "kernels/spmv/tile.cuh"
 #include "kernels/values/tile.cuh"
 

@@ -8,11 +8,12 @@
 #include "kernels/fill/step.h"
 #include "kernels/graph/vertex_ids.h"
 #include "kernels/noop/step.h"
+#include "kernels/poisson/step.h"
 #include "kernels/spmv/step.h"
 #include "kernels/values/step.h"
 
 #define EACH_KIND(X) \
-    X(noop) X(fill) X(copy) X(dot) X(spmv) X(set_values) X(permute) X(entries) X(bfs) X(vertex_ids)
+    X(noop) X(fill) X(copy) X(dot) X(spmv) X(set_values) X(permute) X(entries) X(bfs) X(vertex_ids) X(poisson)
 
 #define KIND_NUMBER(name) KIND_##name,
 enum { EACH_KIND(KIND_NUMBER) };

@@ -169,7 +169,8 @@ static lk_status set_up(struct maker *maker, const struct kind *kind, const unio
 
 static lk_status begin(struct making *making, struct object *object, struct cause *cause)
 {
-    *making = (struct making){{cause, allocate, borrow, give_back, upload, download, set_up},
+    bool on_gpu = object->account->memory->backend->remote;
+    *making = (struct making){{cause, on_gpu, allocate, borrow, give_back, upload, download, set_up},
                               .object = object,
                               .steps = malloc(MAX_STEPS * sizeof(struct step))};
     return making->steps ? LK_OK : out_of_memory(cause);

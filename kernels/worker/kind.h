@@ -29,6 +29,7 @@ struct kind;
  */
 struct maker {
     struct cause *cause;
+    bool on_gpu;
     /* A shared block starts as zeros; a device block holds anything. */
     const struct block *(*allocate)(struct maker *maker, lk_place place, size_t bytes);
     /* Zeroed host memory that lasts until it is given back, or the kind's or type's function returns. */

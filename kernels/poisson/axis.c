@@ -1,0 +1,111 @@
+/* How an axis is transformed. */
+#include "kernels/poisson/axis.h"
+
+#include <sys/param.h>
+
+/* Up to these lengths a dense product is faster than an FFT, and than one that has to convolve. */
+enum { DENSE_BEATS_FFT = 6, DENSE_BEATS_CONVOLUTION = 160 };
+
+/* Passes in global memory take so many times as long as those in the arena. */
+enum { FAR_COST = 4 };
+
+static bool add_pass(struct axis *axis, uint32_t radix, uint32_t *left)
+{
+    if (*left % radix || axis->pass_count == MOST_PASSES)
+        return false;
+    axis->radices[axis->pass_count++] = radix;
+    *left /= radix;
+    return true;
+}
+
+/* False if the size has too large a factor, or too many. Odd ones come last, where strides are short. */
+static bool factor(struct axis *axis, uint32_t size)
+{
+    axis->size = size;
+    axis->pass_count = 0;
+    unsigned twos = (unsigned)__builtin_ctz(size);
+    for (; twos % 3; twos -= MIN(twos, 2))
+        add_pass(axis, twos == 1 ? 2 : 4, &size);
+    static const uint32_t radices[] = {8, 3, 5, 7, 11, LARGEST_RADIX};
+    for (size_t i = 0; i < sizeof radices / sizeof *radices; i++)
+        while (add_pass(axis, radices[i], &size))
+            ;
+    return size == 1;
+}
+
+/* The cheapest size in which a convolution does not wrap around. Radices past 5 are too slow to help. */
+static void design_convolution(struct axis *axis)
+{
+    uint32_t least = 2 * axis->length - 1, best = 0, best_cost = UINT32_MAX;
+    for (uint32_t fives = 1; fives < 2 * least; fives *= 5) {
+        for (uint32_t size, odd = fives; odd < 2 * least; odd *= 3) {
+            for (size = odd; size < least;)
+                size *= 2;
+            if (factor(axis, size) && size * (axis->pass_count + 1) < best_cost) {
+                best = size;
+                best_cost = size * (axis->pass_count + 1);
+            }
+        }
+    }
+    factor(axis, best);
+    axis->convolves = true;
+    axis->fold = 0;
+}
+
+static bool design_direct(struct axis *axis)
+{
+    if (axis->walls[0] != WALL_NODE)
+        return factor(axis, axis->length);
+    uint32_t extended = 2 * (axis->length + 1);
+    axis->fold = extended % WIDE_FOLD ? NARROW_FOLD : WIDE_FOLD;
+    return factor(axis, extended / axis->fold);
+}
+
+void axis_design(struct axis *axis, enum transform_way wanted)
+{
+    axis->convolves = false;
+    if (!design_direct(axis))
+        design_convolution(axis);
+    uint32_t most_dense = axis->convolves ? DENSE_BEATS_CONVOLUTION : DENSE_BEATS_FFT;
+    if (wanted != WAY_AUTO)
+        most_dense = wanted == WAY_DENSE ? MOST_DENSE : 0;
+    axis->way = axis->length <= most_dense ? WAY_DENSE : WAY_FFT;
+    if (axis->way == WAY_DENSE)
+        axis->size = roundup(axis->length, DENSE_OUTPUTS);
+}
+
+uint32_t axis_columns(const struct axis *axis)
+{
+    return fold_parts(axis->fold);
+}
+
+bool axis_is_near(const struct axis *axis, size_t real_size)
+{
+    return 2 * real_size * axis->size * axis_columns(axis) <= WORK_BYTES;
+}
+
+double axis_cost(const struct axis *axis, size_t real_size)
+{
+    if (axis->length == 1)
+        return 0;
+    if (axis->way == WAY_DENSE)
+        return 1 + (double)axis->size / 16;
+    size_t places = (size_t)axis->size * axis_columns(axis);
+    double passes = (axis->pass_count + 1.0) * (axis->convolves ? 2 : 1);
+    return passes * (double)places / axis->length * (axis_is_near(axis, real_size) ? 1 : FAR_COST);
+}
+
+void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *transform)
+{
+    transform->size = axis->size;
+    transform->width = divisor_of(width);
+    for (uint32_t i = 0, stride = axis->size; i < axis->pass_count; i++) {
+        stride /= axis->radices[i];
+        transform->passes[i] = (struct pass){divisor_of(stride * width), axis->radices[i], axis->roots_at[i]};
+    }
+}
+
+uint32_t axis_step_radix(const struct axis *axis, uint32_t radix, uint32_t apart)
+{
+    return MIN(radix, (axis->length + 1) / apart);
+}

@@ -1,0 +1,250 @@
+/*
+ * A Poisson solve is a program: a table of stages in device memory, each an operation on the lines of an
+ * array. A phase is one stage, or several whose tiles depend only on the same tile of the stage before.
+ * Offsets and strides count elements, and stay below 2^31.
+ */
+#ifndef KERNELS_POISSON_STAGE_H
+#define KERNELS_POISSON_STAGE_H
+
+#include "kernels/worker/divisor.h"
+#include "kernels/worker/resident.h"
+
+enum { AXES = 3 };
+
+/* The two other axes, the slower and the faster. */
+PORTABLE unsigned middle_axis(unsigned axis)
+{
+    return axis == 0 ? 1 : 0;
+}
+
+PORTABLE unsigned inner_axis(unsigned axis)
+{
+    return axis == AXES - 1 ? 1 : AXES - 1;
+}
+
+/* All the lines along one axis. A line's number is (outer * middle + m) * inner + i. */
+struct lines {
+    void *data;
+    struct divisor inner, middle;
+    uint32_t inner_stride, middle_stride, outer_stride;
+    uint32_t count, length, stride;
+};
+
+PORTABLE uint32_t line_start(const struct lines *lines, uint32_t line)
+{
+    struct split low = divide(line, &lines->inner), high = divide(low.quotient, &lines->middle);
+    return high.quotient * lines->outer_stride + high.remainder * lines->middle_stride +
+           low.remainder * lines->inner_stride;
+}
+
+/* How a loop's items are dealt, `each` to a line, so that neighbouring threads touch neighbouring memory. */
+struct deal {
+    struct divisor by;
+    uint32_t each;
+    uint32_t across; /* neighbours take different lines, rather than different places in one */
+};
+
+struct spot {
+    uint32_t line, at;
+};
+
+PORTABLE struct spot deal_item(const struct deal *deal, uint32_t item)
+{
+    struct split split = divide(item, &deal->by);
+    struct spot across = {split.remainder, split.quotient}, along = {split.quotient, split.remainder};
+    return deal->across ? across : along;
+}
+
+/* ---- Transforms. A tile takes its lines a round at a time into the work area: [place][width]. ---- */
+
+enum {
+    MOST_PASSES = 8,
+    LARGEST_RADIX = 13,
+    WIDE_FOLD = 16, /* see fold.h */
+    NARROW_FOLD = 2,
+    /* Elements that one item moves: more share its arithmetic, and take more registers. */
+    PLAIN_MOVES = 8,
+    WEIGHTED_MOVES = 4,
+    /* Of a step that runs as a phase. */
+    STEP_TILE_ITEMS = 2048,
+    /* A dense product's sides are padded to these. */
+    DENSE_OUTPUTS = 8,
+    DENSE_LINES = 16,
+};
+
+/* The steps of an FFT stage, as bits. There is one to split, and one to merge, for each pass. */
+enum {
+    STEP_LOAD,
+    STEP_SPLIT,
+    STEP_CONVOLVE = STEP_SPLIT + MOST_PASSES,
+    STEP_MERGE,
+    STEP_STORE = STEP_MERGE + MOST_PASSES,
+};
+
+PORTABLE unsigned step_pass(unsigned step)
+{
+    return step < STEP_CONVOLVE ? step - STEP_SPLIT : STEP_STORE - 1 - step;
+}
+
+PORTABLE unsigned fold_parts(unsigned fold)
+{
+    return fold / 4 + 1;
+}
+
+/* How a line's elements enter or leave the work area. */
+struct port {
+    const void *weights;
+    const uint32_t *places;
+    struct deal deal;
+};
+
+/* A place of a fold's output: a complex place, one of the line's reals there, and whether to negate it. */
+enum { SLOT_NEGATED = 1, SLOT_REAL_SHIFT = 1, SLOT_REAL_MASK = 15, SLOT_PLACE_SHIFT = 5 };
+
+struct pass {
+    struct divisor run; /* between a butterfly's elements in the work area */
+    uint32_t radix : 4, roots_at : 28;
+};
+
+struct transform {
+    struct port in, out;
+    const char *tables; /* all that the stage reads; an FFT's begin with its passes' roots */
+    const void *kernel; /* the spectrum to convolve with */
+    void *work;         /* NULL for the arena. Else the stage is one step of one round, cut into tiles */
+    struct divisor width;
+    uint32_t size; /* places */
+    uint32_t first_line, tile_lines, round_lines;
+    uint32_t steps, fold, table_bytes;
+    struct pass passes[MOST_PASSES];
+};
+
+/* ---- Tridiagonal solves. See tridiagonal.h. ---- */
+
+enum {
+    CHUNK_LEVELS = 3,
+    CHUNK = 1 << CHUNK_LEVELS,
+    MOST_TIERS = 5, /* in one stage */
+};
+
+enum { EVEN_WEIGHT, EVEN_GAIN, LAST_LEFT, LAST_RIGHT, LAST_GAIN, LEVEL_FACTORS };
+
+/* What a coordinate of a line adds to its shift. */
+struct spectrum {
+    const double *values;
+    struct divisor period;
+};
+
+struct tridiagonal {
+    struct spectrum middle, inner;
+    double shift, step_squared, gain;
+    double wrap,
+        ground[2]; /* the link from the last node to the first, and those from the ends to the walls */
+    void *upper;   /* where the tiers above `lines` lie; NULL for the arena */
+    uint32_t upper_width, upper_at[MOST_TIERS];
+    uint32_t second_part; /* of each element of `lines`, if that is itself an upper tier; else 0 */
+    uint32_t full_length, skipped_levels, levels;
+    uint32_t top, first_step, end_step; /* tiers go up to `top` and down again, a step for each */
+    struct deal deal;                   /* the chunks of `lines` in a tile */
+    struct divisor tile_lines, groups;
+};
+
+PORTABLE uint32_t tier_length(uint32_t length, uint32_t tier)
+{
+    return ((length - 1) >> CHUNK_LEVELS * tier) + 1;
+}
+
+/* ---- Block cyclic reduction. See reduction.h. ---- */
+
+enum { TERM_PERIOD = 6 }; /* after which the weights of the terms repeat, at either radix */
+
+struct reduction {
+    struct lines terms;
+    const double *sines;
+    double coupling, weight;
+    struct divisor columns, each; /* an item is one of `each` in a group, in one column */
+    uint32_t items, tile_items;
+    uint32_t radix, apart, group_terms;
+    uint32_t live; /* of a group's terms, those that are still to be summed */
+    bool back;
+};
+
+/* ---- The rest ---- */
+
+struct rows {
+    const void *from;
+    void *to;
+    struct divisor length;
+    uint32_t from_stride, to_stride, points, tile_points;
+};
+
+enum { WALL_TILE = 2048 };
+
+struct walls {
+    const void *values;
+    void *grid;
+    double factors[AXES][2]; /* 0 for a wall that is not there */
+    uint32_t first[AXES][2]; /* each wall's first value in a set */
+    struct divisor set, row[AXES];
+    uint32_t sides[AXES], strides[AXES], grid_stride, set_stride, items;
+};
+
+enum { MEAN_TILE = 8192 };
+
+/* Of `lines`, which are those of the constant mode. */
+struct mean {
+    double *sums; /* for each line, one for each piece and then its first element */
+    double *first_mean, *means;
+    double per_point, gain;
+    double bow_end, bow_mean; /* see mean.h */
+    struct divisor pieces;
+};
+
+enum operation {
+    OP_NOTHING,
+    OP_COPY,
+    OP_WALLS,
+    OP_FFT,
+    OP_DENSE,
+    OP_TRIDIAGONAL,
+    OP_SPREAD,
+    OP_GATHER,
+    OP_COLLECT,
+    OP_SUM,
+    OP_CENTRE,
+};
+
+/* What `times` says that a phase does. docs/protocol.md lists the bits. */
+enum purpose {
+    FOR_COPY_IN,
+    FOR_BOUNDARY,
+    FOR_TRANSFORM,
+    FOR_REDUCTION,
+    FOR_MEAN,
+    FOR_TRIDIAGONAL,
+    FOR_BACK_SUBSTITUTION,
+    FOR_INVERSE_TRANSFORM,
+    FOR_COPY_OUT,
+};
+
+struct stage {
+    /* The first stage of a phase describes it. Its index is the phase's id. */
+    alignas(16) uint32_t span, next_tiles;
+    uint32_t number, tiles;
+    uint16_t purposes, operation;
+    struct lines lines;
+    union {
+        struct transform transform;
+        struct tridiagonal tridiagonal;
+        struct reduction reduction;
+        struct rows rows;
+        struct walls walls;
+        struct mean mean;
+    };
+};
+
+enum {
+    MOST_JOINED = 10, /* stages in a phase. A GPU tile keeps a copy of so many in the arena */
+    WORK_BYTES = ARENA_BYTES - MOST_JOINED * sizeof(struct stage),
+};
+
+#endif

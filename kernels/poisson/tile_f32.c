@@ -1,0 +1,14 @@
+/* The stages in single precision, on the CPU. */
+#include <math.h>
+
+#include "kernels/poisson/tile.h"
+#include "kernels/worker/team.h"
+
+typedef float real;
+#define TENSOR_MULTIPLY(...) false
+#include "kernels/poisson/typed/stages.h"
+
+void poisson_stage_f32(const struct stage *stage, uint32_t tile, void *work)
+{
+    stage_tile(stage, tile, work);
+}

@@ -1,0 +1,43 @@
+/*
+ * The means of a singular problem. After the transforms only the constant mode's line has one.
+ *
+ * Rounding leaves that line's right-hand side a small sum, which the solve drains through the first node,
+ * and which is then that node's value. Left there, it would be a residual that grows with the length. Taking
+ * the response to an even load off u spreads it: that is the bow i * (bow_end - i) / 2.
+ */
+
+TEAM void sum_tile(const struct stage *stage, uint32_t tile, double *work)
+{
+    const struct lines *lines = &stage->lines;
+    struct split piece = divide(tile, &stage->mean.pieces);
+    const real *line = FAR(const real, lines->data) + line_start(lines, piece.quotient);
+    double *sums = FAR(double, stage->mean.sums) + (tile + piece.quotient), sum = 0;
+    EACH (i, piece.remainder * MEAN_TILE, lesser((piece.remainder + 1) * MEAN_TILE, lines->length))
+        sum += line[i * lines->stride];
+    sum = team_sum(sum, work);
+    if (team_leads())
+        sums[0] = sum;
+    if (team_leads() && piece.remainder == 0)
+        sums[stage->mean.pieces.value] = line[0];
+}
+
+TEAM void centre_tile(const struct stage *stage, uint32_t tile, double *work)
+{
+    const struct lines *lines = &stage->lines;
+    const struct mean *centre = &stage->mean;
+    struct split piece = divide(tile, &centre->pieces);
+    real *line = FAR(real, lines->data) + line_start(lines, piece.quotient);
+    const double *sums = FAR(const double, centre->sums) + piece.quotient * (centre->pieces.value + 1);
+    double sum = 0, load = centre->bow_end > 0 ? sums[centre->pieces.value] * centre->per_point : 0;
+    EACH (i, 0, centre->pieces.value)
+        sum += sums[i];
+    double mean = team_sum(sum, work) * centre->per_point;
+    EACH (i, piece.remainder * MEAN_TILE, lesser((piece.remainder + 1) * MEAN_TILE, lines->length)) {
+        double bow = i * (centre->bow_end - i) / 2 - centre->bow_mean;
+        line[i * lines->stride] = (real)(line[i * lines->stride] - mean - load * bow);
+    }
+    if (team_leads() && tile == 0 && centre->first_mean)
+        *FAR(double, centre->first_mean) = mean * centre->gain;
+    if (team_leads() && piece.remainder == 0 && centre->means)
+        FAR(double, centre->means)[piece.quotient] = mean * centre->gain;
+}
