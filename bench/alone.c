@@ -8,6 +8,11 @@
 #include "bench/peers.h"
 #include "bench/task.h"
 
+const char *backend_words(bool gpu)
+{
+    return gpu ? "on the GPU" : "on the CPU";
+}
+
 /* `each` has figures for each problem. With `sms` 0, on all. */
 static void time_lkd(struct figures *each, enum role role, bool gpu, unsigned sms,
                      const struct workload *workload)
@@ -18,7 +23,7 @@ static void time_lkd(struct figures *each, enum role role, bool gpu, unsigned sm
     workload_load(workload, client, policy);
     for (unsigned i = 0; i < workload->count; i++) {
         struct task task = task_plan(&workload->problems[i], client, policy);
-        figures_add(&each[i], role, "lkd", gpu ? "on the GPU" : "on the CPU",
+        figures_add(&each[i], role, "lkd", backend_words(gpu),
                     measure_turns(task_run, &task, task.problem->turns, 1.0 / workload->count));
         task_free(&task);
     }
@@ -26,13 +31,18 @@ static void time_lkd(struct figures *each, enum role role, bool gpu, unsigned sm
     daemon_stop(&daemon);
 }
 
-static void time_all(struct figures *each, struct mode mode, unsigned sms)
+void time_others(struct figures *each, struct mode mode, unsigned sms)
 {
-    time_lkd(each, OURS, mode.gpu, sms, mode.workload);
     if (mode.cpu_aside)
         time_lkd(each, CPU_ASIDE, false, sms, mode.workload);
     if (mode.peers)
         peers_workload(each, mode.workload);
+}
+
+static void time_all(struct figures *each, struct mode mode, unsigned sms)
+{
+    time_lkd(each, OURS, mode.gpu, sms, mode.workload);
+    time_others(each, mode, sms);
 }
 
 void bench_alone(struct figures *figures, struct mode mode)

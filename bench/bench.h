@@ -36,6 +36,7 @@ struct figures {
     } list[136];
     unsigned count;
     struct finding findings[2];
+    double goal_us;        /* in place of the case's, unless it is 0 */
     const char *rate_unit; /* the neighbour's */
     char remark[96];
     const char *flaw; /* why the figures do not show what they should: lkbench goes on, but fails */
@@ -79,6 +80,12 @@ struct mode {
     unsigned peer_loads; /* a bit for each enum peer_load that some case will ask for with this neighbour */
 };
 
+/* The name of lkd's way on that back end. */
+const char *backend_words(bool gpu);
+
+/* Times the CPU back end and the peers, if the mode wants them. `each` has figures for each problem. */
+void time_others(struct figures *each, struct mode mode, unsigned sms);
+
 /* The cases. */
 void bench_roundtrip(struct figures *figures, struct mode mode);
 void bench_throughput(struct figures *figures, struct mode mode);
@@ -87,6 +94,7 @@ void bench_alone(struct figures *figures, struct mode mode);
 void bench_control_alone(struct figures *figures, struct mode mode);
 void bench_levels(struct figures *figures, struct mode mode);
 void bench_mean(struct figures *figures, struct mode mode);
+void bench_methods(struct figures *figures, struct mode mode);
 void bench_guarded(struct figures *figures, struct mode mode);
 void bench_lent(struct figures *figures, struct mode mode);
 void bench_upload(struct figures *figures, struct mode mode);

@@ -1,4 +1,4 @@
-/* A workload's peer alone on the card: every way is checked and tried, and the fastest are timed in full. */
+/* A workload's peers alone on the card: every way is checked and tried, and the fastest are timed in full. */
 #include <algorithm>
 #include <cstring>
 
@@ -23,9 +23,11 @@ class contest
     double seconds;
     std::vector<char> answer;
 
-    void poison()
+    void reset_answer()
     {
-        if (placed.posed.on_host)
+        if (placed.posed.start)
+            must(cudaMemcpy(placed.answer, placed.posed.start, answer.size(), cudaMemcpyDefault));
+        else if (placed.posed.on_host)
             memset(placed.answer, POISON, answer.size());
         else
             must(cudaMemset(placed.answer, POISON, answer.size()));
@@ -34,11 +36,13 @@ class contest
 
     void check(const way &way, role role)
     {
+        problem judged = placed.posed;
+        judged.lenient = true;
         for (placed.turn = 0; placed.turn < placed.posed.checked_turns; placed.turn++) {
-            poison();
+            reset_answer();
             way.run();
             must(cudaMemcpy(answer.data(), placed.answer, answer.size(), cudaMemcpyDefault));
-            const char *fault = problem_fault(&placed.posed, placed.turn, answer.data());
+            const char *fault = problem_fault(&judged, placed.turn, answer.data());
             if (fault && role == PEER)
                 results->flaw = "one of the peer's ways gives a wrong answer";
             if (fault)
@@ -94,11 +98,12 @@ void peers_workload(struct figures *each, const struct workload *workload)
     run_peer(std::string("the peer on ") + workload->input, [&] {
         owned_stream stream = make_stream();
         for (unsigned i = 0; i < workload->count; i++)
-            attempt(std::string("the peer on ") + workload->problems[i].name, [&] {
-                std::shared_ptr<placed_problem> placed = place_problem(&workload->problems[i]);
-                contest contest(&each[i], *placed, 1.0 / workload->count);
-                contest.hold(placed->all_ways(stream.get(), true), PEER, FINALISTS);
-                contest.hold(placed->asides(stream.get()), PEER_ASIDE, 1);
-            });
+            for (size_t peer = 0; peer < peers_of(&workload->problems[i]); peer++)
+                attempt(std::string("the peer on ") + workload->problems[i].name, [&] {
+                    std::shared_ptr<placed_problem> placed = place_problem(&workload->problems[i], peer);
+                    contest contest(&each[i], *placed, 1.0 / workload->count);
+                    contest.hold(placed->all_ways(stream.get(), true), PEER, FINALISTS);
+                    contest.hold(placed->asides(stream.get()), PEER_ASIDE, 1);
+                });
     });
 }

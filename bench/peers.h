@@ -18,7 +18,7 @@ const char *peers_gpu(void);
 /* An empty kernel. */
 void peers_launch(struct figures *figures);
 
-/* cuSPARSE, cuBLAS or a launch per level, as the shape asks. `each` has figures for each problem. */
+/* cuSPARSE, cuBLAS, cuFFT or a launch per level, as the shape asks. `each` has figures for each problem. */
 void peers_workload(struct figures *each, const struct workload *workload);
 
 /* What the control job is timed under. */

@@ -1,10 +1,21 @@
 #include "bench/placed.cuh"
 
-std::shared_ptr<placed_problem> place_problem(const problem *posed)
+static const std::vector<decltype(&place_sparse)> &placers(const problem *posed)
 {
-    static_assert(SPARSE == 0 && DENSE == 1 && GRAPH == 2, "the table follows enum shape");
-    static constexpr decltype(&place_sparse) by_shape[SHAPES] = {place_sparse, place_dense, place_graph};
-    std::shared_ptr<placed_problem> placed = by_shape[posed->shape](*posed);
+    static_assert(SPARSE == 0 && DENSE == 1 && GRAPH == 2 && GRID == 3, "the table follows enum shape");
+    static const std::vector<decltype(&place_sparse)> by_shape[SHAPES] = {
+        {place_sparse}, {place_dense}, {place_graph}, {place_grid_for_cufft, place_grid_for_cublas}};
+    return by_shape[posed->shape];
+}
+
+size_t peers_of(const problem *posed)
+{
+    return placers(posed).size();
+}
+
+std::shared_ptr<placed_problem> place_problem(const problem *posed, size_t peer)
+{
+    std::shared_ptr<placed_problem> placed = placers(posed)[peer](*posed);
     /* Peers' streams do not wait for the default one. */
     must(cudaDeviceSynchronize());
     return placed;

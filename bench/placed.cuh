@@ -34,12 +34,18 @@ struct placed_problem {
     }
 };
 
-std::shared_ptr<placed_problem> place_problem(const problem *posed);
+/* How many peers it has. */
+size_t peers_of(const problem *posed);
 
-/* For each shape. */
+/* For one of them. The first is also the one that a neighbour runs. */
+std::shared_ptr<placed_problem> place_problem(const problem *posed, size_t peer = 0);
+
+/* For each shape and peer. */
 std::shared_ptr<placed_problem> place_sparse(const problem &posed);
 std::shared_ptr<placed_problem> place_dense(const problem &posed);
 std::shared_ptr<placed_problem> place_graph(const problem &posed);
+std::shared_ptr<placed_problem> place_grid_for_cufft(const problem &posed);
+std::shared_ptr<placed_problem> place_grid_for_cublas(const problem &posed);
 
 /* On the device, or pinned. With null `data` it holds nothing yet. */
 void *place_bytes(const void *data, size_t bytes, bool on_host = false);

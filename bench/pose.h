@@ -1,5 +1,5 @@
 /*
- * Each of these completes a problem from a source, as docs/formats.md describes them, and works out its
+ * Each of these completes a problem from a source, as docs/formats.md describes them, with what judges its
  * answer on the host. Threads may do so side by side.
  */
 #ifndef BENCH_POSE_H
@@ -19,6 +19,12 @@ void pose_central_search(struct problem *problem, const char *source);
 
 /* Searches of a matrix's pattern from random roots that have arcs, as in Graph500. */
 void pose_random_searches(struct problem *problem, const char *source);
+
+/* A Poisson solve of a random f, with zeros on the walls. The source is a square or cube: "63x63". */
+void pose_grid(struct problem *problem, const char *source);
+
+/* Numbers from -0.5 to 0.5, the same at each call. */
+double *random_vector(size_t length);
 
 /* Loaded once, however many problems ask for it. */
 const struct sparse *shared_matrix(const char *source);

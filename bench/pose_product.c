@@ -8,7 +8,7 @@
 /* A row's error may be this share of the sum of its terms' magnitudes. */
 static const double DOUBLE_SLACK = 1e-13, SINGLE_SLACK = 2e-6;
 
-static double *random_vector(size_t length)
+double *random_vector(size_t length)
 {
     double *x = allocate(length, sizeof *x);
     unsigned short seed[3] = {1, 2, 3};

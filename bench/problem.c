@@ -1,10 +1,14 @@
 #include "bench/problem.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "bench/bench.h"
+
+/* A solve's residual may be so many epsilons of |A| |u| + |f|. */
+static const double STRICT_EPSILONS = 100, LENIENT_EPSILONS = 1e4;
 
 static char fault[160];
 
@@ -14,8 +18,9 @@ size_t problem_element_size(const struct problem *problem)
     return sizes[problem->element];
 }
 
-static const char *product_fault(const struct problem *problem, const void *y)
+static const char *product_fault(const struct problem *problem, unsigned turn, const void *y)
 {
+    (void)turn;
     int is_complex = problem->element == LK_C128;
     for (int64_t i = 0; i < problem->rows << is_complex; i++) {
         double given = problem->element == LK_F32 ? ((const float *)y)[i] : ((const double *)y)[i];
@@ -29,8 +34,9 @@ static const char *product_fault(const struct problem *problem, const void *y)
     return NULL;
 }
 
-static const char *search_fault(const struct problem *problem, unsigned turn, const int32_t *depths)
+static const char *search_fault(const struct problem *problem, unsigned turn, const void *answer)
 {
+    const int32_t *depths = answer;
     for (int64_t vertex = 0; vertex < problem->rows; vertex++) {
         if (depths[vertex] == problem->depths[turn][vertex])
             continue;
@@ -41,9 +47,50 @@ static const char *search_fault(const struct problem *problem, unsigned turn, co
     return NULL;
 }
 
+/* The sum of the squares of A u - f along one line of the grid. */
+static double line_residual(const struct problem *problem, const double *u, int64_t line)
+{
+    int64_t side = problem->side, at[3] = {0, line % side, line / side};
+    double squares = 0, scale = 1 / (problem->spacing * problem->spacing);
+    for (int64_t i = line * side; at[0] < side; at[0]++, i++) {
+        double sum = 0;
+        for (int64_t axis = 0, stride = 1; axis < (problem->dims == 2 ? 2 : 3); axis++, stride *= side)
+            sum += 2 * u[i] - (at[axis] > 0 ? u[i - stride] : 0) - (at[axis] < side - 1 ? u[i + stride] : 0);
+        double residual = sum * scale - problem->start[i];
+        squares += residual * residual;
+    }
+    return squares;
+}
+
+static double norm(const double *x, int64_t length)
+{
+    double squares = 0;
+    for (int64_t i = 0; i < length; i++)
+        squares += x[i] * x[i];
+    return sqrt(squares);
+}
+
+static const char *solve_fault(const struct problem *problem, unsigned turn, const void *u)
+{
+    (void)turn;
+    double squares = 0, norm_a = 4 * problem->dims / (problem->spacing * problem->spacing);
+    for (int64_t line = 0; line < problem->rows / problem->side; line++)
+        squares += line_residual(problem, u, line);
+    double size = norm_a * norm(u, problem->rows) + norm(problem->start, problem->rows),
+           epsilons = sqrt(squares) / size / DBL_EPSILON,
+           bound = problem->lenient ? LENIENT_EPSILONS : STRICT_EPSILONS;
+    if (isfinite(size) && epsilons <= bound)
+        return NULL;
+    snprintf(fault, sizeof fault, "a residual of %.3g epsilons on %s, not at most %g", epsilons,
+             problem->name, bound);
+    return fault;
+}
+
 const char *problem_fault(const struct problem *problem, unsigned turn, const void *answer)
 {
-    return problem->shape == GRAPH ? search_fault(problem, turn, answer) : product_fault(problem, answer);
+    static const char *(*const by_shape[SHAPES])(const struct problem *, unsigned, const void *) = {
+        [SPARSE] = product_fault, [DENSE] = product_fault, [GRAPH] = search_fault, [GRID] = solve_fault};
+    return by_shape[problem->shape](problem, turn, answer);
 }
 
 void problem_check(const struct problem *problem, unsigned turn, const void *answer, const char *whose)

@@ -15,7 +15,7 @@ extern "C" {
 /* A search on the host takes a thousand times as long as one on the card, so only some roots are checked. */
 enum { MOST_ROOTS = 64, CHECKED_ROOTS = 3 };
 
-enum shape { SPARSE, DENSE, GRAPH, SHAPES };
+enum shape { SPARSE, DENSE, GRAPH, GRID, SHAPES };
 
 struct problem {
     char name[64];
@@ -29,8 +29,11 @@ struct problem {
     const int64_t *offsets;
     const int32_t *columns;
 
-    /* Jobs take turns: a search has one for each root, and a product just one. The first few are checked. */
+    /* Jobs take turns: a search has one for each root, the others just one. The first few are checked. */
     unsigned turns, checked_turns;
+
+    /* What the answer holds before a job that works in place, or NULL. */
+    const double *start;
 
     /* A product. `y` has two numbers for a complex row, and `slack` is the error that a row may have. */
     const void *values, *x;
@@ -39,6 +42,12 @@ struct problem {
     /* A search. */
     int32_t roots[MOST_ROOTS], levels[CHECKED_ROOTS];
     const int32_t *depths[CHECKED_ROOTS];
+
+    /* A Poisson solve. It has a row for each point of its grid, and starts from f. */
+    int side, dims;
+    double spacing;
+    lk_solver_options options;
+    bool lenient; /* its residual has the bound of BCR and the peers */
 };
 
 size_t problem_element_size(const struct problem *problem);

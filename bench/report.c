@@ -22,8 +22,9 @@ static unsigned list_findings(const struct bench_case *bench_case, const struct 
 {
     const struct figure *peer = fastest(bench_case, figures, PEER);
     double us = time_of(bench_case, fastest(bench_case, figures, OURS));
+    double goal_us = figures->goal_us ? figures->goal_us : bench_case->goal_us;
     unsigned count = 0;
-    list[count++] = (struct finding){"ours_us", " us", us, .at_most = bench_case->goal_us};
+    list[count++] = (struct finding){"ours_us", " us", us, .at_most = goal_us};
     if (peer)
         list[count++] = (struct finding){"speedup", "x as fast as the peer", time_of(bench_case, peer) / us,
                                          .at_least = bench_case->goal_speedup};

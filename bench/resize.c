@@ -66,6 +66,7 @@ void bench_recall(struct figures *figures, struct mode mode)
     char way[32];
     snprintf(way, sizeof way, "from 1 SM to %u", swing.to);
     figures_add(figures, OURS, "lkd", way, measure_swings(&swing, time_recall));
+    figures->goal_us = mode.neighbour->recall_goal_us;
     neighbour_stop(neighbour);
     must(stage->client, lk_partition_delete(stage->client, CONTROL));
 }

@@ -89,14 +89,30 @@ static void plan_search(struct task *task, lk_policy policy)
     lk_graph_free(graph);
 }
 
+static void plan_solve(struct task *task, lk_policy policy)
+{
+    const struct problem *problem = task->problem;
+    lk_poisson_problem grid = {.options = problem->options};
+    for (int axis = 0; axis < problem->dims; axis++) {
+        grid.n[axis] = problem->side;
+        grid.spacing[axis] = problem->spacing;
+    }
+    lk_poisson poisson = {.f = task->answer};
+    must(task->client, lk_solver_create(task->client, &grid, &poisson.solver));
+    must(task->client, lk_plan_poisson(task->client, policy, &poisson, &task->plan));
+    task->scratch_bytes = lk_solver_scratch_size(poisson.solver);
+    lk_solver_free(poisson.solver);
+}
+
 static const struct {
-    void (*upload)(const struct problem *problem, lk_client *client);
+    void (*upload)(const struct problem *problem, lk_client *client); /* or NULL */
     void (*plan)(struct task *task, lk_policy policy);
     double poison; /* no right answer holds it */
 } shapes[SHAPES] = {
     [SPARSE] = {upload_sparse, plan_product, NAN},
     [DENSE] = {upload_dense, plan_product, NAN},
     [GRAPH] = {upload_graph, plan_search, NO_DEPTH},
+    [GRID] = {.plan = plan_solve},
 };
 
 struct task task_plan(const struct problem *problem, lk_client *client, lk_policy policy)
@@ -130,20 +146,32 @@ void task_run(void *task)
     must(client, lk_wait(client, task_submit(task), PATIENCE_US, NULL));
 }
 
+/* Leaves nothing in the answer that could pass for a right one. */
+static void reset_answer(const struct task *task, lk_policy policy)
+{
+    const struct problem *problem = task->problem;
+    if (problem->start) {
+        must(task->client, lk_buffer_write(task->answer, 0, problem->start, lk_buffer_size(task->answer)));
+        return;
+    }
+    lk_plan *poison = NULL;
+    must(task->client,
+         lk_plan_fill(task->client, policy, task->answer, shapes[problem->shape].poison, &poison));
+    must(task->client, lk_run(poison, NULL));
+    lk_plan_free(poison);
+}
+
 static void check_answers(const struct problem *problem, lk_client *client, lk_policy policy)
 {
     struct task task = task_plan(problem, client, policy);
-    lk_plan *poison = NULL;
-    must(client, lk_plan_fill(client, policy, task.answer, shapes[problem->shape].poison, &poison));
     void *answer = allocate(1, lk_buffer_size(task.answer));
     for (unsigned turn = 0; turn < problem->checked_turns; turn++) {
-        must(client, lk_run(poison, NULL));
+        reset_answer(&task, policy);
         task_run(&task);
         must(client, lk_buffer_read(task.answer, 0, answer, lk_buffer_size(task.answer)));
         problem_check(problem, turn, answer, "lkd");
     }
     free(answer);
-    lk_plan_free(poison);
     task_free(&task);
 }
 
@@ -155,14 +183,18 @@ static bool is_loaded(const struct problem *problem, lk_client *client)
     return loaded;
 }
 
+void problem_load(const struct problem *problem, lk_client *client, lk_policy policy)
+{
+    if (is_loaded(problem, client))
+        return;
+    if (shapes[problem->shape].upload)
+        shapes[problem->shape].upload(problem, client);
+    keep_vector(problem, client, "answer", problem->rows, NULL);
+    check_answers(problem, client, policy);
+}
+
 void workload_load(const struct workload *workload, lk_client *client, lk_policy policy)
 {
-    for (unsigned i = 0; i < workload->count; i++) {
-        const struct problem *problem = &workload->problems[i];
-        if (is_loaded(problem, client))
-            continue;
-        shapes[problem->shape].upload(problem, client);
-        keep_vector(problem, client, "answer", problem->rows, NULL);
-        check_answers(problem, client, policy);
-    }
+    for (unsigned i = 0; i < workload->count; i++)
+        problem_load(&workload->problems[i], client, policy);
 }

@@ -11,7 +11,8 @@ struct task {
     lk_client *client;
     lk_plan *plan;
     lk_buffer *answer;
-    unsigned turn; /* of the next job */
+    size_t scratch_bytes; /* of a solver */
+    unsigned turn;        /* of the next job */
 };
 
 /*
@@ -19,6 +20,7 @@ struct task {
  * stay there, and any client in this process or a child of it can then plan them.
  */
 void workload_load(const struct workload *workload, lk_client *client, lk_policy policy);
+void problem_load(const struct problem *problem, lk_client *client, lk_policy policy);
 
 struct task task_plan(const struct problem *problem, lk_client *client, lk_policy policy);
 void task_free(struct task *task);

@@ -22,6 +22,13 @@ static struct workload workloads[WORKLOADS] = {
     [BFS_ROAD] = {pose_central_search, "road:1400x1400", .cpu_source = "road:256x256", .light = true},
     [BFS_SMALL] = {pose_central_search, "road:64x64", .light = true},
     [BFS_KRONECKER] = {pose_random_searches, "kronecker:21", .cpu_source = "kronecker:15"},
+    [POISSON_63_2D] = {pose_grid, "63x63", .light = true},
+    [POISSON_255_2D] = {pose_grid, "255x255", .light = true},
+    [POISSON_1023_2D] = {pose_grid, "1023x1023", .cpu_source = "127x127"},
+    [POISSON_4095_2D] = {pose_grid, "4095x4095", .cpu_source = "255x255", .recall_goal_us = 40},
+    [POISSON_63_3D] = {pose_grid, "63x63x63", .cpu_source = "15x15x15"},
+    [POISSON_255_3D] = {pose_grid, "255x255x255", .cpu_source = "31x31x31", .recall_goal_us = 40},
+    [POISSON_1000_2D] = {pose_grid, "1000x1000", .cpu_source = "142x142"},
 };
 
 const struct workload *workload_get(enum workload_name name)

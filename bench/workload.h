@@ -22,6 +22,13 @@ enum workload_name {
     BFS_ROAD,
     BFS_SMALL,
     BFS_KRONECKER,
+    POISSON_63_2D,
+    POISSON_255_2D,
+    POISSON_1023_2D,
+    POISSON_4095_2D,
+    POISSON_63_3D,
+    POISSON_255_3D,
+    POISSON_1000_2D,
     WORKLOADS
 };
 
@@ -33,7 +40,8 @@ struct workload {
     const char *cpu_source; /* a smaller one for a host without a GPU, or NULL */
     lk_format format;
     bool on_host;
-    bool light; /* its jobs leave most of a card idle */
+    bool light;            /* its jobs leave most of a card idle */
+    double recall_goal_us; /* beside it, if not the usual one */
 
     /* From workloads_prepare(). */
     const char *input; /* the source or folder that was used */

@@ -1,32 +1,10 @@
 /* The peer of a dense product: cuBLAS's gemv in single precision, on the matrix in either order. */
-#include <cublas_v2.h>
-
-#include "bench/placed.cuh"
-
-static void must(cublasStatus_t status)
-{
-    if (status != CUBLAS_STATUS_SUCCESS)
-        throw std::runtime_error(cublasGetStatusString(status));
-}
+#include "bench/cublas.cuh"
 
 namespace
 {
 
-/* What cuBLAS's manual recommends for Hopper. Without a workspace, a graph would allocate one each time. */
-enum { WORKSPACE_BYTES = 32 << 20 };
-
 enum order { BY_ROWS, BY_COLUMNS };
-
-owned<cublasHandle_t> make_handle(cudaStream_t stream)
-{
-    cublasHandle_t made = nullptr;
-    must(cublasCreate(&made));
-    owned<cublasHandle_t> handle(made, cublasDestroy);
-    /* In this order, since setting the stream drops the workspace. */
-    must(cublasSetStream(made, stream));
-    must(cublasSetWorkspace(made, place_bytes(nullptr, WORKSPACE_BYTES), WORKSPACE_BYTES));
-    return handle;
-}
 
 __global__ void fetch(const float *from, float *to, unsigned length)
 {
@@ -80,7 +58,7 @@ class placed_dense : public placed_problem
 
     std::vector<way> all_ways(cudaStream_t stream, bool may_copy) override
     {
-        owned<cublasHandle_t> handle = make_handle(stream);
+        owned<cublasHandle_t> handle = make_cublas(stream);
         std::vector<way> ways;
         for (order order : {BY_ROWS, BY_COLUMNS}) {
             std::string name = order == BY_ROWS ? "by rows" : "by columns";
@@ -96,7 +74,7 @@ class placed_dense : public placed_problem
 
     batch as_neighbour(cudaStream_t stream) override
     {
-        return {1, fetch_and_gemv(make_handle(stream), BY_ROWS, stream)};
+        return {1, fetch_and_gemv(make_cublas(stream), BY_ROWS, stream)};
     }
 };
 
