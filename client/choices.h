@@ -14,4 +14,7 @@ static const char *const transform_names[] = {"auto", "fft", "dense", NULL};
 static const char *const grid_names[] = {"node", "cell", NULL};
 static const char *const boundary_names[] = {"dirichlet", "neumann", "periodic", NULL};
 
+/* The range of lk_solver_options's `tile`. */
+enum { LEAST_TILE = 256, MOST_TILE = 32768 };
+
 #endif

@@ -5,10 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "client/choices.h"
 #include "client/client.h"
 #include "protocol/clock.h"
-
-enum { LEAST_TILE = 256, MOST_TILE = 32768 };
 
 /* A candidate's runs, and the time after which the fewest will do. More give a steadier median. */
 enum { FEWEST_RUNS = 3, MOST_RUNS = 31, CANDIDATE_NS = 20000000 };

@@ -9,6 +9,7 @@ lkctl_SOURCES = \
 	client/lkctl/ending.c client/lkctl/ending.h \
 	client/lkctl/fit.c client/lkctl/fit.h \
 	client/lkctl/graph.c client/lkctl/graph.h \
+	client/lkctl/grid.c client/lkctl/grid.h \
 	client/lkctl/histogram.c client/lkctl/histogram.h \
 	client/lkctl/interrupt.c client/lkctl/interrupt.h \
 	client/lkctl/job.c client/lkctl/job.h \
@@ -28,17 +29,24 @@ lkctl_SOURCES = \
 	client/lkctl/order.c client/lkctl/order.h \
 	client/lkctl/partition.c \
 	client/lkctl/permute.c \
+	client/lkctl/phases.c client/lkctl/phases.h \
+	client/lkctl/poisson.c \
+	client/lkctl/problem.c client/lkctl/problem.h \
 	client/lkctl/progress.c client/lkctl/progress.h \
 	client/lkctl/report.c client/lkctl/report.h \
+	client/lkctl/residual.c client/lkctl/residual.h \
 	client/lkctl/search.h \
 	client/lkctl/session.c client/lkctl/session.h \
+	client/lkctl/solver.c client/lkctl/solver.h \
 	client/lkctl/spmv.c \
 	client/lkctl/status.c \
 	client/lkctl/submit.c \
 	client/lkctl/summary.c client/lkctl/summary.h \
 	client/lkctl/tally.c client/lkctl/tally.h \
 	client/lkctl/tree.c client/lkctl/tree.h \
+	client/lkctl/tuning.c client/lkctl/tuning.h \
 	client/lkctl/values.c client/lkctl/values.h \
 	client/lkctl/vector.c client/lkctl/vector.h \
-	client/lkctl/wait.c
+	client/lkctl/wait.c \
+	client/lkctl/walls.c client/lkctl/walls.h
 lkctl_LDADD = liblk.la libformats.a libprotocol.la $(FORMATS_LIBS) $(JANSSON_LIBS) -lm

@@ -32,7 +32,8 @@ enum exit_status ending_report(const struct session *session, struct job *job, j
                                      "jobs", (json_int_t)ending->jobs, "missed", (json_int_t)ending->missed,
                                      "queue_us", ending->queue_us, "run_us", ending->run_us, "total_us",
                                      ending->total_us, "result", job->result));
-    return report(summary, session->options.json, report_fields);
+    bool has_table = session->kind && session->kind->print;
+    return report(summary, session->options.json, has_table ? session->kind->print : report_fields);
 }
 
 enum exit_status ending_exit_status(const struct ending *ending)

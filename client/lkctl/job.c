@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct job_kind *const job_kinds[] = {&job_spmv, &job_permute, &job_bfs, &job_noop, NULL};
+const struct job_kind *const job_kinds[] = {&job_spmv, &job_permute, &job_bfs, &job_poisson, &job_noop, NULL};
 
 const struct job_kind *job_kind_named(const char *name)
 {
@@ -45,26 +45,49 @@ static enum exit_status write_start(const struct session *session, const struct 
                          NULL);
 }
 
+enum exit_status job_copy_start(const struct session *session, struct job *job)
+{
+    if (job->start.copy)
+        return EXIT_DONE;
+    struct vector vector = {lk_buffer_element(job->start.buffer),
+                            .length = lk_buffer_length(job->start.buffer)};
+    enum exit_status status = vector_create(session, &vector, &job->start.copy);
+    return status ? status : write_start(session, job, job->start.copy);
+}
+
 enum exit_status job_rewind(const struct session *session, const struct job *job)
 {
+    if (job->start.rewind)
+        return session_check(session, lk_run(job->start.rewind, NULL), NULL);
     return job->start.buffer ? write_start(session, job, job->start.buffer) : EXIT_DONE;
 }
 
 /* With no word from lkctl between the runs, a step of the job itself has to rewind. */
 static enum exit_status plan_with_rewind(const struct session *session, struct job *job, lk_step step)
 {
-    lk_buffer *target = job->start.buffer, *copy = NULL;
-    struct vector vector = {lk_buffer_element(target), .length = lk_buffer_length(target)};
-    enum exit_status status = vector_create(session, &vector, &copy);
-    if (!status)
-        status = write_start(session, job, copy);
+    enum exit_status status = job_copy_start(session, job);
     if (status)
         return status;
-    lk_arg args[] = {lk_arg_buffer("x", copy), lk_arg_buffer("y", target)};
+    lk_arg args[] = {lk_arg_buffer("x", job->start.copy), lk_arg_buffer("y", job->start.buffer)};
     lk_step steps[] = {{"copy", args, 2, .repeat = step.repeat, .span = 2}, step};
     steps[1].repeat = 1;
     return session_check(
         session, lk_plan_create(session->client, session_policy(session), steps, 2, &job->plan), NULL);
+}
+
+/* A copy within the device takes a small part of the time of another upload. */
+static enum exit_status fill_start(const struct session *session, struct job *job)
+{
+    enum exit_status status = write_start(session, job, job->start.buffer);
+    bool runs_again = job->shared || session->options.repeat > 1;
+    if (status || !runs_again || lk_buffer_data(job->start.buffer))
+        return status;
+    status = job_copy_start(session, job);
+    if (status)
+        return status;
+    lk_status outcome = lk_plan_copy(session->client, session_errand_policy(session), job->start.copy,
+                                     job->start.buffer, &job->start.rewind);
+    return session_check(session, outcome, NULL);
 }
 
 enum exit_status job_plan(const struct session *session, struct job *job, lk_step step)
@@ -73,8 +96,9 @@ enum exit_status job_plan(const struct session *session, struct job *job, lk_ste
         step.repeat = (uint32_t)session->options.repeat;
     if (step.repeat > 1 && job->start.buffer)
         return plan_with_rewind(session, job, step);
-    return session_check(
+    enum exit_status status = session_check(
         session, lk_plan_create(session->client, session_policy(session), &step, 1, &job->plan), NULL);
+    return status || !job->start.buffer ? status : fill_start(session, job);
 }
 
 enum exit_status job_describe(const struct session *session, json_t **description)

@@ -5,24 +5,26 @@
 #include "client/lkctl/object.h"
 #include "client/lkctl/vector.h"
 
-enum { MAX_OUTPUTS = 4 };
+enum { MAX_OUTPUTS = 5 };
 
 struct job {
     bool shared; /* vectors must be in host memory, as in a hot loop */
     lk_plan *plan;
     json_t *result; /* what is known before the job runs; the kind's `finish` adds the rest */
-    union object outputs[MAX_OUTPUTS]; /* as the kind lists them */
+    union object outputs[MAX_OUTPUTS]; /* as the kind lists them; NULL if it needs none */
     /* A buffer that the job reads and overwrites, if there is one, and what it must hold before each run. */
     struct {
         lk_buffer *buffer;
         void *elements;
+        lk_buffer *copy; /* of the elements, if job_copy_start() has made one */
+        lk_plan *rewind; /* from that copy, for a buffer on the device */
     } start;
 };
 
 /* Only `syntax` and `prepare` are required. */
 struct job_kind {
     struct syntax syntax;
-    /* The objects that `finish` needs. With --detach, `prepare` makes them all, and the daemon keeps them. */
+    /* The objects that `finish` needs. With --detach, the daemon keeps those that `prepare` has made. */
     struct job_output {
         const char *name;
         enum content content;
@@ -39,9 +41,11 @@ struct job_kind {
      */
     enum exit_status (*finish)(const struct session *session, struct job *job,
                                const lk_completion *completion);
+    /* The report for people, where report_fields() will not do. */
+    void (*print)(json_t *summary);
 };
 
-extern const struct job_kind job_bfs, job_noop, job_permute, job_spmv;
+extern const struct job_kind job_bfs, job_noop, job_permute, job_poisson, job_spmv;
 
 /* NULL ends it. */
 extern const struct job_kind *const job_kinds[];
@@ -59,10 +63,14 @@ enum exit_status job_with(struct session *session, bool shared,
 /* Frees what is lkctl's own. The client owns the rest. */
 void job_free(struct job *job);
 
+/* Gives `start` its `copy`, unless it has one. */
+enum exit_status job_copy_start(const struct session *session, struct job *job);
+
 /* Puts `start` back as it was at first, so that each run gives the result of the first. */
 enum exit_status job_rewind(const struct session *session, const struct job *job);
 
-/* Ends a kind's `prepare`. A detached job runs the step as often as --repeat says. */
+/* Ends a kind's `prepare`, so that the first run needs no rewinding. A detached job runs the step as often as
+ * --repeat says. */
 enum exit_status job_plan(const struct session *session, struct job *job, lk_step step);
 
 /* Starts a report: {"kind", "backend", "partition", "sms"}. */

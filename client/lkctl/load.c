@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "client/formats/grid.h"
 #include "client/lkctl/commands.h"
 #include "client/lkctl/convert.h"
 #include "client/lkctl/graph.h"
@@ -33,17 +34,31 @@ static enum exit_status load_graph(const struct session *session, const char *so
     return status;
 }
 
+/* Full matrices and edge lists have the same extensions as arrays, so a grid is taken only when asked for. */
+static enum exit_status read_array(const struct options *options, const char *source, struct array *array)
+{
+    struct format_error error;
+    struct grid grid;
+    if (!(options->given & OPTION(AS))) {
+        if (array_load(source, array, &error))
+            return EXIT_DONE;
+        return FAIL_WITH(EXIT_USAGE, "%s%s", error.text,
+                         access(source, R_OK) == 0
+                             ? " (give --as matrix or --as graph for those, and --as array for a grid)"
+                             : "");
+    }
+    if (!grid_load(source, &grid, &error))
+        return FAIL_WITH(EXIT_USAGE, "%s", error.text);
+    *array = grid.array;
+    return EXIT_DONE;
+}
+
 static enum exit_status load_array(const struct session *session, const char *source, union object *object,
                                    json_t *facts)
 {
     struct operand operand = {.source = source};
-    struct format_error error;
-    if (!array_load(source, &operand.array, &error)) {
-        /* Full matrices and edge lists have the same extensions as arrays. */
-        bool guessed = !(session->options.given & OPTION(AS)) && access(source, R_OK) == 0;
-        return FAIL_WITH(EXIT_USAGE, "%s%s", error.text,
-                         guessed ? " (for a matrix or a graph, give --as matrix or --as graph)" : "");
-    }
+    if (read_array(&session->options, source, &operand.array))
+        return EXIT_USAGE;
     struct vector vector = {element_for(session->options.precision, operand.array.is_complex),
                             .length = operand.array.length};
     enum exit_status status = operand_upload(session, &operand, &vector, &object->buffer);

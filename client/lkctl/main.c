@@ -51,7 +51,7 @@ static const struct command {
     {{"latency", "[KIND ARG...]", 0, ANY_KIND | MEASURING | ISOLATION, "Time many jobs, noop by default"},
      .run = command_latency,
      .check = check_latency,
-     .kind_options = ~(OPTION(OUTPUT) | OPTION(NAME)),
+     .kind_options = ~(OPTION(OUTPUT) | OPTION(NAME) | OPTION(PHASES)),
      .default_kind = &job_noop},
 };
 
@@ -75,7 +75,8 @@ static void print_help(void)
     options_print_help();
     puts("\nAn input is a file (perhaps gzipped), - for standard input, a loaded @NAME, or\n"
          "generated: grid:64x64, grid:16x16x16, fem:8x8x8, road:64x64, kronecker:16,\n"
-         "random:1000, dense:100x200.\n\n"
+         "random:1000, dense:100x200. As an RHS, grid:64x64 is all ones, and random:63x63\n"
+         "is noise. With -o FILE.png, poisson draws u.\n\n"
          "Exit status: 0 done; 1 the daemon refused or the job failed; 2 wrong usage or a\n"
          "bad file; 3 no daemon; 4 deadline missed.");
 }

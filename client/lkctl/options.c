@@ -34,11 +34,11 @@ static const struct option_row {
     [OPTION_TIME_LIMIT] = {"time-limit", 0, VALUE("T", time_type, time_limit_us),
                            "Stop a job that has run for so long"},
     [OPTION_PRECISION] = {"precision", 0, VALUE("single|double", precision_type, precision),
-                          "Of matrices and vectors (double)"},
+                          "Of matrices, vectors and grids (double)"},
     [OPTION_REPEAT] = {"repeat", 0, VALUE("N", count_type, repeat),
                        "submit: run N times, report median times"},
     [OPTION_OUTPUT] = {"output", 'o', VALUE("FILE", text_type, output),
-                       "submit, wait: write y, B, or the depths as CSV"},
+                       "submit, wait: write y, B, the depths, or u"},
     [OPTION_DETACH] = {"detach", 0, NO_VALUE, "submit: print an id for `wait`, and return"},
     [OPTION_X] = {"x", 0, VALUE("VECTOR", source_type, x), "spmv: x (all ones)"},
     [OPTION_Y] = {"y", 0, VALUE("VECTOR", source_type, y), "spmv: the y that beta multiplies"},
@@ -57,6 +57,27 @@ static const struct option_row {
     [OPTION_UNDIRECTED] = {"undirected", 0, NO_VALUE, "bfs, load: let each arc lead both ways"},
     [OPTION_MAX_DEPTH] = {"max-depth", 0, VALUE("N", depth_type, max_depth),
                           "bfs: go no further than N arcs"},
+    [OPTION_SHAPE] = {"shape", 0, VALUE("N0xN1[xN2]", shape_type, shape),
+                      "poisson: the sides of flat data, slowest first"},
+    [OPTION_BATCH] = {"batch", 0, NO_VALUE, "poisson: the first axis counts right-hand sides"},
+    [OPTION_SPACING] = {"spacing", 0, VALUE("H[,H...]", spacing_type, spacing),
+                        "poisson: the step, for all axes or for each (1)"},
+    [OPTION_SHIFT] = {"shift", 0, VALUE("C", shift_type, shift), "poisson: c, from 0 up (0)"},
+    [OPTION_BOUNDARY] =
+        {"boundary", 0, VALUE("KIND[:KIND][,...]", boundary_type, boundary),
+         "poisson: dirichlet, neumann or periodic, as LOW:HIGH and for each axis if need be (dirichlet)"},
+    [OPTION_GRID] = {"grid", 0, VALUE("node|cell", grid_type, grid),
+                     "poisson: a Dirichlet wall lies a step outside, or half a step (node)"},
+    [OPTION_BOUNDARY_VALUES] =
+        {"boundary-values", 0, VALUE("FILE", source_type, boundary_values),
+         "poisson: values or slopes, as an array's rim, a constant for each wall, or wall after wall (0)"},
+    [OPTION_METHOD] = {"method", 0, VALUE("auto|transform|bcr2|bcr4", method_type, method),
+                       "poisson: how to solve (auto)"},
+    [OPTION_TUNE] = {"tune", 0, VALUE("FILE", text_type, tune),
+                     "poisson: find the fastest options, and save them"},
+    [OPTION_OPTIONS] = {"options", 0, VALUE("FILE", source_type, tuned),
+                        "poisson: use the options that --tune saved"},
+    [OPTION_PHASES] = {"phases", 0, NO_VALUE, "submit poisson: report the time by phase"},
     [OPTION_AS] = {"as", 0, VALUE("matrix|graph|array", content_type, as),
                    "load: what the file is (by its extension)"},
     [OPTION_SMS] = {"sms", 0, VALUE("N", sms_type, sms), "partition: how many SMs"},
@@ -85,6 +106,7 @@ static const struct rule {
     {OPTION(DETACH) | OPTION(OUTPUT), 0, "--detach writes no output: give -o to `lkctl wait ID` instead"},
     {OPTION(REFUSE_LATE), OPTION(DEADLINE) | OPTION(FIT),
      "--refuse-late has nothing to judge by: give --deadline T too"},
+    {OPTION(TUNE) | OPTION(OPTIONS), 0, "--tune finds the options that --options would read: give only one"},
     {OPTION(SMS) | OPTION(WORKERS), 0, "--workers gives the size already: leave out --sms"},
     {OPTION(FIT) | OPTION(DEADLINE), 0, "--fit gives the deadline already: leave out --deadline"},
     {OPTION(FIT) | OPTION(PARTITION), 0, "--fit makes a partition of its own: leave out --partition"},
@@ -152,8 +174,12 @@ static enum exit_status refuse_argument(const char *argument)
 
 struct options options_default(void)
 {
-    return (struct options){
-        .duration_us = DEFAULT_DURATION_US, .alpha.real = 1, .repeat = 1, .precision = LK_F64};
+    return (struct options){.duration_us = DEFAULT_DURATION_US,
+                            .alpha.real = 1,
+                            .repeat = 1,
+                            .precision = LK_F64,
+                            .spacing = {1, {1}},
+                            .boundary.count = 1};
 }
 
 enum exit_status options_parse(int argc, char **argv, struct options *options)

@@ -31,6 +31,17 @@ enum option_id {
     OPTION_SOURCE,
     OPTION_UNDIRECTED,
     OPTION_MAX_DEPTH,
+    OPTION_SHAPE,
+    OPTION_BATCH,
+    OPTION_SPACING,
+    OPTION_SHIFT,
+    OPTION_BOUNDARY,
+    OPTION_GRID,
+    OPTION_BOUNDARY_VALUES,
+    OPTION_METHOD,
+    OPTION_TUNE,
+    OPTION_OPTIONS,
+    OPTION_PHASES,
     OPTION_AS,
     OPTION_SMS,
     OPTION_WORKERS,
@@ -76,6 +87,13 @@ struct options {
     lk_element precision;
     lk_format format;
     enum content as;
+    struct shape shape;
+    struct spacing_list spacing;
+    double shift;
+    struct boundary_list boundary;
+    lk_grid grid;
+    lk_method method;
+    const char *boundary_values, *tune, *tuned; /* the last is --options */
 };
 
 struct options options_default(void);

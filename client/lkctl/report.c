@@ -106,6 +106,14 @@ static char *text_of(json_t *value)
     return text;
 }
 
+json_t *report_as_text(json_t *value)
+{
+    char *text = text_of(value);
+    json_t *string = json_string(text);
+    free(text);
+    return string;
+}
+
 void report_value(json_t *value, int width)
 {
     char *text = text_of(value);

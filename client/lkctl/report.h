@@ -33,6 +33,9 @@ void report_table(json_t *list, const char *const *keys, int indent);
 
 void report_text(FILE *file, const char *text);
 
+/* A value as the JSON text that report_value() would print. */
+json_t *report_as_text(json_t *value);
+
 /* A value on one line, padded to `width`. */
 void report_value(json_t *value, int width);
 

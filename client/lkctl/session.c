@@ -76,8 +76,9 @@ enum exit_status session_take_id(struct session *session)
     return FAIL_WITH(EXIT_USAGE, "ID is %s, not \"%s\"", id_type.expected, session->operands[0]);
 }
 
-static lk_policy untimed_policy(const struct options *options)
+lk_policy session_errand_policy(const struct session *session)
 {
+    const struct options *options = &session->options;
     lk_policy policy = lk_with_priority(lk_policy_default(), (int)options->priority);
     return options->partition ? lk_on_partition(policy, options->partition) : policy;
 }
@@ -85,7 +86,7 @@ static lk_policy untimed_policy(const struct options *options)
 lk_policy session_policy(const struct session *session)
 {
     const struct options *options = &session->options;
-    lk_policy policy = lk_with_deadline_us(untimed_policy(options), options->deadline_us);
+    lk_policy policy = lk_with_deadline_us(session_errand_policy(session), options->deadline_us);
     policy = lk_with_time_limit_us(policy, options->time_limit_us);
     return options->given & OPTION(REFUSE_LATE) ? lk_refusing_late(policy) : policy;
 }
@@ -93,7 +94,7 @@ lk_policy session_policy(const struct session *session)
 enum exit_status session_run_errand(const struct session *session, lk_step step)
 {
     lk_plan *plan = NULL;
-    lk_status outcome = lk_plan_create(session->client, untimed_policy(&session->options), &step, 1, &plan);
+    lk_status outcome = lk_plan_create(session->client, session_errand_policy(session), &step, 1, &plan);
     if (outcome == LK_OK)
         outcome = lk_run(plan, NULL);
     enum exit_status status = session_check(session, outcome, NULL);

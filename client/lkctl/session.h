@@ -33,9 +33,11 @@ lk_policy session_policy(const struct session *session);
 #define STEP_OF(kind, args) ((lk_step){kind, args, .arg_count = sizeof(args) / sizeof *(args)})
 
 /*
- * Runs a job that the user did not ask for as such, to read an object back for instance. It has the session's
- * partition and priority, so that it gets a turn if the user's job does, but no deadline or time limit.
+ * An errand is a job that the user did not ask for as such, to read an object back for instance. It has the
+ * session's partition and priority, so that it gets a turn if the user's job does, but no deadline or time
+ * limit.
  */
+lk_policy session_errand_policy(const struct session *session);
 enum exit_status session_run_errand(const struct session *session, lk_step step);
 
 #endif

@@ -12,7 +12,7 @@ static enum exit_status run_repeatedly(const struct session *session, const stru
 {
     static struct histogram queue, run, total;
     while (ending->jobs < session->options.repeat && status_has_output(ending->status)) {
-        enum exit_status status = job_rewind(session, job);
+        enum exit_status status = ending->jobs > 0 ? job_rewind(session, job) : EXIT_DONE;
         if (status)
             return status;
         lk_completion completion = {0};
@@ -58,8 +58,6 @@ static enum exit_status run_detached(struct session *session, struct job *job)
     json_t *description = NULL;
     uint64_t id = 0;
     enum exit_status status = job_describe(session, &description);
-    if (!status)
-        status = job_rewind(session, job);
     if (!status)
         status = detached_start(session, job, &id);
     if (status) {

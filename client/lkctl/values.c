@@ -190,31 +190,82 @@ static bool parse_precision(const char *text, void *field)
     return strcmp(text, precision_name(precision)) == 0;
 }
 
-static bool parse_choice(const char *text, const char *const *names, int *choice)
+/* Takes a name that one of the characters `ends` follows, or the end of the text. */
+static bool take_choice(const char **text, const char *ends, const char *const *names, int *choice)
 {
+    const char *word = *text;
+    size_t length = strcspn(word, ends);
+    *text += length;
     for (*choice = 0; names[*choice]; ++*choice)
-        if (strcmp(text, names[*choice]) == 0)
+        if (strlen(names[*choice]) == length && strncmp(word, names[*choice], length) == 0)
             return true;
     return false;
-}
-
-static bool parse_format(const char *text, void *field)
-{
-    int choice = 0;
-    bool known = parse_choice(text, format_names, &choice);
-    *(lk_format *)field = (lk_format)choice;
-    return known;
 }
 
 const char *const content_names[] = {
     [CONTENT_MATRIX] = "matrix", [CONTENT_GRAPH] = "graph", [CONTENT_ARRAY] = "array", NULL};
 
-static bool parse_content(const char *text, void *field)
+#define CHOICE_PARSER(name, type)                                   \
+    static bool parse_##name(const char *text, void *field)         \
+    {                                                               \
+        int choice = 0;                                             \
+        bool known = take_choice(&text, "", name##_names, &choice); \
+        *(type *)field = (type)choice;                              \
+        return known;                                               \
+    }
+
+CHOICE_PARSER(format, lk_format)
+CHOICE_PARSER(content, enum content)
+CHOICE_PARSER(grid, lk_grid)
+CHOICE_PARSER(method, lk_method)
+CHOICE_PARSER(transform, lk_transform)
+
+static bool parse_shape(const char *text, void *field)
 {
-    int choice = 0;
-    bool known = parse_choice(text, content_names, &choice);
-    *(enum content *)field = (enum content)choice;
-    return known;
+    struct shape *shape = field;
+    return shape_parse(text, shape) && shape->axes > 1;
+}
+
+static bool parse_shift(const char *text, void *field)
+{
+    double *shift = field;
+    return take_real(&text, shift) && *text == '\0' && *shift >= 0;
+}
+
+static bool parse_spacing(const char *text, void *field)
+{
+    struct spacing_list *list = field;
+    list->count = 0;
+    for (double step; list->count < MAX_GRID_AXES && take_real(&text, &step) && step > 0; text++) {
+        list->steps[list->count++] = step;
+        if (*text != ',')
+            return *text == '\0';
+    }
+    return false;
+}
+
+static bool take_ends(const char **text, lk_boundary ends[2])
+{
+    int low = 0, high = 0;
+    *text += strspn(*text, " ");
+    bool known = take_choice(text, ":,", boundary_names, &low);
+    high = low;
+    if (known && **text == ':') {
+        ++*text;
+        known = take_choice(text, ",", boundary_names, &high);
+    }
+    ends[0] = (lk_boundary)low;
+    ends[1] = (lk_boundary)high;
+    return known && (low == LK_PERIODIC) == (high == LK_PERIODIC);
+}
+
+static bool parse_boundary(const char *text, void *field)
+{
+    struct boundary_list *list = field;
+    for (list->count = 0; list->count < MAX_GRID_AXES && take_ends(&text, list->ends[list->count++]); text++)
+        if (*text == '\0')
+            return true;
+    return false;
 }
 
 const struct value_type text_type = {"a name", parse_text};
@@ -236,3 +287,14 @@ const struct value_type content_type = {"matrix, graph or array", parse_content}
 const struct value_type depth_type = {"a whole number from 0 to 2147483647", parse_depth};
 const struct value_type vertices_type = {"vertices by their 64-bit numbers in the file, such as 1 or 3,17",
                                          parse_vertices};
+const struct value_type shape_type = {"two to four sides from 1 up, such as 64x32", parse_shape};
+const struct value_type spacing_type = {"a finite number above 0, or one for each axis as in 0.1,0.25",
+                                        parse_spacing};
+const struct value_type shift_type = {"a finite number from 0 up", parse_shift};
+const struct value_type boundary_type = {
+    "dirichlet, neumann, periodic, dirichlet:neumann or neumann:dirichlet, or one of those for each axis as "
+    "in periodic,neumann",
+    parse_boundary};
+const struct value_type grid_type = {"node or cell", parse_grid};
+const struct value_type method_type = {"auto, transform, bcr2 or bcr4", parse_method};
+const struct value_type transform_type = {"auto, fft or dense", parse_transform};

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "client/formats/formats.h"
+#include "client/formats/shape.h"
 #include "client/lk.h"
 
 struct value_type {
@@ -21,6 +22,19 @@ struct worker_list {
 
 struct scalar {
     double real, imag;
+};
+
+enum { MAX_GRID_AXES = 3 };
+
+/* Each has one item for all axes, or one for each. */
+struct spacing_list {
+    int count;
+    double steps[MAX_GRID_AXES];
+};
+
+struct boundary_list {
+    int count;
+    lk_boundary ends[MAX_GRID_AXES][2];
 };
 
 /* What a file calls a vertex. It is wide enough for any 64-bit number, signed or not. */
@@ -46,6 +60,13 @@ extern const struct value_type vertices_type;  /* struct id_list */
 extern const struct value_type precision_type; /* lk_element */
 extern const struct value_type format_type;    /* lk_format */
 extern const struct value_type content_type;   /* enum content */
+extern const struct value_type shape_type;     /* struct shape */
+extern const struct value_type spacing_type;   /* struct spacing_list */
+extern const struct value_type shift_type;     /* double */
+extern const struct value_type boundary_type;  /* struct boundary_list */
+extern const struct value_type grid_type;      /* lk_grid */
+extern const struct value_type method_type;    /* lk_method */
+extern const struct value_type transform_type; /* lk_transform */
 
 /* As --as spells them, indexed by enum content. NULL ends it. */
 extern const char *const content_names[];

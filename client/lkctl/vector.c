@@ -10,11 +10,16 @@
  */
 enum { MAX_SHARED_BYTES = 1 << 20 };
 
+lk_place vector_place(const struct vector *vector)
+{
+    bool small = vector->length * element_size(vector->element) <= MAX_SHARED_BYTES;
+    return vector->shared || small ? LK_SHARED : LK_DEVICE;
+}
+
 enum exit_status vector_create(const struct session *session, const struct vector *vector, lk_buffer **buffer)
 {
-    bool shared = vector->shared || vector->length * element_size(vector->element) <= MAX_SHARED_BYTES;
-    lk_status outcome = lk_buffer_create_typed(session->client, shared ? LK_SHARED : LK_DEVICE,
-                                               vector->element, vector->length, buffer);
+    lk_status outcome = lk_buffer_create_typed(session->client, vector_place(vector), vector->element,
+                                               vector->length, buffer);
     return session_check(session, outcome, NULL);
 }
 
@@ -26,7 +31,7 @@ enum exit_status vector_read(const struct session *session, lk_buffer *buffer, v
     return session_check(session, lk_buffer_read(buffer, 0, *elements, lk_buffer_size(buffer)), NULL);
 }
 
-static enum exit_status allocate(struct array *array, size_t length, bool is_complex)
+enum exit_status vector_allocate(struct array *array, size_t length, bool is_complex)
 {
     *array = (struct array){length, calloc(length + 1, (is_complex ? 2 : 1) * sizeof(double)), is_complex};
     return array->values ? EXIT_DONE : FAIL_WITH(EXIT_REFUSED, "out of memory");
@@ -35,7 +40,7 @@ static enum exit_status allocate(struct array *array, size_t length, bool is_com
 static enum exit_status download_as(const struct session *session, lk_buffer *buffer, lk_element element,
                                     struct array *array)
 {
-    if (allocate(array, lk_buffer_size(buffer) / element_size(element), element_is_complex(element)))
+    if (vector_allocate(array, lk_buffer_size(buffer) / element_size(element), element_is_complex(element)))
         return EXIT_REFUSED;
     lk_status outcome = lk_buffer_read(buffer, 0, array->values, array->length * element_size(element));
     convert_from_elements(array, element);
@@ -45,6 +50,17 @@ static enum exit_status download_as(const struct session *session, lk_buffer *bu
 enum exit_status vector_download(const struct session *session, lk_buffer *buffer, struct array *array)
 {
     return download_as(session, buffer, lk_buffer_element(buffer), array);
+}
+
+static lk_element element_in(const lk_buffer *buffer, lk_element expected)
+{
+    return lk_buffer_element(buffer) == LK_BYTES ? expected : lk_buffer_element(buffer);
+}
+
+enum exit_status vector_download_loaded(const struct session *session, lk_buffer *buffer, lk_element expected,
+                                        struct array *array)
+{
+    return download_as(session, buffer, element_in(buffer, expected), array);
 }
 
 enum exit_status operand_open(const struct session *session, const char *source, struct operand *operand)
@@ -68,15 +84,9 @@ bool operand_is_complex(const struct operand *operand)
                            : operand->array.is_complex;
 }
 
-/* A program may have left its buffer untyped. Then it holds what the job needs, as in a plan. */
-static lk_element element_in(const lk_buffer *buffer, const struct vector *vector)
-{
-    return lk_buffer_element(buffer) == LK_BYTES ? vector->element : lk_buffer_element(buffer);
-}
-
 static enum exit_status make_ones(struct array *array, size_t length)
 {
-    if (allocate(array, length, false))
+    if (vector_allocate(array, length, false))
         return EXIT_REFUSED;
     for (size_t i = 0; i < length; i++)
         array->values[i] = 1;
@@ -91,7 +101,7 @@ enum exit_status operand_fetch(const struct session *session, struct operand *op
         return make_ones(array, vector->length);
     enum exit_status status = EXIT_DONE;
     if (operand->loaded)
-        status = download_as(session, operand->loaded, element_in(operand->loaded, vector), array);
+        status = vector_download_loaded(session, operand->loaded, vector->element, array);
     if (status || array->length == vector->length)
         return status;
     return FAIL_WITH(EXIT_USAGE, "%s: the length is %zu but must be %zu, a value for %s", operand->source,
@@ -108,7 +118,7 @@ enum exit_status operand_take(const struct session *session, struct operand *ope
 
 static bool serves_as_it_is(const lk_buffer *loaded, const struct vector *vector)
 {
-    return !vector->shared && element_in(loaded, vector) == vector->element &&
+    return !vector->shared && element_in(loaded, vector->element) == vector->element &&
            lk_buffer_size(loaded) == vector->length * element_size(vector->element);
 }
 

@@ -12,6 +12,8 @@ struct vector {
     const char *one_value_for; /* explains the length, as in "each column of the matrix" */
 };
 
+lk_place vector_place(const struct vector *vector);
+
 /* Makes the buffer, as zeros. */
 enum exit_status vector_create(const struct session *session, const struct vector *vector,
                                lk_buffer **buffer);
@@ -19,6 +21,13 @@ enum exit_status vector_create(const struct session *session, const struct vecto
 /* Each copies a whole buffer: as it is, or as doubles. The caller frees the copy, whatever the outcome. */
 enum exit_status vector_read(const struct session *session, lk_buffer *buffer, void **elements);
 enum exit_status vector_download(const struct session *session, lk_buffer *buffer, struct array *array);
+
+/* The same for a buffer that a program may have left untyped. Then it holds `expected`, as in a plan. */
+enum exit_status vector_download_loaded(const struct session *session, lk_buffer *buffer, lk_element expected,
+                                        struct array *array);
+
+/* Makes zeros in lkctl's own memory. */
+enum exit_status vector_allocate(struct array *array, size_t length, bool is_complex);
 
 /* A source that has been read, or opened if it is loaded, before it is known what a job needs of it. */
 struct operand {

@@ -4,6 +4,7 @@ lktest_SOURCES += \
 	tests/client/lkctl/bfs.c \
 	tests/client/lkctl/fit.c \
 	tests/client/lkctl/graphs.c \
+	tests/client/lkctl/grids.c \
 	tests/client/lkctl/jobs.c \
 	tests/client/lkctl/latency.c \
 	tests/client/lkctl/lkctl.c tests/client/lkctl/lkctl.h \
@@ -11,10 +12,12 @@ lktest_SOURCES += \
 	tests/client/lkctl/memory.c \
 	tests/client/lkctl/partition.c \
 	tests/client/lkctl/permute.c \
+	tests/client/lkctl/poisson.c \
 	tests/client/lkctl/progress.c \
 	tests/client/lkctl/spmv.c \
 	tests/client/lkctl/state.c \
 	tests/client/lkctl/submit.c \
 	tests/client/lkctl/tally.c \
+	tests/client/lkctl/tuning.c \
 	tests/client/lkctl/usage.c
 lktest_LDADD += $(JANSSON_LIBS)
