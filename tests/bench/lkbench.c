@@ -114,6 +114,65 @@ START_TEST(dense_product_and_search_have_their_own_peers)
 }
 END_TEST
 
+/* The time of one of a line's ways, or 0 if it has none of that name. */
+static double way_us(const json_t *lines, size_t index, const char *way)
+{
+    const json_t *all = json_object_get(json_array_get(lines, index), "all");
+    for (size_t i = 0; i < json_array_size(all); i++)
+        if (strcmp(text_at(all, i, "way"), way) == 0)
+            return number_at(all, i, "us");
+    return 0;
+}
+
+START_TEST(each_poisson_case_has_its_goals_and_the_methods_that_can_do_its_size)
+{
+    static const struct {
+        const char *name, *input;
+        double goal_us;
+        bool bcr;
+    } expected[] = {{"poisson/63x63", "63x63", 0, true},       {"poisson/255x255", "255x255", 0, true},
+                    {"poisson/1023x1023", "127x127", 0, true}, {"poisson/4095x4095", "255x255", 600, true},
+                    {"poisson/63x63x63", "15x15x15", 0, true}, {"poisson/255x255x255", "31x31x31", 700, true},
+                    {"poisson/1000x1000", "142x142", 0, false}};
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "poisson/"));
+    ck_assert_uint_eq(json_array_size(lines), sizeof expected / sizeof *expected);
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        ck_assert_pstr_eq(text_at(lines, i, "case"), expected[i].name);
+        ck_assert_pstr_eq(text_at(lines, i, "input"), expected[i].input);
+        ck_assert_double_eq(number_at(lines, i, "ours_us_goal"), expected[i].goal_us);
+        ck_assert_double_eq(number_at(lines, i, "ours_us"), way_us(lines, i, "on the CPU"));
+        ck_assert_double_gt(way_us(lines, i, "dense"), 0);
+        ck_assert_int_eq(way_us(lines, i, "bcr2") > 0, expected[i].bcr);
+        ck_assert_double_eq(number_at(lines, i, "radix4_speedup_goal"), expected[i].bcr);
+        ck_assert_double_eq(number_at(lines, i, "scratch_share_goal"), 2);
+        ck_assert_double_le(number_at(lines, i, "scratch_share"), 2);
+    }
+    double ratio = way_us(lines, 0, "bcr2") / way_us(lines, 0, "bcr4");
+    ck_assert_double_eq_tol(number_at(lines, 0, "radix4_speedup"), ratio, 1e-4 * ratio);
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(poisson_solve_has_both_peers_and_all_their_ways_are_right)
+{
+    struct outcome run = shell("lkbench --no-cpu --seconds 0.02 poisson/63x63 poisson/1000");
+    ck_assert_msg(run.status == 0 && !strstr(run.err, "skipping"), "%.2000s", run.err);
+    assert_contains(run.out, "cuFFT half-length, in a graph");
+    assert_contains(run.out, "cuBLAS padded, in a graph");
+}
+END_TEST
+
+START_TEST(recall_has_a_looser_goal_beside_a_large_solve)
+{
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "--neighbour spmv/stencil --neighbour poisson/4095x4095 "
+                                                "--neighbour poisson/255x255x255 preempt/recall"));
+    ck_assert_double_eq(number_at(lines, 0, "ours_us_goal"), 20);
+    ck_assert_double_eq(number_at(lines, 1, "ours_us_goal"), 40);
+    ck_assert_double_eq(number_at(lines, 2, "ours_us_goal"), 40);
+    json_decref(lines);
+}
+END_TEST
+
 START_TEST(real_case_is_the_geometric_mean_of_the_matrices_with_entries)
 {
     ck_assert_int_eq(mkdir("matrices", 0700), 0);
@@ -187,6 +246,9 @@ SUITE(lkbench)
     suite_add(each_generated_workload_is_checked_and_timed_on_its_own_input, ONCE);
     suite_add(road_is_searched_from_its_centre, ONCE);
     suite_add(dense_product_and_search_have_their_own_peers, GPU_ONLY);
+    suite_add(each_poisson_case_has_its_goals_and_the_methods_that_can_do_its_size, ONCE);
+    suite_add(poisson_solve_has_both_peers_and_all_their_ways_are_right, GPU_ONLY);
+    suite_add(recall_has_a_looser_goal_beside_a_large_solve, ONCE);
     suite_add(real_case_is_the_geometric_mean_of_the_matrices_with_entries, ONCE);
     suite_add(absent_matrices_are_skipped_with_a_message, ONCE);
     suite_add(only_cases_with_a_neighbour_run_once_for_each, ONCE);
