@@ -74,7 +74,7 @@ json_t *problem_describe(const struct problem *problem)
     json_t *spacing = json_array();
     for (int axis = 0; axis < problem->axes; axis++)
         json_array_append_new(spacing, json_real(lk->spacing[axis]));
-    return json_pack("{so sI ss so sf so ss}", "shape", grid_shape(&problem->shape), "right_hand_sides",
+    return json_pack("{so sI ss so sf so ss}", "shape", grid_shape(&problem->shape), "count",
                      (json_int_t)lk->count, "precision", precision_name(lk->precision), "spacing", spacing,
                      "shift", lk->shift, "boundary", describe_boundary(problem), "grid",
                      grid_names[lk->grid]);

@@ -26,7 +26,7 @@ size_t problem_stride(const struct problem *problem, int axis);
  */
 size_t problem_wall_start(const struct problem *problem, int wall);
 
-/* {"shape", "right_hand_sides", "precision", "spacing", "shift", "boundary", "grid"} */
+/* {"shape", "count", "precision", "spacing", "shift", "boundary", "grid"} */
 json_t *problem_describe(const struct problem *problem);
 
 enum exit_status problem_recall(json_t *description, struct problem *problem);

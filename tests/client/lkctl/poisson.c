@@ -111,7 +111,7 @@ START_TEST(each_grid_of_a_batch_may_have_its_own_rim)
     fclose(rims);
     shell("yes 0 | head -n 48 > f.txt");
     json_t *job = expect_solution("f.txt --shape 2x2x3x4 --boundary-values g.txt", "2x2x3x4", u);
-    ck_assert_double_eq(number_in(job, "right_hand_sides"), 2);
+    ck_assert_double_eq(number_in(job, "count"), 2);
     daemon_stop(daemon);
 }
 END_TEST
