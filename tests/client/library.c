@@ -19,6 +19,23 @@ START_TEST(the_example_prints_its_product)
 }
 END_TEST
 
+static double number_after(const char *text, const char *words)
+{
+    assert_contains(text, words);
+    return strtod(strstr(text, words) + strlen(words), NULL);
+}
+
+START_TEST(the_fluid_example_takes_the_divergence_out)
+{
+    struct outcome example = shell("lkd --backend \"$BACKEND\" -- fluid");
+    ck_assert_msg(example.status == 0, "%.2000s", example.err);
+    assert_contains(example.out, "pressure step on 64x64: median ");
+    assert_contains(example.out, " of 500 were late");
+    ck_assert_double_gt(number_after(example.out, "largest divergence: "), 0.1);
+    ck_assert_double_lt(number_after(example.out, " before, "), 1e-11);
+}
+END_TEST
+
 /* Reads the symbol table itself, since a host that runs the tests need not have nm. */
 START_TEST(the_library_exports_only_its_own_names)
 {
@@ -48,5 +65,6 @@ END_TEST
 SUITE(client_library)
 {
     suite_add(the_example_prints_its_product, ONCE);
+    suite_add(the_fluid_example_takes_the_divergence_out, EACH_BACKEND);
     suite_add(the_library_exports_only_its_own_names, ONCE);
 }
