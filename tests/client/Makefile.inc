@@ -4,4 +4,7 @@ lktest_SOURCES += \
 	tests/client/info.c \
 	tests/client/job.c \
 	tests/client/library.c \
-	tests/client/object.c
+	tests/client/object.c \
+	tests/client/poisson.c \
+	tests/client/solver.c \
+	tests/client/tune.c
