@@ -101,8 +101,17 @@ void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *
     transform->width = divisor_of(width);
     for (uint32_t i = 0, stride = axis->size; i < axis->pass_count; i++) {
         stride /= axis->radices[i];
-        transform->passes[i] = (struct pass){divisor_of(stride * width), axis->radices[i], axis->roots_at[i]};
+        transform->passes[i] =
+            (struct pass){divisor_of(stride * width), axis->size / axis->radices[i] * width, axis->radices[i],
+                          axis->roots_at[i]};
     }
+}
+
+struct move axis_pass_move(const struct axis *axis, uint32_t pass, bool merges)
+{
+    uint32_t radix = axis->radices[pass];
+    enum action action = radix <= 5 ? DO_RADIX_2 + (radix - 2) : radix == 8 ? DO_RADIX_8 : DO_LARGE_RADIX;
+    return (struct move){action, pass, merges};
 }
 
 uint32_t axis_step_radix(const struct axis *axis, uint32_t radix, uint32_t apart)

@@ -55,6 +55,8 @@ double axis_cost(const struct axis *axis, size_t real_size);
 /* Sets the passes, the width and the size. */
 void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *transform);
 
+struct move axis_pass_move(const struct axis *axis, uint32_t pass, bool merges);
+
 /* The radix of BCR's step on rows that are so far apart. Only the last may be less than `radix`. */
 uint32_t axis_step_radix(const struct axis *axis, uint32_t radix, uint32_t apart);
 

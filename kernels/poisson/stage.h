@@ -40,7 +40,7 @@ PORTABLE uint32_t line_start(const struct lines *lines, uint32_t line)
 /* How a loop's items are dealt, `each` to a line, so that neighbouring threads touch neighbouring memory. */
 struct deal {
     struct divisor by;
-    uint32_t each;
+    uint32_t each, items;
     uint32_t across; /* neighbours take different lines, rather than different places in one */
 };
 
@@ -62,29 +62,36 @@ enum {
     LARGEST_RADIX = 13,
     WIDE_FOLD = 16, /* see fold.h */
     NARROW_FOLD = 2,
-    /* Elements that one item moves: more share its arithmetic, and take more registers. */
-    PLAIN_MOVES = 8,
-    WEIGHTED_MOVES = 4,
-    /* Of a step that runs as a phase. */
-    STEP_TILE_ITEMS = 2048,
+    /* Elements that one item loads or stores: more share its arithmetic, and take more registers. */
+    PLAIN_SHARE = 8,
+    WEIGHTED_SHARE = 4,
+
     /* A dense product's sides are padded to these. */
     DENSE_OUTPUTS = 8,
     DENSE_LINES = 16,
 };
 
-/* The steps of an FFT stage, as bits. There is one to split, and one to merge, for each pass. */
-enum {
-    STEP_LOAD,
-    STEP_SPLIT,
-    STEP_CONVOLVE = STEP_SPLIT + MOST_PASSES,
-    STEP_MERGE,
-    STEP_STORE = STEP_MERGE + MOST_PASSES,
+enum action {
+    DO_LOAD,
+    DO_NARROW_FOLD,
+    DO_WIDE_FOLD,
+    DO_RADIX_2,
+    DO_RADIX_3,
+    DO_RADIX_4,
+    DO_RADIX_5,
+    DO_RADIX_8,
+    DO_LARGE_RADIX,
+    DO_CONVOLVE,
+    DO_STORE,
+    DO_UNFOLD,
 };
 
-PORTABLE unsigned step_pass(unsigned step)
-{
-    return step < STEP_CONVOLVE ? step - STEP_SPLIT : STEP_STORE - 1 - step;
-}
+/* One step of a round. A barrier lies between two. */
+struct move {
+    uint8_t action, pass : 7, merges : 1;
+};
+
+enum { MOST_MOVES = 2 * MOST_PASSES + 3 };
 
 PORTABLE unsigned fold_parts(unsigned fold)
 {
@@ -103,6 +110,7 @@ enum { SLOT_NEGATED = 1, SLOT_REAL_SHIFT = 1, SLOT_REAL_MASK = 15, SLOT_PLACE_SH
 
 struct pass {
     struct divisor run; /* between a butterfly's elements in the work area */
+    uint32_t butterflies;
     uint32_t radix : 4, roots_at : 28;
 };
 
@@ -110,13 +118,20 @@ struct transform {
     struct port in, out;
     const char *tables; /* all that the stage reads; an FFT's begin with its passes' roots */
     const void *kernel; /* the spectrum to convolve with */
-    void *work;         /* NULL for the arena. Else the stage is one step of one round, cut into tiles */
+    void *work;         /* NULL for the arena. Else the stage is one move of one round, cut into tiles */
     struct divisor width;
     uint32_t size; /* places */
     uint32_t first_line, tile_lines, round_lines;
-    uint32_t steps, fold, table_bytes;
+    uint32_t fold, table_bytes;
+    uint8_t move_count;
+    struct move moves[MOST_MOVES];
     struct pass passes[MOST_PASSES];
 };
+
+PORTABLE uint32_t convolve_items(const struct transform *transform)
+{
+    return (transform->size * transform->width.value + WEIGHTED_SHARE - 1) / WEIGHTED_SHARE;
+}
 
 /* ---- Tridiagonal solves. See tridiagonal.h. ---- */
 
@@ -126,7 +141,10 @@ enum {
     MOST_TIERS = 5, /* in one stage */
 };
 
-enum { EVEN_WEIGHT, EVEN_GAIN, LAST_LEFT, LAST_RIGHT, LAST_GAIN, LEVEL_FACTORS };
+/* A line's factors: the rule of nodes past its end, the gain of its top node, and two rules for each level.
+ */
+enum { RULE_LEFT, RULE_RIGHT, RULE_GAIN, RULE_FACTORS };
+enum { TOP_GAIN = RULE_FACTORS, FIRST_RULE, LEVEL_FACTORS = 2 * RULE_FACTORS };
 
 /* What a coordinate of a line adds to its shift. */
 struct spectrum {
@@ -227,10 +245,13 @@ enum purpose {
 };
 
 struct stage {
+    alignas(16) uint32_t tile; /* the one in hand, in a worker's copy */
     /* The first stage of a phase describes it. Its index is the phase's id. */
-    alignas(16) uint32_t span, next_tiles;
+    uint32_t span, next_tiles;
     uint32_t number, tiles;
-    uint16_t purposes, operation;
+    uint16_t purposes;
+    uint8_t operation;
+    bool goes_on; /* another stage of the phase follows */
     struct lines lines;
     union {
         struct transform transform;

@@ -150,9 +150,9 @@ static bool find_spectrum(struct maker *maker, struct axis *axis, double complex
     struct stage stage = {.operation = OP_FFT, .transform = {.tables = roots.bytes, .work = values}};
     axis_lay_passes(axis, 1, &stage.transform);
     for (uint32_t i = 0; i < axis->pass_count; i++) {
-        stage.transform.steps = 1 << (STEP_SPLIT + i);
-        for (uint32_t tile = 0; tile < divide_up(axis->size / axis->radices[i], STEP_TILE_ITEMS); tile++)
-            poisson_stage_f64(&stage, tile, NULL);
+        stage.transform.moves[0] = axis_pass_move(axis, i, false);
+        for (stage.tile = 0; stage.tile * BLOCK_THREADS < stage.transform.passes[i].butterflies; stage.tile++)
+            poisson_stage_f64(&stage, NULL);
     }
     return true;
 }

@@ -8,6 +8,9 @@ void poisson_tile(const void *params, uint32_t phase, uint32_t tile)
     alignas(64) char work[WORK_BYTES];
     if (poisson->times && tile == 0)
         poisson_note_time(poisson, stages);
-    for (uint32_t i = 0; i < stages->span; i++)
-        (poisson->single ? poisson_stage_f32 : poisson_stage_f64)(&stages[i], tile, work);
+    for (uint32_t i = 0; i < stages->span; i++) {
+        struct stage stage = stages[i];
+        stage.tile = tile;
+        (poisson->single ? poisson_stage_f32 : poisson_stage_f64)(&stage, work);
+    }
 }

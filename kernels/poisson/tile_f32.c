@@ -8,7 +8,7 @@ typedef float real;
 #define TENSOR_MULTIPLY(...) false
 #include "kernels/poisson/typed/stages.h"
 
-void poisson_stage_f32(const struct stage *stage, uint32_t tile, void *work)
+void poisson_stage_f32(const struct stage *stage, void *work)
 {
-    stage_tile(stage, tile, work);
+    stage_tile(stage, work);
 }

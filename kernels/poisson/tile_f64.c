@@ -8,7 +8,7 @@ typedef double real;
 #define TENSOR_MULTIPLY(...) false
 #include "kernels/poisson/typed/stages.h"
 
-void poisson_stage_f64(const struct stage *stage, uint32_t tile, void *work)
+void poisson_stage_f64(const struct stage *stage, void *work)
 {
-    stage_tile(stage, tile, work);
+    stage_tile(stage, work);
 }

@@ -8,13 +8,21 @@ enum {
     FAR_WORK_BYTES = 16 << 20, /* more would save phases, but not stay in the L2 cache between them */
 };
 
-static uint32_t steps_of(const struct axis *axis, bool inverse)
+static void list_moves(const struct axis *axis, bool inverse, struct transform *transform)
 {
-    uint32_t steps = 1 << STEP_LOAD | 1 << STEP_STORE | (axis->convolves ? 1 << STEP_CONVOLVE : 0);
     bool merges = axis->convolves || (inverse && !axis->fold), splits = axis->convolves || !merges;
-    for (uint32_t i = 0; i < axis->pass_count; i++)
-        steps |= (splits ? 1 << (STEP_SPLIT + i) : 0) | (merges ? 1 << (STEP_STORE - 1 - i) : 0);
-    return steps;
+    struct move *next = transform->moves;
+    *next++ = (struct move){.action = axis->fold == WIDE_FOLD ? DO_WIDE_FOLD
+                                      : axis->fold            ? DO_NARROW_FOLD
+                                                              : DO_LOAD};
+    for (uint32_t pass = 0; splits && pass < axis->pass_count; pass++)
+        *next++ = axis_pass_move(axis, pass, false);
+    if (axis->convolves)
+        *next++ = (struct move){.action = DO_CONVOLVE};
+    for (uint32_t pass = axis->pass_count; merges && pass-- > 0;)
+        *next++ = axis_pass_move(axis, pass, true);
+    *next++ = (struct move){.action = axis->fold ? DO_UNFOLD : DO_STORE};
+    transform->move_count = (uint8_t)(next - transform->moves);
 }
 
 static struct port port_of(const struct axis *axis, struct port_tables tables, struct deal deal)
@@ -26,18 +34,19 @@ static struct port port_of(const struct axis *axis, struct port_tables tables, s
 static struct transform fft_of(const struct axis *axis, bool inverse, bool across, uint32_t lines,
                                uint32_t width)
 {
-    uint32_t loads = axis->fold ? axis->size / 2 + 1 : divide_up(axis->size, WEIGHTED_MOVES);
-    uint32_t stores = divide_up(axis->length, axis->fold ? PLAIN_MOVES : WEIGHTED_MOVES);
+    uint32_t loads = axis->fold ? axis->size / 2 + 1 : divide_up(axis->size, WEIGHTED_SHARE);
+    uint32_t stores = divide_up(axis->length, axis->fold ? PLAIN_SHARE : WEIGHTED_SHARE);
     struct transform transform = {
         .in = port_of(axis, inverse ? axis->modes : axis->points, deal_of(lines, loads, across)),
         .out = port_of(axis, inverse ? axis->points : axis->modes, deal_of(lines, stores, across)),
         .tables = axis->tables,
         .kernel = axis->convolves ? axis->tables + axis->kernel_at : NULL,
         .round_lines = lines,
-        .steps = steps_of(axis, inverse),
+
         .fold = axis->fold,
         .table_bytes = axis->table_bytes};
     axis_lay_passes(axis, width, &transform);
+    list_moves(axis, inverse, &transform);
     return transform;
 }
 
@@ -64,22 +73,21 @@ static struct transform dense(const struct solver *solver, const struct axis *ax
     uint32_t room = (WORK_BYTES / solver->real_size - DENSE_LINES) / axis->size;
     uint32_t lines = even_share(tile_lines, (room - 4) / 8 * 8 + 4);
     return (struct transform){.in = port_of(axis, inverse ? axis->modes : axis->points,
-                                            deal_of(lines, axis->size / PLAIN_MOVES, across)),
+                                            deal_of(lines, axis->size / PLAIN_SHARE, across)),
                               .out.deal = deal_of(lines, axis->size / DENSE_OUTPUTS, true),
                               .width = divisor_of((lines + 3) / 8 * 8 + 4),
                               .size = axis->size,
                               .round_lines = lines};
 }
 
-static uint32_t step_items(const struct transform *transform, unsigned step)
+static uint32_t move_items(const struct transform *transform, struct move move)
 {
-    uint32_t places = transform->size * transform->width.value;
-    if (step == STEP_LOAD || step == STEP_STORE)
-        return transform->round_lines * (step == STEP_LOAD ? transform->in : transform->out).deal.each;
-    return step == STEP_CONVOLVE ? places : places / transform->passes[step_pass(step)].radix;
+    if (move.action <= DO_WIDE_FOLD || move.action >= DO_STORE)
+        return (move.action >= DO_STORE ? transform->out : transform->in).deal.items;
+    return move.action == DO_CONVOLVE ? convolve_items(transform) : transform->passes[move.pass].butterflies;
 }
 
-/* Lines too long for the arena go through scratch memory, some at a time, with a phase for each step. */
+/* Lines too long for the arena go through scratch memory, some at a time, with a phase for each move. */
 static void write_far(struct writer *writer, const struct array *array, unsigned along, bool inverse)
 {
     const struct axis *axis = &writer->solver->axes[along];
@@ -95,11 +103,9 @@ static void write_far(struct writer *writer, const struct array *array, unsigned
             fft_of(axis, inverse, array_is_across(array, along), lines, lines * axis_columns(axis));
         stage.transform.work = work;
         stage.transform.first_line = first;
-        stage.transform.tile_lines = lines;
-        for (uint32_t steps = stage.transform.steps; steps; steps &= steps - 1) {
-            unsigned step = (unsigned)__builtin_ctz(steps);
-            stage.transform.steps = 1 << step;
-            stage.tiles = divide_up(step_items(&stage.transform, step), STEP_TILE_ITEMS);
+        for (unsigned i = 0; i < stage.transform.move_count; i++) {
+            stage.transform.moves[0] = stage.transform.moves[i];
+            stage.tiles = divide_up(move_items(&stage.transform, stage.transform.moves[0]), BLOCK_THREADS);
             writer_add(writer, stage, inverse ? FOR_INVERSE_TRANSFORM : FOR_TRANSFORM, 0);
         }
     }

@@ -22,7 +22,7 @@ static uint32_t lay_out_whole(struct tridiagonal *solve, uint32_t length, uint32
         solve->top++;
     for (solve->levels = 0; UINT32_C(1) << solve->levels < length;)
         solve->levels++;
-    uint32_t reals = solve->levels * LEVEL_FACTORS + 1;
+    uint32_t reals = FIRST_RULE + solve->levels * LEVEL_FACTORS;
     for (uint32_t tier = 1; tier <= solve->top; tier++) {
         solve->upper_at[tier - 1] = reals * lines;
         reals += 2 * tier_length(length, tier);

@@ -59,6 +59,8 @@ void writer_add(struct writer *writer, struct stage stage, enum purpose purpose,
     if (writer->stages) {
         writer->stages[writer->count] = stage;
         writer->stages[writer->head].span++;
+        if (joins)
+            writer->stages[writer->count - 1].goes_on = true;
         writer->stages[writer->head].purposes |= stage.operation == OP_NOTHING ? 0 : 1 << purpose;
     }
     writer->count++;
@@ -74,5 +76,5 @@ uintptr_t writer_scratch(struct writer *writer, size_t bytes)
 
 struct deal deal_of(uint32_t lines, uint32_t each, bool across)
 {
-    return (struct deal){divisor_of(across ? lines : each), each, across};
+    return (struct deal){divisor_of(across ? lines : each), each, lines * each, across};
 }

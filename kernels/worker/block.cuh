@@ -42,6 +42,16 @@ template <typename T> PORTABLE T *global_at(const void *base, uint64_t index)
     return global<T>(pointer);
 }
 
+/*
+ * A pointer into shared memory, which the compiler must take anew. It would otherwise work the address out
+ * slowly at each use, or keep all that is derived from it in registers for good.
+ */
+template <typename T> PORTABLE T *shared_at(uint32_t *address)
+{
+    asm volatile("" : "+r"(*address));
+    return static_cast<T *>(__cvta_shared_to_generic(*address));
+}
+
 /* Sums over each group of `lanes` neighbours, a power of two. The whole warp calls it, and all get the sum.
  */
 template <typename T> PORTABLE T lanes_sum(T value, unsigned lanes)

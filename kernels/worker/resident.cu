@@ -45,21 +45,11 @@ PORTABLE bool await_tile(const launch &launch, worker *worker)
  */
 enum { CLAIMER = 0, FINISHER = WARP_THREADS };
 
-/*
- * The compiler must take this anew for each tile. It would otherwise work the address out slowly at each use,
- * or keep what every kind derives from it in registers for good.
- */
-PORTABLE room *room_at(uint32_t *address)
-{
-    asm volatile("" : "+r"(*address));
-    return static_cast<room *>(__cvta_shared_to_generic(*address));
-}
-
 PORTABLE void worker_run(const launch &launch)
 {
     static_assert(sizeof(hand) <= WARP_THREADS * sizeof(uint4), "the finisher's warp copies it in one go");
     auto address = uint32_t(__cvta_generic_to_shared(shared_memory));
-    room *room = room_at(&address);
+    room *room = shared_at<struct room>(&address);
     if (threadIdx.x == CLAIMER) {
         sequencer_join(&room->worker, launch.board, blockIdx.x);
         room->finishing.slot = 0;
@@ -74,7 +64,7 @@ PORTABLE void worker_run(const launch &launch)
         if (task.kind == TASK_STOP)
             break;
         kind_tile(task.kind, room->worker.hand.step.params, task.phase, task.tile, room->arena);
-        room = room_at(&address);
+        room = shared_at<struct room>(&address);
         if (unsigned piece = threadIdx.x - FINISHER; piece < sizeof(hand) / sizeof(uint4))
             reinterpret_cast<uint4 *>(&room->finishing)[piece] =
                 reinterpret_cast<const uint4 *>(&room->worker.hand)[piece];

@@ -12,19 +12,48 @@
 
 #include "kernels/worker/block.cuh"
 
+/*
+ * A thread has an item or two of a loop, so nothing is gained by what the compiler would hoist out of it or
+ * out of the loops around it, and all of that would take registers. These two keep it from doing so.
+ */
+PORTABLE uint32_t team_member()
+{
+    uint32_t index;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index) : : "memory");
+    return index;
+}
+
+PORTABLE bool team_goes_on(uint32_t item, uint32_t end)
+{
+    asm volatile("" ::: "memory");
+    return item < end;
+}
+
 #define EACH(i, begin, end) \
-    NO_UNROLL for (uint32_t i = (begin) + threadIdx.x; (i) < (end); (i) += BLOCK_THREADS)
+    NO_UNROLL for (uint32_t i = (begin) + team_member(); team_goes_on(i, end); (i) += BLOCK_THREADS)
+
+/* All `count` items; or, if `cut`, which is a constant, only the `block`-th BLOCK_THREADS of them. */
+#define EACH_OR_BLOCK(i, count, cut, block)                                                   \
+    NO_UNROLL for (uint32_t i = ((cut) ? (block)*BLOCK_THREADS : 0) + team_member(), go_ = 1; \
+                   go_ && team_goes_on(i, count); (i) += BLOCK_THREADS, go_ = !(cut))
+
+/* Reads a word of the arena once more, so that what follows from it need not have been kept. */
+PORTABLE uint32_t afresh(const uint32_t *word)
+{
+    return *static_cast<const volatile uint32_t *>(word);
+}
 
 /* A pointer out of a table, which is not into the arena. */
 #define FAR(type, pointer) global<type>(pointer)
+#define FAR_AT(type, pointer, index) global_at<type>(pointer, index)
 
 /* For loops whose arrays must dissolve into registers, and for the functions around them. */
-#define FLAT UNROLL
+#define FLATTEN UNROLL
 #define TEAM PORTABLE
 
 PORTABLE bool team_leads()
 {
-    return threadIdx.x == 0;
+    return team_member() == 0;
 }
 
 PORTABLE void team_sync()
@@ -39,11 +68,6 @@ PORTABLE double team_sum(double value, double *storage)
 }
 
 /* Of a word that is not 0. */
-PORTABLE uint32_t lowest_bit(uint32_t word)
-{
-    return __ffs(word) - 1;
-}
-
 PORTABLE uint32_t highest_bit(uint32_t word)
 {
     return 31 - __clz(word);
@@ -75,14 +99,18 @@ enum { TEAM_FETCHES = true }; /* whether a loop of hints is worth its time */
 #else
 
 #define EACH(i, begin, end) for (uint32_t i = (begin); (i) < (end); (i)++)
+#define EACH_OR_BLOCK(i, count, cut, block)     \
+    EACH (i, (cut) ? (block)*BLOCK_THREADS : 0, \
+          (cut) ? lesser(((block) + 1) * BLOCK_THREADS, count) : (count))
 #define FAR(type, pointer) ((type *)(pointer))
-#define FLAT _Pragma("GCC unroll 16")
+#define FAR_AT(type, pointer, index) ((type *)(pointer) + (index))
+#define FLATTEN _Pragma("GCC unroll 16")
 #define TEAM static inline __attribute__((always_inline))
 
+#define afresh(word) (*(word))
 #define team_leads() true
 #define team_sync() ((void)0)
 #define team_sum(value, storage) ((void)(storage), (value))
-#define lowest_bit(word) ((uint32_t)__builtin_ctz(word))
 #define highest_bit(word) (31 - (uint32_t)__builtin_clz(word))
 #define fetch_soon(address) ((void)(address))
 #define fetch_later(address) ((void)(address))

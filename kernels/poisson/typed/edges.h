@@ -8,13 +8,13 @@ TEAM void copy_rows(const struct rows *rows, uint32_t tile)
     uint32_t each = (end - first + IN_FLIGHT * 32 - 1) / (IN_FLIGHT * 32) * 32;
     EACH (point, first, first + each) {
         real values[IN_FLIGHT];
-        FLAT for (unsigned i = 0; i < IN_FLIGHT; i++)
-        {
+        FLATTEN
+        for (unsigned i = 0; i < IN_FLIGHT; i++) {
             struct split at = divide(lesser(point + i * each, end - 1), &rows->length);
             values[i] = FAR(const real, rows->from)[at.quotient * rows->from_stride + at.remainder];
         }
-        FLAT for (unsigned i = 0; i < IN_FLIGHT; i++)
-        {
+        FLATTEN
+        for (unsigned i = 0; i < IN_FLIGHT; i++) {
             struct split at = divide(lesser(point + i * each, end - 1), &rows->length);
             if (point + i * each < end)
                 FAR(real, rows->to)[at.quotient * rows->to_stride + at.remainder] = values[i];
@@ -39,8 +39,8 @@ TEAM void add_wall_value(const struct walls *walls, uint32_t item)
     const real *values = FAR(const real, walls->values) + set.quotient * walls->set_stride;
     uint32_t first = 2 * AXES;
     double sum = 0;
-    FLAT for (unsigned wall = 0; wall < 2 * AXES; wall++)
-    {
+    FLATTEN
+    for (unsigned wall = 0; wall < 2 * AXES; wall++) {
         unsigned a = wall / 2;
         if (walls->factors[a][wall % 2] == 0 || at[a] != (wall % 2 ? walls->sides[a] - 1 : 0))
             continue;

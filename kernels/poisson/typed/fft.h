@@ -10,26 +10,32 @@
 struct butterfly {
     struct pair *at;
     const struct pair *roots;
-    uint32_t run, turn;
+    const uint32_t *run;
+    uint32_t turn;
     bool before, after;
 };
 
-/* Products are cheaper than loads, and none is more than three deep. */
+/* Products are cheaper than loads. The odd powers come first, and then the even ones. */
 TEAM void turn_by_powers(struct pair *v, unsigned radix, struct pair root)
 {
-    struct pair powers[8] = {root, root};
-    FLAT for (unsigned q = 1; q < radix; q++)
-    {
-        if (q > 1)
-            powers[q] = times(powers[q / 2], powers[q - q / 2]);
-        v[q] = times(v[q], powers[q]);
+    struct pair square = times(root, root);
+    FLATTEN
+    for (unsigned first = 1; first <= 2; first++) {
+        struct pair power = first == 1 ? root : square;
+        FLATTEN
+        for (unsigned q = first; q < radix; q += 2) {
+            v[q] = times(v[q], power);
+            power = times(power, square);
+        }
     }
 }
 
 TEAM void mix_even(struct butterfly butterfly, unsigned radix)
 {
     struct pair v[8], root = butterfly.roots[butterfly.turn];
-    FLAT for (unsigned q = 0; q < radix; q++) v[q] = butterfly.at[q * butterfly.run];
+    FLATTEN
+    for (unsigned q = 0; q < radix; q++)
+        v[q] = butterfly.at[q * *butterfly.run];
     if (butterfly.before)
         turn_by_powers(v, radix, root);
     if (radix == 8)
@@ -40,18 +46,21 @@ TEAM void mix_even(struct butterfly butterfly, unsigned radix)
         dft2(&v[0], &v[1]);
     if (butterfly.after)
         turn_by_powers(v, radix, root);
-    FLAT for (unsigned q = 0; q < radix; q++) butterfly.at[q * butterfly.run] = v[q];
+    uint32_t run = afresh(butterfly.run);
+    FLATTEN
+    for (unsigned q = 0; q < radix; q++)
+        butterfly.at[q * run] = v[q];
 }
 
 TEAM struct pair odd_take(struct butterfly butterfly, uint32_t q)
 {
-    struct pair value = butterfly.at[q * butterfly.run];
+    struct pair value = butterfly.at[q * *butterfly.run];
     return butterfly.before ? times(value, butterfly.roots[q * butterfly.turn]) : value;
 }
 
 TEAM void odd_put(struct butterfly butterfly, uint32_t q, struct pair value)
 {
-    butterfly.at[q * butterfly.run] =
+    butterfly.at[q * *butterfly.run] =
         butterfly.after ? times(value, butterfly.roots[q * butterfly.turn]) : value;
 }
 
@@ -60,19 +69,19 @@ TEAM void mix_small_odd(struct butterfly butterfly, unsigned radix, const struct
 {
     const unsigned half = radix / 2;
     struct pair first = butterfly.at[0], total = first, sums[2], gaps[2];
-    FLAT for (unsigned j = 0; j < half; j++)
-    {
+    FLATTEN
+    for (unsigned j = 0; j < half; j++) {
         sums[j] = odd_take(butterfly, j + 1);
         gaps[j] = odd_take(butterfly, radix - 1 - j);
         dft2(&sums[j], &gaps[j]);
         total = plus(total, sums[j]);
     }
     butterfly.at[0] = total;
-    FLAT for (unsigned k = 0; k < half; k++)
-    {
+    NO_UNROLL
+    for (unsigned k = 0; k < half; k++) {
         struct pair cosines = first, sines = pair_of(0, 0);
-        FLAT for (unsigned j = 0; j < half; j++)
-        {
+        FLATTEN
+        for (unsigned j = 0; j < half; j++) {
             cosines = plus(cosines, scaled(sums[j], angles[k * half + j].re));
             sines = plus(sines, scaled(gaps[j], angles[k * half + j].im));
         }
@@ -81,65 +90,63 @@ TEAM void mix_small_odd(struct butterfly butterfly, unsigned radix, const struct
     }
 }
 
-enum { MOST_HALF = LARGEST_RADIX / 2 };
-
-TEAM struct pair weigh(struct pair sum, const struct pair *values, const real *weights, uint32_t half)
+/* Replaces `half` elements, from `at` on in steps of `run`, by `first` plus their products with a matrix. */
+TEAM void weigh(struct pair *at, int32_t run, uint32_t half, const real *weights, struct pair first)
 {
-    FLAT for (unsigned j = 0; j < MOST_HALF; j++) if (j < half) sum =
-        plus(sum, scaled(values[j], weights[2 * j]));
-    return sum;
+    struct pair values[LARGEST_RADIX / 2];
+    FLATTEN
+    for (unsigned j = 0; j < LARGEST_RADIX / 2; j++)
+        values[j] = at[(int32_t)j * run];
+    NO_UNROLL
+    for (uint32_t left = half; left; left--, at += run, weights += 2 * half) {
+        struct pair sum = first;
+        FLATTEN
+        for (unsigned j = 0; j < LARGEST_RADIX / 2; j++)
+            if (j < 3 || j < half)
+                sum = plus(sum, scaled(values[j], weights[2 * j]));
+        *at = sum;
+    }
 }
 
-/* The same. A thread has registers for half of these elements, so the others wait in their places. */
+/* The same from radix 7. A thread has registers for half of the elements, so they wait in their places. */
 TEAM void mix_large_odd(struct butterfly butterfly, uint32_t radix, const struct pair *angles)
 {
-    uint32_t half = radix / 2, run = butterfly.run;
-    struct pair first = butterfly.at[0], total = first, values[MOST_HALF] = {{0, 0}};
-    FLAT for (unsigned j = 0; j < MOST_HALF; j++)
-    {
-        if (j < half) {
-            struct pair low = odd_take(butterfly, j + 1), high = odd_take(butterfly, radix - 1 - j);
-            values[j] = plus(low, high);
-            butterfly.at[(radix - 1 - j) * run] = minus(low, high);
-            total = plus(total, values[j]);
-        }
+    uint32_t run = *butterfly.run;
+    struct pair first = butterfly.at[0], total = first;
+    NO_UNROLL
+    for (uint32_t j = 1; j <= radix / 2; j++) {
+        struct pair sum = odd_take(butterfly, j), gap = odd_take(butterfly, radix - j);
+        dft2(&sum, &gap);
+        butterfly.at[j * run] = sum;
+        butterfly.at[(radix - j) * run] = turned(gap);
+        total = plus(total, sum);
     }
     butterfly.at[0] = total;
+    weigh(butterfly.at + run, (int32_t)run, radix / 2, &angles->re, first);
+    run = afresh(butterfly.run);
+    weigh(butterfly.at + (radix - 1) * run, -(int32_t)run, radix / 2, &angles->im, pair_of(0, 0));
     NO_UNROLL
-    for (uint32_t k = 0; k < half; k++)
-        butterfly.at[(k + 1) * run] = weigh(first, values, &angles[k * half].re, half);
-    FLAT for (unsigned j = 0; j < MOST_HALF; j++) if (j < half) values[j] =
-        butterfly.at[(radix - 1 - j) * run];
-    NO_UNROLL
-    for (uint32_t k = 0; k < half; k++) {
-        struct pair sines = turned(weigh(pair_of(0, 0), values, &angles[k * half].im, half));
-        struct pair cosines = butterfly.at[(k + 1) * run];
-        odd_put(butterfly, k + 1, plus(cosines, sines));
-        odd_put(butterfly, radix - 1 - k, minus(cosines, sines));
+    for (uint32_t k = 1; k <= radix / 2; k++) {
+        struct pair low = butterfly.at[k * run], high = butterfly.at[(radix - k) * run];
+        dft2(&low, &high);
+        odd_put(butterfly, k, low);
+        odd_put(butterfly, radix - k, high);
     }
 }
 
-/* Some butterflies of one pass. Those past the last are ignored. */
-struct sweep {
-    const struct transform *transform;
-    struct pair *work;
-    uint32_t step, begin, end;
-};
-
 /* `known` is the radix, or 0 for a large odd one. */
-TEAM void sweep_with(struct sweep sweep, unsigned known)
+TEAM void fft_pass(struct round round, struct pair *work, struct move move, unsigned known)
 {
-    const struct transform *transform = sweep.transform;
-    const struct pass *pass = &transform->passes[step_pass(sweep.step)];
-    uint32_t radix = known ? known : pass->radix, run = pass->run.value;
-    uint32_t end = lesser(sweep.end, transform->size * transform->width.value / radix);
-    const struct pair *angles = FAR(const struct pair, transform->tables) + pass->roots_at;
-    bool turns = run > transform->width.value, merges = sweep.step >= STEP_MERGE;
-    EACH (item, sweep.begin, end) {
+    const struct transform *transform = &round.stage->transform;
+    const struct pass *pass = &transform->passes[move.pass];
+    EACH_ITEM (item, round, pass->butterflies) {
+        uint32_t radix = known ? known : pass->radix;
+        const struct pair *angles = FAR(const struct pair, transform->tables) + pass->roots_at;
+        bool turns = pass->run.value > transform->width.value, merges = move.merges;
         struct split block = divide(item, &pass->run);
-        struct butterfly butterfly = {sweep.work + (block.quotient * radix * run + block.remainder),
+        struct butterfly butterfly = {work + (block.quotient * radix * pass->run.value + block.remainder),
                                       angles + (known && known % 2 == 0 ? 0 : radix / 2 * (radix / 2)),
-                                      run,
+                                      &pass->run.value,
                                       divide(block.remainder, &transform->width).quotient,
                                       turns && merges,
                                       turns && !merges};
@@ -150,21 +157,4 @@ TEAM void sweep_with(struct sweep sweep, unsigned known)
         else
             mix_even(butterfly, known);
     }
-}
-
-TEAM void fft_sweep(struct sweep sweep)
-{
-    uint32_t radix = sweep.transform->passes[step_pass(sweep.step)].radix;
-    if (radix == 8)
-        sweep_with(sweep, 8);
-    else if (radix == 4)
-        sweep_with(sweep, 4);
-    else if (radix == 2)
-        sweep_with(sweep, 2);
-    else if (radix == 3)
-        sweep_with(sweep, 3);
-    else if (radix == 5)
-        sweep_with(sweep, 5);
-    else
-        sweep_with(sweep, 0);
 }

@@ -34,20 +34,24 @@ TEAM real extended(const real *line, uint32_t stride, uint32_t size, uint32_t j,
 TEAM void fold_load(struct round round, struct pair *work, unsigned fold)
 {
     const struct transform *transform = &round.stage->transform;
-    uint32_t size = transform->size, width = transform->width.value, stride = round.stage->lines.stride;
-    EACH (item, round.begin, round_end(round, &transform->in.deal)) {
+
+    EACH_ITEM (item, round, transform->in.deal.items) {
         struct spot spot = deal_item(&transform->in.deal, item);
         const real *line = round_line(round, spot.line);
-        uint32_t j = spot.at;
+        uint32_t j = spot.at, size = transform->size, stride = round.stage->lines.stride;
+
         struct pair z[WIDE_FOLD / 2];
-        FLAT for (unsigned q = 0; q < fold; q += 2) z[q / 2] =
-            pair_of(extended(line, stride, size, j, q, fold), extended(line, stride, size, j, q + 1, fold));
+        FLATTEN
+        for (unsigned q = 0; q < fold; q += 2)
+            z[q / 2] = pair_of(extended(line, stride, size, j, q, fold),
+                               extended(line, stride, size, j, q + 1, fold));
         if (fold == WIDE_FOLD)
             dft8(z);
         const struct pair *roots = FAR(const struct pair, transform->in.weights) + 2 * j;
         struct pair *column = work + spot.line * fold_parts(fold), root = roots[0], power = root;
-        FLAT for (unsigned r = 0; r < fold_parts(fold); r++)
-        {
+        uint32_t width = afresh(&transform->width.value);
+        FLATTEN
+        for (unsigned r = 0; r < fold_parts(fold); r++) {
             struct pair low = pair_of(z[0].re + z[0].im, 0), high = pair_of(z[0].re - z[0].im, 0);
             if (fold == WIDE_FOLD)
                 unzip(z, r, &low, &high);
@@ -57,7 +61,8 @@ TEAM void fold_load(struct round round, struct pair *work, unsigned fold)
                 2 * r == fold / 2 ? pair_of(0, 0) : times(r ? times(high, conjugate(power)) : high, roots[1]);
             column[j * width + r] = pair_of(low.re - high.im, low.im + high.re);
             if (j)
-                column[(size - j) * width + r] = pair_of(-low.re - high.im, low.im - high.re);
+                column[(afresh(&transform->size) - j) * width + r] =
+                    pair_of(-low.re - high.im, low.im - high.re);
         }
     }
 }
@@ -68,20 +73,22 @@ TEAM void fold_store(struct round round, const struct pair *work)
     const uint32_t *slots = FAR(const uint32_t, transform->out.places);
     uint32_t length = round.stage->lines.length, stride = round.stage->lines.stride;
     uint32_t each = transform->out.deal.each, width = 2 * transform->width.value;
-    EACH (item, round.begin, round_end(round, &transform->out.deal)) {
+    EACH_ITEM (item, round, transform->out.deal.items) {
         struct spot spot = deal_item(&transform->out.deal, item);
-        if (spot.line >= round.lines)
+        if (!round_has(round, spot.line))
             continue;
         const real *column = (const real *)(work + spot.line * fold_parts(transform->fold));
-        real *line = round_line(round, spot.line), values[PLAIN_MOVES];
-        FLAT for (unsigned i = 0; i < PLAIN_MOVES; i++)
-        {
+        real *line = round_line(round, spot.line), values[PLAIN_SHARE];
+        FLATTEN
+        for (unsigned i = 0; i < PLAIN_SHARE; i++) {
             uint32_t slot = slots[lesser(spot.at + i * each, length - 1)];
             real value =
                 column[(slot >> SLOT_PLACE_SHIFT) * width + (slot >> SLOT_REAL_SHIFT & SLOT_REAL_MASK)];
             values[i] = slot & SLOT_NEGATED ? -value : value;
         }
-        FLAT for (unsigned i = 0; i < PLAIN_MOVES; i++) if (spot.at + i * each < length)
-            line[(spot.at + i * each) * stride] = values[i];
+        FLATTEN
+        for (unsigned i = 0; i < PLAIN_SHARE; i++)
+            if (spot.at + i * each < length)
+                line[(spot.at + i * each) * stride] = values[i];
     }
 }

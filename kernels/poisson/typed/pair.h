@@ -67,8 +67,8 @@ TEAM void dft8(struct pair *v)
     struct pair even[] = {v[0], v[2], v[4], v[6]};
     struct pair odd[] = {v[1], scaled(plus(v[3], turned(v[3])), half_root), turned(v[5]),
                          scaled(minus(turned(v[7]), v[7]), half_root)};
-    FLAT for (unsigned k = 0; k < 4; k++)
-    {
+    FLATTEN
+    for (unsigned k = 0; k < 4; k++) {
         v[k] = plus(even[k], odd[k]);
         v[k + 4] = minus(even[k], odd[k]);
     }

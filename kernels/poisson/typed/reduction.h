@@ -54,20 +54,22 @@ TEAM void spread(const struct stage *stage, struct column column)
     const struct reduction *step = &stage->reduction;
     uint32_t low = column.separator, high = low + step->radix * step->apart;
     real inner[MOST_INNER_ROWS], coupling = (real)step->coupling;
-    FLAT for (unsigned q = 1; q <= MOST_INNER_ROWS; q++)
-    {
+    FLATTEN
+    for (unsigned q = 1; q <= MOST_INNER_ROWS; q++) {
         inner[q - 1] = q < step->radix ? *row_at(stage, column, low + q * step->apart) : 0;
         inner[q - 1] += q < step->radix && !step->back ? *row_at(stage, column, low - q * step->apart) : 0;
     }
     real before = step->back && low ? *row_at(stage, column, low) : 0;
     real after = step->back && high <= stage->lines.length ? *row_at(stage, column, high) : 0;
-    FLAT for (unsigned i = 0; i < TERM_PERIOD; i++)
-    {
+    FLATTEN
+    for (unsigned i = 0; i < TERM_PERIOD; i++) {
         uint32_t term = column.at * TERM_PERIOD + i, j = term_mode(i, step->radix);
         if (term >= step->group_terms)
             break;
         real edge = coupling * (real)FAR(const double, step->sines)[term], sum = 0;
-        FLAT for (unsigned q = 1; q <= MOST_INNER_ROWS; q++) sum += mode_at(j, q, step->radix) * inner[q - 1];
+        FLATTEN
+        for (unsigned q = 1; q <= MOST_INNER_ROWS; q++)
+            sum += mode_at(j, q, step->radix) * inner[q - 1];
         sum = step->back ? sum + edge * (j % 2 ? before + after : before - after) : edge * sum;
         column.terms[term * step->terms.stride] = (real)step->weight * sum;
     }
@@ -89,8 +91,9 @@ TEAM void collect(const struct stage *stage, struct column column)
     real sums[TERM_PERIOD] = {0};
     NO_UNROLL
     for (uint32_t first = 0; first < step->live; first += TERM_PERIOD) {
-        FLAT for (unsigned i = 0; i < TERM_PERIOD; i++) sums[i] +=
-            first + i < step->live ? column.terms[(first + i) * step->terms.stride] : 0;
+        FLATTEN
+        for (unsigned i = 0; i < TERM_PERIOD; i++)
+            sums[i] += first + i < step->live ? column.terms[(first + i) * step->terms.stride] : 0;
     }
     if (!step->back) {
         *row_at(stage, column, column.separator) +=
@@ -100,16 +103,17 @@ TEAM void collect(const struct stage *stage, struct column column)
     NO_UNROLL
     for (uint32_t q = 1; q < step->radix; q++) {
         real sum = 0;
-        FLAT for (unsigned i = 0; i < TERM_PERIOD; i++) sum +=
-            mode_at(term_mode(i, step->radix), q, step->radix) * sums[i];
+        FLATTEN
+        for (unsigned i = 0; i < TERM_PERIOD; i++)
+            sum += mode_at(term_mode(i, step->radix), q, step->radix) * sums[i];
         *row_at(stage, column, column.separator + q * step->apart) = sum;
     }
 }
 
-TEAM void reduction_tile(const struct stage *stage, uint32_t tile)
+TEAM void reduction_tile(const struct stage *stage)
 {
     const struct reduction *step = &stage->reduction;
-    EACH (item, tile * step->tile_items, lesser((tile + 1) * step->tile_items, step->items)) {
+    EACH (item, stage->tile * step->tile_items, lesser((stage->tile + 1) * step->tile_items, step->items)) {
         struct column column = column_of(stage, item);
         if (stage->operation == OP_SPREAD)
             spread(stage, column);

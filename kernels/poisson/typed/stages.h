@@ -15,37 +15,37 @@
 #include "kernels/poisson/typed/transform.h"
 #include "kernels/poisson/typed/tridiagonal.h"
 
-TEAM void stage_tile(const struct stage *stage, uint32_t tile, void *work)
+TEAM void stage_tile(const struct stage *stage, void *work)
 {
     switch (stage->operation) {
     case OP_COPY:
-        copy_rows(&stage->rows, tile);
+        copy_rows(&stage->rows, stage->tile);
         break;
     case OP_WALLS:
-        add_walls(&stage->walls, tile);
+        add_walls(&stage->walls, stage->tile);
         break;
     case OP_FFT:
         if (stage->transform.work)
-            transform_far(stage, tile);
+            transform_far(stage);
         else
-            transform_near(stage, tile, (struct pair *)work);
+            transform_near(stage, (struct pair *)work);
         break;
     case OP_DENSE:
-        dense_tile(stage, tile, (real *)work);
+        dense_tile(stage, (real *)work);
         break;
     case OP_TRIDIAGONAL:
-        tridiagonal_tile(stage, tile, (real *)work);
+        tridiagonal_tile(stage, (real *)work);
         break;
     case OP_SPREAD:
     case OP_GATHER:
     case OP_COLLECT:
-        reduction_tile(stage, tile);
+        reduction_tile(stage);
         break;
     case OP_SUM:
-        sum_tile(stage, tile, (double *)work);
+        sum_tile(stage, stage->tile, (double *)work);
         break;
     case OP_CENTRE:
-        centre_tile(stage, tile, (double *)work);
+        centre_tile(stage, stage->tile, (double *)work);
         break;
     }
 }

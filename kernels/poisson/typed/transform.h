@@ -8,20 +8,22 @@ TEAM void weighted_load(struct round round, struct pair *work)
     const struct transform *transform = &round.stage->transform;
     const struct port *port = &transform->in;
     uint32_t length = round.stage->lines.length, stride = round.stage->lines.stride;
-    EACH (item, round.begin, round_end(round, &port->deal)) {
+    EACH_ITEM (item, round, port->deal.items) {
         struct spot spot = deal_item(&port->deal, item);
         const real *line = round_line(round, spot.line);
-        struct pair values[WEIGHTED_MOVES];
-        uint32_t places[WEIGHTED_MOVES];
-        FLAT for (unsigned i = 0; i < WEIGHTED_MOVES; i++)
-        {
+        struct pair values[WEIGHTED_SHARE];
+        uint32_t places[WEIGHTED_SHARE];
+        FLATTEN
+        for (unsigned i = 0; i < WEIGHTED_SHARE; i++) {
             uint32_t j = spot.at + i * port->deal.each;
             places[i] = j < length ? FAR(const uint32_t, port->places)[j] : j;
             values[i] = j < length ? scaled(FAR(const struct pair, port->weights)[j], line[j * stride])
                                    : pair_of(0, 0);
         }
-        FLAT for (unsigned i = 0; i < WEIGHTED_MOVES; i++) if (places[i] < transform->size)
-            work[places[i] * transform->width.value + spot.line] = values[i];
+        FLATTEN
+        for (unsigned i = 0; i < WEIGHTED_SHARE; i++)
+            if (places[i] < transform->size)
+                work[places[i] * transform->width.value + spot.line] = values[i];
     }
 }
 
@@ -30,13 +32,13 @@ TEAM void weighted_store(struct round round, const struct pair *work)
     const struct transform *transform = &round.stage->transform;
     const struct port *port = &transform->out;
     uint32_t length = round.stage->lines.length, stride = round.stage->lines.stride;
-    EACH (item, round.begin, round_end(round, &port->deal)) {
+    EACH_ITEM (item, round, port->deal.items) {
         struct spot spot = deal_item(&port->deal, item);
-        if (spot.line >= round.lines)
+        if (!round_has(round, spot.line))
             continue;
-        real *line = round_line(round, spot.line), values[WEIGHTED_MOVES];
-        FLAT for (unsigned i = 0; i < WEIGHTED_MOVES; i++)
-        {
+        real *line = round_line(round, spot.line), values[WEIGHTED_SHARE];
+        FLATTEN
+        for (unsigned i = 0; i < WEIGHTED_SHARE; i++) {
             uint32_t k = lesser(spot.at + i * port->deal.each, length - 1);
             uint32_t place = FAR(const uint32_t, port->places)[k];
             struct pair value = work[place * transform->width.value + spot.line];
@@ -45,8 +47,10 @@ TEAM void weighted_store(struct round round, const struct pair *work)
                 times(transform->kernel ? conjugate(value) : value, FAR(const struct pair, port->weights)[k])
                     .re;
         }
-        FLAT for (unsigned i = 0; i < WEIGHTED_MOVES; i++) if (spot.at + i * port->deal.each < length)
-            line[(spot.at + i * port->deal.each) * stride] = values[i];
+        FLATTEN
+        for (unsigned i = 0; i < WEIGHTED_SHARE; i++)
+            if (spot.at + i * port->deal.each < length)
+                line[(spot.at + i * port->deal.each) * stride] = values[i];
     }
 }
 
@@ -55,40 +59,72 @@ TEAM void convolve(struct round round, struct pair *work)
 {
     const struct transform *transform = &round.stage->transform;
     const struct pair *kernel = FAR(const struct pair, transform->kernel);
-    EACH (item, round.begin, lesser(round.end, transform->size * transform->width.value))
-        work[item] = conjugate(times(work[item], kernel[divide(item, &transform->width).quotient]));
+    EACH_ITEM (item, round, convolve_items(transform)) {
+        struct pair values[WEIGHTED_SHARE];
+        uint32_t places = transform->size * transform->width.value, each = convolve_items(transform);
+        FLATTEN
+        for (unsigned i = 0; i < WEIGHTED_SHARE; i++) {
+            uint32_t at = item + i * each;
+            values[i] =
+                at < places ? times(work[at], kernel[divide(at, &transform->width).quotient]) : pair_of(0, 0);
+        }
+        FLATTEN
+        for (unsigned i = 0; i < WEIGHTED_SHARE; i++)
+            if (item + i * each < places)
+                work[item + i * each] = conjugate(values[i]);
+    }
 }
 
-TEAM void transform_step(struct round round, struct pair *work, uint32_t step)
+TEAM void transform_move(struct round round, struct pair *work, struct move move)
 {
-    const struct transform *transform = &round.stage->transform;
-    struct sweep sweep = {transform, work, step, round.begin, round.end};
-    if (step == STEP_LOAD && transform->fold == WIDE_FOLD)
-        fold_load(round, work, WIDE_FOLD);
-    else if (step == STEP_LOAD && transform->fold == NARROW_FOLD)
-        fold_load(round, work, NARROW_FOLD);
-    else if (step == STEP_LOAD)
+    switch (move.action) {
+    case DO_LOAD:
         weighted_load(round, work);
-    else if (step == STEP_CONVOLVE)
+        break;
+    case DO_NARROW_FOLD:
+        fold_load(round, work, NARROW_FOLD);
+        break;
+    case DO_WIDE_FOLD:
+        fold_load(round, work, WIDE_FOLD);
+        break;
+    case DO_RADIX_2:
+        fft_pass(round, work, move, 2);
+        break;
+    case DO_RADIX_3:
+        fft_pass(round, work, move, 3);
+        break;
+    case DO_RADIX_4:
+        fft_pass(round, work, move, 4);
+        break;
+    case DO_RADIX_5:
+        fft_pass(round, work, move, 5);
+        break;
+    case DO_RADIX_8:
+        fft_pass(round, work, move, 8);
+        break;
+    case DO_LARGE_RADIX:
+        fft_pass(round, work, move, 0);
+        break;
+    case DO_CONVOLVE:
         convolve(round, work);
-    else if (step == STEP_STORE && transform->fold)
-        fold_store(round, work);
-    else if (step == STEP_STORE)
+        break;
+    case DO_STORE:
         weighted_store(round, work);
-    else
-        fft_sweep(sweep);
+        break;
+    case DO_UNFOLD:
+        fold_store(round, work);
+        break;
+    }
 }
 
-/* One step of lines too long for the arena. */
-TEAM void transform_far(const struct stage *stage, uint32_t tile)
+/* One move of lines too long for the arena. */
+TEAM void transform_far(const struct stage *stage)
 {
-    const struct transform *transform = &stage->transform;
-    struct round round = {stage, transform->first_line, transform->tile_lines, tile * STEP_TILE_ITEMS,
-                          (tile + 1) * STEP_TILE_ITEMS};
-    transform_step(round, FAR(struct pair, transform->work), lowest_bit(transform->steps));
+    struct round round = {stage, 0, true};
+    transform_move(round, FAR(struct pair, stage->transform.work), stage->transform.moves[0]);
 }
 
-enum { CACHE_LINE = 128 };
+enum { CACHE_LINE = 128, SECTOR = 32 };
 
 /* Asks for some lines to be brought into the L2 cache, a request for each cache line or so. */
 TEAM void fetch_lines(const struct stage *stage, uint32_t first, uint32_t count)
@@ -110,26 +146,23 @@ TEAM void fetch_lines(const struct stage *stage, uint32_t first, uint32_t count)
     }
 }
 
-TEAM void transform_near(const struct stage *stage, uint32_t tile, struct pair *work)
+TEAM void transform_near(const struct stage *stage, struct pair *work)
 {
     const struct transform *transform = &stage->transform;
-    EACH (i, 0, TEAM_FETCHES ? (transform->table_bytes + 31) / 32 : 0)
-        fetch_soon(FAR(const char, transform->tables) + i * 32);
+    EACH (i, 0, TEAM_FETCHES ? (transform->table_bytes + SECTOR - 1) / SECTOR : 0)
+        fetch_soon(FAR(const char, transform->tables) + i * SECTOR);
+    /* The round over the move, in one register. */
+    enum { MOVES = 32 };
     NO_UNROLL
-    for (uint32_t first = tile * transform->tile_lines;;) {
-        uint32_t end = lesser((tile + 1) * transform->tile_lines, stage->lines.count);
-        NO_UNROLL
-        for (uint32_t steps = transform->steps; steps; steps &= steps - 1) {
-            struct round round = {stage, first, lesser(transform->round_lines, end - first), 0, UINT32_MAX};
-            transform_step(round, work, lowest_bit(steps));
-            uint32_t next = first + transform->round_lines;
-            if (TEAM_FETCHES && steps & 1 << STEP_LOAD && next < end)
-                fetch_lines(stage, next, lesser(transform->round_lines, end - next));
-            if (steps != 1 << STEP_STORE || next < end)
-                team_sync();
-        }
-        first += transform->round_lines;
-        if (first >= end)
+    for (uint32_t at = 0;; team_sync()) {
+        struct round round = {stage, at / MOVES, false}, next = {stage, at / MOVES + 1, false};
+        transform_move(round, work, transform->moves[at % MOVES]);
+        if (TEAM_FETCHES && at % MOVES == 0 && round_has(next, 0))
+            fetch_lines(stage, round_first(next), round_lines(next));
+        if (++at % MOVES < transform->move_count)
+            continue;
+        if (!round_has(next, 0))
             return;
+        at = next.number * MOVES;
     }
 }
