@@ -14,7 +14,7 @@ struct mark {
 
 static const char *const work_names[] = {"copy in", "boundary",    "transform",         "reduction",
                                          "mean",    "tridiagonal", "back substitution", "inverse transform",
-                                         "copy out"};
+                                         "copy out", "products"};
 
 static lk_phase_time phase_between(const struct mark *mark, const struct mark *next)
 {

@@ -10,15 +10,17 @@ libkernels_a_SOURCES = \
 	kernels/graph/vertex_ids.h \
 	kernels/noop/plan.c kernels/noop/step.h \
 	kernels/pattern/pattern.h kernels/pattern/read.c kernels/pattern/sort.c \
-	kernels/poisson/axis.c kernels/poisson/axis.h kernels/poisson/basis.h kernels/poisson/plan.c \
-	kernels/poisson/program.c kernels/poisson/program.h kernels/poisson/solver.c kernels/poisson/solver.h \
-	kernels/poisson/stage.h kernels/poisson/step.h kernels/poisson/tables.c kernels/poisson/tile.c \
-	kernels/poisson/tile.h kernels/poisson/tile_f32.c kernels/poisson/tile_f64.c kernels/poisson/typed/dense.h \
-	kernels/poisson/typed/edges.h kernels/poisson/typed/fft.h kernels/poisson/typed/fold.h \
-	kernels/poisson/typed/mean.h kernels/poisson/typed/pair.h kernels/poisson/typed/reduction.h \
-	kernels/poisson/typed/round.h kernels/poisson/typed/stages.h kernels/poisson/typed/transform.h \
-	kernels/poisson/typed/tridiagonal.h kernels/poisson/write_reduction.c kernels/poisson/write_transform.c \
+	kernels/poisson/axis.c kernels/poisson/axis.h kernels/poisson/basis.h kernels/poisson/place.c \
+	kernels/poisson/place.h kernels/poisson/plan.c kernels/poisson/plane.h kernels/poisson/plane_tables.c \
+	kernels/poisson/plane_tables.h kernels/poisson/program.c kernels/poisson/program.h kernels/poisson/solver.c \
+	kernels/poisson/solver.h kernels/poisson/stage.h kernels/poisson/step.h kernels/poisson/tables.c \
+	kernels/poisson/tile.c kernels/poisson/tile.h kernels/poisson/tile_f32.c kernels/poisson/tile_f64.c \
+	kernels/poisson/write_planes.c kernels/poisson/write_reduction.c kernels/poisson/write_transform.c \
 	kernels/poisson/write_tridiagonal.c kernels/poisson/writer.c kernels/poisson/writer.h \
+	kernels/poisson/typed/dense.h kernels/poisson/typed/edges.h kernels/poisson/typed/fft.h \
+	kernels/poisson/typed/fold.h kernels/poisson/typed/mean.h kernels/poisson/typed/pair.h \
+	kernels/poisson/typed/plane.h kernels/poisson/typed/reduction.h kernels/poisson/typed/round.h \
+	kernels/poisson/typed/stages.h kernels/poisson/typed/transform.h kernels/poisson/typed/tridiagonal.h \
 	kernels/spmv/plan.c kernels/spmv/step.h kernels/spmv/tile.c kernels/spmv/tile.h kernels/spmv/typed_tile.h \
 	kernels/values/plan.c kernels/values/step.h \
 	kernels/bfs/plan.c kernels/bfs/search.h kernels/bfs/step.h kernels/bfs/tile.c kernels/bfs/tile.h \
@@ -28,7 +30,8 @@ libkernels_a_SOURCES = \
 	kernels/matrix/rank.c kernels/matrix/rank.h kernels/matrix/unpack.c kernels/matrix/view.h \
 	kernels/worker/board.h kernels/worker/crew.c kernels/worker/crew.h kernels/worker/kind.h \
 	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
-	kernels/worker/divisor.h kernels/worker/sequencer.h kernels/worker/step.h kernels/worker/team.h
+	kernels/worker/divisor.h kernels/worker/sequencer.h kernels/worker/step.h kernels/worker/team.h \
+	kernels/worker/share.h kernels/worker/traits.h kernels/worker/turn.h
 
 EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
 	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh \

@@ -5,6 +5,7 @@
 #include "daemon/doorbell.h"
 #include "daemon/traffic.h"
 #include "kernels/worker/board.h"
+#include "kernels/worker/traits.h"
 #include "protocol/cause.h"
 
 struct backend_request {
@@ -48,6 +49,7 @@ struct backend {
     char device[128];
     unsigned workers, most_workers; /* at first, and after growing */
     size_t memory_bytes;
+    struct traits traits;
     /* Workers are across a bus: they have memory of their own, and cannot ring the doorbell. */
     bool remote;
     uint64_t lease_ns; /* the workers must be stopped and started again this often; else NEVER */

@@ -5,6 +5,7 @@
 
 #include "daemon/backend/backend.h"
 #include "kernels/worker/crew.h"
+#include "kernels/worker/resident.h"
 #include "kernels/worker/step.h"
 
 struct cpu {
@@ -99,6 +100,7 @@ lk_status cpu_open(const struct backend_request *request, struct backend **backe
         return out_of_memory(cause);
     cpu->backend = (struct backend){.ops = &ops,
                                     .name = "cpu",
+                                    .traits.arena_bytes = MOST_ARENA_BYTES,
                                     .device = "CPU",
                                     .workers = count_workers(request),
                                     .memory_bytes = host_memory_share(),

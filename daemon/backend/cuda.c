@@ -2,6 +2,7 @@
 #include "daemon/backend/cuda.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "daemon/log.h"
 
@@ -77,14 +78,26 @@ static bool make_contexts(struct cuda *cuda, struct cause *cause)
            driver_ok(cu.cuStreamCreate(&cuda->copy_stream, CU_STREAM_NON_BLOCKING), "make a stream", cause);
 }
 
+static struct traits traits_of(CUdevice device)
+{
+    int shared = driver_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    return (struct traits){
+        .on_gpu = true,
+        .fast_doubles =
+            driver_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 8 &&
+            driver_attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 4,
+        .arena_bytes = MIN(shared - WORKER_BYTES, MOST_ARENA_BYTES)};
+}
+
 static bool load_kernel(struct cuda *cuda, struct cause *cause)
 {
+    cuda->backend.traits = traits_of(cuda->device);
     CUmodule module = NULL;
     return driver_ok(cu.cuModuleLoadData(&module, resident_image), "load the resident kernel", cause) &&
            driver_ok(cu.cuModuleGetFunction(&cuda->kernel, module, RESIDENT_KERNEL), "find the kernel",
                      cause) &&
            driver_ok(cu.cuFuncSetAttribute(cuda->kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                           SHARED_BYTES),
+                                           (int)(WORKER_BYTES + cuda->backend.traits.arena_bytes)),
                      "give the kernel its shared memory", cause);
 }
 

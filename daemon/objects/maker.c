@@ -138,7 +138,8 @@ static lk_status add_step(struct making *making, const struct recipe *recipe)
 {
     assert(making->count < MAX_STEPS);
     struct step *step = &making->steps[making->count++];
-    *step = (struct step){.head.has_results = recipe->kind->declaration.result_count > 0};
+    *step = (struct step){.head.has_results = recipe->kind->declaration.result_count > 0,
+                          .head.next_only_reads = recipe->kind->next_only_reads};
     while (kinds[step->head.kind] != recipe->kind)
         step->head.kind++;
 
@@ -169,8 +170,8 @@ static lk_status set_up(struct maker *maker, const struct kind *kind, const unio
 
 static lk_status begin(struct making *making, struct object *object, struct cause *cause)
 {
-    bool on_gpu = object->account->memory->backend->remote;
-    *making = (struct making){{cause, on_gpu, allocate, borrow, give_back, upload, download, set_up},
+    struct traits workers = object->account->memory->backend->traits;
+    *making = (struct making){{cause, workers, allocate, borrow, give_back, upload, download, set_up},
                               .object = object,
                               .steps = malloc(MAX_STEPS * sizeof(struct step))};
     return making->steps ? LK_OK : out_of_memory(cause);

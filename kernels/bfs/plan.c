@@ -100,8 +100,8 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
         return maker->cause->status;
     bfs->thin_share = (uint32_t)divide_up(SHARE_ARCS, MAX(graph->arcs / graph->vertices, LEADS));
     bfs->thin_most = MIN(bfs->thin_share * THIN_SHARES, THIN_VERTICES);
-    /* On the CPU, whose memory the host can see, phases are too cheap for strides to pay. */
-    bfs->stride_share = graph->out_offsets->host || graph->arcs / graph->vertices > STRIDE_DEGREE
+    /* On the CPU phases are too cheap for strides to pay. */
+    bfs->stride_share = !maker->workers.on_gpu || graph->arcs / graph->vertices > STRIDE_DEGREE
                             ? 0
                             : bfs->thin_share * STRIDE_SHARES;
     bfs->stride_least = bfs->thin_share * LEAST_STRIDE_SHARES;

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 /* Up to these lengths a dense product is faster than an FFT, and than one that has to convolve. */
-enum { DENSE_BEATS_FFT = 6, DENSE_BEATS_CONVOLUTION = 160 };
+enum { DENSE_BEATS_FFT = 6, DENSE_BEATS_CONVOLUTION = 128 };
 
 /* Passes in global memory take so many times as long as those in the arena. */
 enum { FAR_COST = 4 };
@@ -79,12 +79,12 @@ uint32_t axis_columns(const struct axis *axis)
     return fold_parts(axis->fold);
 }
 
-bool axis_is_near(const struct axis *axis, size_t real_size)
+bool axis_is_near(const struct axis *axis, size_t work_reals)
 {
-    return 2 * real_size * axis->size * axis_columns(axis) <= WORK_BYTES;
+    return 2 * (size_t)axis->size * axis_columns(axis) <= work_reals;
 }
 
-double axis_cost(const struct axis *axis, size_t real_size)
+double axis_cost(const struct axis *axis, size_t work_reals)
 {
     if (axis->length == 1)
         return 0;
@@ -92,7 +92,7 @@ double axis_cost(const struct axis *axis, size_t real_size)
         return 1 + (double)axis->size / 16;
     size_t places = (size_t)axis->size * axis_columns(axis);
     double passes = (axis->pass_count + 1.0) * (axis->convolves ? 2 : 1);
-    return passes * (double)places / axis->length * (axis_is_near(axis, real_size) ? 1 : FAR_COST);
+    return passes * (double)places / axis->length * (axis_is_near(axis, work_reals) ? 1 : FAR_COST);
 }
 
 void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *transform)
@@ -101,17 +101,15 @@ void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *
     transform->width = divisor_of(width);
     for (uint32_t i = 0, stride = axis->size; i < axis->pass_count; i++) {
         stride /= axis->radices[i];
-        transform->passes[i] =
-            (struct pass){divisor_of(stride * width), axis->size / axis->radices[i] * width, axis->radices[i],
-                          axis->roots_at[i]};
+        transform->passes[i] = (struct pass){divisor_of(stride * width), axis->radices[i], axis->roots_at[i]};
     }
 }
 
-struct move axis_pass_move(const struct axis *axis, uint32_t pass, bool merges)
+uint8_t axis_pass_tag(const struct axis *axis, uint32_t pass)
 {
     uint32_t radix = axis->radices[pass];
     enum action action = radix <= 5 ? DO_RADIX_2 + (radix - 2) : radix == 8 ? DO_RADIX_8 : DO_LARGE_RADIX;
-    return (struct move){action, pass, merges};
+    return (uint8_t)(action | pass << PASS_SHIFT);
 }
 
 uint32_t axis_step_radix(const struct axis *axis, uint32_t radix, uint32_t apart)

@@ -26,8 +26,8 @@ struct axis {
     uint32_t length;
     enum wall walls[2];
     double spacing;
-    const double *spectrum; /* the eigenvalue of each mode; for BCR, of each step's terms in turn */
-    const double *sines;    /* for BCR, likewise */
+    const struct block *spectrum; /* the eigenvalue of each mode; for BCR, of each step's terms in turn */
+    const double *sines;          /* for BCR, likewise */
 
     /* Its transform. */
     enum transform_way way;
@@ -35,7 +35,7 @@ struct axis {
     bool convolves;      /* by Bluestein's algorithm, since the length has a large prime factor */
     uint32_t pass_count, radices[MOST_PASSES], roots_at[MOST_PASSES];
     const char *tables;
-    uint32_t table_bytes, kernel_at;
+    uint32_t kernel_at;
     struct port_tables points, modes;
     double gain; /* of going there and back */
 };
@@ -46,16 +46,17 @@ void axis_design(struct axis *axis, enum transform_way wanted);
 /* The complex columns that a line takes in an FFT's work area. */
 uint32_t axis_columns(const struct axis *axis);
 
-/* Whether the arena has room for a line's FFT. */
-bool axis_is_near(const struct axis *axis, size_t real_size);
+/* Whether a work area of so many reals has room for a line's FFT. */
+bool axis_is_near(const struct axis *axis, size_t work_reals);
 
 /* About the time for a point of a designed transform, in passes. */
-double axis_cost(const struct axis *axis, size_t real_size);
+double axis_cost(const struct axis *axis, size_t work_reals);
 
 /* Sets the passes, the width and the size. */
 void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *transform);
 
-struct move axis_pass_move(const struct axis *axis, uint32_t pass, bool merges);
+/* Of the move that splits with this pass. */
+uint8_t axis_pass_tag(const struct axis *axis, uint32_t pass);
 
 /* The radix of BCR's step on rows that are so far apart. Only the last may be less than `radix`. */
 uint32_t axis_step_radix(const struct axis *axis, uint32_t radix, uint32_t apart);

@@ -1,12 +1,13 @@
 #include <assert.h>
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "kernels/buffer/buffer.h"
-#include "kernels/poisson/program.h"
+#include "kernels/poisson/place.h"
 #include "kernels/poisson/tile.h"
 
 static_assert(sizeof(struct poisson_params) <= STEP_PARAMS, "the params lie in the step");
+
+static_assert(STAGES_BYTES + sizeof(struct plane_arena) <= MOST_ARENA_BYTES, "some card can solve in planes");
 
 enum { SOLVER, F, LDF, BOUNDARY_VALUES, MEANS, SCRATCH, TIMES };
 
@@ -126,23 +127,12 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
         take_reports(arguments, &operands, maker->cause) || take_memory(maker, arguments, &operands))
         return maker->cause->status;
 
-    /* A GPU tile copies MOST_JOINED stages, wherever its phase begins. */
-    size_t bytes = (solver->most_stages + MOST_JOINED) * sizeof(struct stage);
-    struct stage *stages = maker->borrow(maker, bytes);
-    if (!stages)
+    struct poisson_params *poisson = params;
+    poisson->times = times ? times->block->address : NULL;
+    if (!program_place(maker, solver, &operands, poisson, tiles))
         return maker->cause->status;
-    uint32_t last = program_write(solver, &operands, stages);
-    const struct block *placed = maker_place(maker, stages, bytes);
-    if (!placed)
-        return maker->cause->status;
-    bool reports_far = is_remote(arguments[MEANS].body) || is_remote(times);
-    *(struct poisson_params *)params =
-        (struct poisson_params){.stages = placed->address,
-                                .mean = operands.first_mean,
-                                .times = times ? times->block->address : NULL,
-                                .single = solver->precision == LK_F32,
-                                .inner_phases = reports_far ? 0 : (uint8_t)MIN(last, UINT8_MAX)};
-    *tiles = stages->tiles;
+    if (is_remote(arguments[MEANS].body) || is_remote(times))
+        poisson->inner_phases = 0;
     return LK_OK;
 }
 
@@ -154,6 +144,7 @@ static uint8_t inner_phases(const void *params)
 const struct kind poisson_kind = {
     .declaration = {"poisson", "solves (-Laplacian + c) u = f in place", DECLARE_ARGUMENTS(fields),
                     DECLARE_RESULTS(results)},
+    .next_only_reads = true,
     .plan = plan,
     .inner_phases = inner_phases,
     .tile = poisson_tile,

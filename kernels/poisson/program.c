@@ -71,38 +71,60 @@ static void write_centring(struct writer *writer, const struct array *grid, stru
     writer->scratch_used = used;
 }
 
+/* The constant mode's coefficient is a sum over all but `left` of the points, with unit vectors. */
+static struct report report_of(const struct solver *solver, const struct operands *operands, double left)
+{
+    return (struct report){operands->first_mean, operands->means, sqrt(left / (double)solver_points(solver))};
+}
+
 static void write_singular_solve(struct writer *writer, const struct array *grid,
                                  const struct spectrum *spectra, const struct operands *operands)
 {
     const struct axis *axis = &writer->solver->axes[writer->solver->solved_axis];
     double length = axis->length, end = axis->walls[0] == WALL_PERIODIC ? length : 2 * length - 1;
-    write_centring(writer, grid,
-                   (struct mean){.first_mean = operands->first_mean,
-                                 .means = operands->means,
-                                 .gain = sqrt(length / (double)solver_points(writer->solver))});
+    write_centring(writer, grid, (struct mean){.report = report_of(writer->solver, operands, length)});
     write_tridiagonal(writer, grid, spectra, 1);
     write_centring(writer, grid,
                    (struct mean){.bow_end = end, .bow_mean = (length - 1) * (3 * end - 2 * length + 1) / 12});
+}
+
+/*
+ * Stores that fill only part of a sector cost a GPU double. So where rows do not end with one, the modes go
+ * to scratch memory, whose rows do. Its spare columns are solved along with the others, whatever they hold.
+ */
+static struct array place_modes(struct writer *writer, const struct array *grid)
+{
+    enum { SECTOR_BYTES = 32, LEAST_ROW = 100 };
+    const struct solver *solver = writer->solver;
+    uint32_t row = grid->sides[2],
+             sides[] = {grid->sides[0], grid->sides[1], roundup(row, SECTOR_BYTES / solver->real_size)};
+    uint64_t points = (uint64_t)array_points(grid) / row * sides[2];
+    if (!solver->workers.on_gpu || !solver->axes[2].tables || sides[2] == row || row < LEAST_ROW ||
+        writer_slab(writer, grid, 1) || points > INT32_MAX)
+        return *grid;
+    return array_of(writer_scratch(writer, points * solver->real_size), grid->count, sides);
 }
 
 static void write_transform_method(struct writer *writer, const struct array *grid,
                                    const struct spectrum *spectra, const struct operands *operands)
 {
     const struct solver *solver = writer->solver;
+    struct array modes = place_modes(writer, grid), rows = modes;
+    rows.sides[2] = grid->sides[2];
     double gain = 1;
     for (unsigned axis = AXES; axis-- > 0;) {
         if (solver->axes[axis].tables) {
-            write_transform(writer, grid, axis, false);
+            write_transform(writer, axis == 2 ? grid : &modes, axis == 2 ? &rows : &modes, axis, false);
             gain *= solver->axes[axis].gain;
         }
     }
     if (solver->singular)
-        write_singular_solve(writer, grid, spectra, operands);
+        write_singular_solve(writer, &modes, spectra, operands);
     else
-        write_tridiagonal(writer, grid, spectra, gain);
+        write_tridiagonal(writer, &modes, spectra, gain);
     for (unsigned axis = 0; axis < AXES; axis++)
         if (solver->axes[axis].tables)
-            write_transform(writer, grid, axis, true);
+            write_transform(writer, axis == 2 ? &rows : &modes, axis == 2 ? grid : &modes, axis, true);
 }
 
 static uint32_t write_program(struct writer *writer, const struct operands *operands)
@@ -111,8 +133,9 @@ static uint32_t write_program(struct writer *writer, const struct operands *oper
     uint32_t sides[AXES];
     struct spectrum spectra[AXES];
     for (unsigned axis = 0; axis < AXES; axis++) {
+        const struct block *values = solver->axes[axis].spectrum;
         sides[axis] = solver->axes[axis].length;
-        spectra[axis] = (struct spectrum){solver->axes[axis].spectrum, divisor_of(sides[axis])};
+        spectra[axis] = (struct spectrum){values ? values->address : NULL, divisor_of(sides[axis])};
     }
     struct array f =
         array_of((uintptr_t)operands->f, solver->count, (uint32_t[]){sides[0], sides[1], operands->ldf});
@@ -122,7 +145,16 @@ static uint32_t write_program(struct writer *writer, const struct operands *oper
         write_copy(writer, &f, &grid, FOR_COPY_IN);
     if (operands->wall_values)
         write_walls(writer, &grid, operands);
-    if (solver->method == METHOD_TRANSFORM)
+    if (operands->means && !solver->singular)
+        writer_add(writer,
+                   (struct stage){.tiles = divide_up(grid.count, MEAN_TILE),
+                                  .operation = OP_NO_MEANS,
+                                  .lines.count = grid.count,
+                                  .mean.report.all = operands->means},
+                   FOR_MEAN, 0);
+    if (solver->plane_modes)
+        write_planes(writer, &grid, report_of(solver, operands, 1));
+    else if (solver->method == METHOD_TRANSFORM)
         write_transform_method(writer, &grid, spectra, operands);
     else
         write_reduction(writer, &grid, spectra);
@@ -137,7 +169,7 @@ static uint32_t write_program(struct writer *writer, const struct operands *oper
 
 void program_measure(const struct solver *solver, size_t *scratch_bytes, size_t *stages)
 {
-    enum { OPTIONAL_STAGES = 4 }; /* two copies, the walls and the clock */
+    enum { OPTIONAL_STAGES = 5 }; /* two copies, the walls, means of 0 and the clock */
     struct writer writer = {.solver = solver};
     write_program(&writer, &(struct operands){.ldf = solver->axes[AXES - 1].length});
     *scratch_bytes = writer.scratch_most;

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "kernels/poisson/plane_tables.h"
 #include "kernels/poisson/program.h"
-#include "kernels/poisson/step.h"
 #include "protocol/element.h"
 
 enum { MOST_SIDE = 1 << 26, MOST_COUNT = 1 << 20, LEAST_TILE = 256, MOST_TILE = 32768 };
@@ -169,7 +169,7 @@ static lk_status check_reduction(const union value *arguments, const struct solv
 static uint32_t default_tile(const struct solver *solver)
 {
     uint64_t points = solver_points(solver) * solver->count;
-    if (!solver->on_gpu)
+    if (!solver->workers.on_gpu)
         return CPU_TILE;
     uint64_t plane = (uint64_t)solver->axes[1].length * solver->axes[2].length;
     uint32_t tile = plane <= WHOLE_TILE ? WHOLE_TILE : SMALL_TILE;
@@ -192,7 +192,7 @@ static void choose_solved_axis(struct solver *solver, enum transform_way wanted)
         double cost = INFINITY;
         if (axis->length <= LONGEST_TRANSFORM) {
             axis_design(axis, wanted);
-            cost = axis_cost(axis, solver->real_size) * (i == AXES - 1 ? 0.6 : 1);
+            cost = axis_cost(axis, solver->work_bytes / solver->real_size) * (i == AXES - 1 ? 0.6 : 1);
         }
         if (axis->length >= divide_up(longest, SHORTER_AT_MOST) && cost > most) {
             most = cost;
@@ -227,7 +227,7 @@ static enum transform_way way_used(const struct solver *solver, enum transform_w
         for (unsigned i = 0; i < AXES; i++)
             same &= i == solver->solved_axis || solver->axes[i].length == 1 ||
                     again.axes[i].way == solver->axes[i].way;
-        if (same)
+        if (same && !planes_suit(solver, way))
             return way;
     }
     return solver->method == METHOD_TRANSFORM ? wanted : WAY_AUTO;
@@ -251,11 +251,14 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
                         union value *properties)
 {
     struct solver *solver = body;
-    solver->on_gpu = maker->on_gpu;
+    solver->workers = maker->workers;
+    solver->work_bytes = maker->workers.arena_bytes - STAGES_BYTES;
     if (take_problem(arguments, solver, maker->cause) || take_options(arguments, solver, maker->cause))
         return maker->cause->status;
-    properties[TRANSFORM_USED].integer = way_used(solver, (enum transform_way)arguments[TRANSFORM].integer);
-    if (!make_tables(maker, solver))
+    enum transform_way wanted = (enum transform_way)arguments[TRANSFORM].integer;
+    bool in_planes = planes_suit(solver, wanted);
+    properties[TRANSFORM_USED].integer = in_planes ? WAY_DENSE : way_used(solver, wanted);
+    if (!(in_planes ? planes_make_tables : make_tables)(maker, solver))
         return maker->cause->status;
     for (unsigned axis = 0; axis < AXES; axis++)
         solver->wall_values += 2 * solver_wall_points(solver, axis);

@@ -17,7 +17,10 @@ struct solver {
     bool singular;
     enum method method;
     uint32_t tile;
-    bool on_gpu;
+    struct traits workers;
+    uint32_t work_bytes;                   /* of the arena */
+    const struct plane_modes *plane_modes; /* NULL unless it solves in planes */
+    const struct plane_gains *plane_gains;
     uint64_t wall_values; /* for one right-hand side */
     size_t scratch_bytes, most_stages;
 };

@@ -6,8 +6,9 @@
 #ifndef KERNELS_POISSON_STAGE_H
 #define KERNELS_POISSON_STAGE_H
 
+#include "kernels/poisson/plane.h"
 #include "kernels/worker/divisor.h"
-#include "kernels/worker/resident.h"
+#include "kernels/worker/share.h"
 
 enum { AXES = 3 };
 
@@ -84,14 +85,16 @@ enum action {
     DO_CONVOLVE,
     DO_STORE,
     DO_UNFOLD,
+    DO_UNFOLD_IN_STEP,
 };
 
-/* One step of a round. A barrier lies between two. */
-struct move {
-    uint8_t action, pass : 7, merges : 1;
-};
+/* When a pass turns its elements by the roots. */
+enum turning { TURNS_NEVER, TURNS_AFTER, TURNS_BEFORE };
 
-enum { MOST_MOVES = 2 * MOST_PASSES + 3 };
+/* A move is one loop of a round. Its tag has the action, the pass, and whether that merges. */
+enum { ACTION_MASK = 15, PASS_SHIFT = 4, PASS_MASK = MOST_PASSES - 1, MOVE_MERGES = 128 };
+
+enum { MOST_MOVES = 2 * MOST_PASSES + 4 }; /* with one that has no items, and ends the list */
 
 PORTABLE unsigned fold_parts(unsigned fold)
 {
@@ -105,16 +108,18 @@ struct port {
     struct deal deal;
 };
 
-/* A place of a fold's output: a complex place, one of the line's reals there, and whether to negate it. */
-enum { SLOT_NEGATED = 1, SLOT_REAL_SHIFT = 1, SLOT_REAL_MASK = 15, SLOT_PLACE_SHIFT = 5 };
+/* Where a fold leaves an output: a complex place, and one of the line's reals there. The top bit negates it.
+ */
+enum { SLOT_REAL_BITS = 4 };
+#define SLOT_NEGATED UINT32_C(0x80000000)
 
 struct pass {
-    struct divisor run; /* between a butterfly's elements in the work area */
-    uint32_t butterflies;
+    alignas(16) struct divisor run; /* between a butterfly's elements in the work area */
     uint32_t radix : 4, roots_at : 28;
 };
 
 struct transform {
+    struct lines to; /* as many and as long as the stage's, and often the same */
     struct port in, out;
     const char *tables; /* all that the stage reads; an FFT's begin with its passes' roots */
     const void *kernel; /* the spectrum to convolve with */
@@ -122,16 +127,12 @@ struct transform {
     struct divisor width;
     uint32_t size; /* places */
     uint32_t first_line, tile_lines, round_lines;
-    uint32_t fold, table_bytes;
+    uint8_t parts; /* a line's columns */
     uint8_t move_count;
-    struct move moves[MOST_MOVES];
+    uint16_t fetch_ahead; /* how many tiles on lie the lines to ask for at the end; or 0 */
+    struct share moves[MOST_MOVES];
     struct pass passes[MOST_PASSES];
 };
-
-PORTABLE uint32_t convolve_items(const struct transform *transform)
-{
-    return (transform->size * transform->width.value + WEIGHTED_SHARE - 1) / WEIGHTED_SHARE;
-}
 
 /* ---- Tridiagonal solves. See tridiagonal.h. ---- */
 
@@ -156,14 +157,17 @@ struct tridiagonal {
     struct spectrum middle, inner;
     double shift, step_squared, gain;
     double wrap,
-        ground[2]; /* the link from the last node to the first, and those from the ends to the walls */
-    void *upper;   /* where the tiers above `lines` lie; NULL for the arena */
+        ground[2];     /* the link from the last node to the first, and those from the ends to the walls */
+    void *upper;       /* where the tiers above `lines` lie; NULL for the arena */
+    const void *table; /* the factors of each group of lines, as the arena holds them; or NULL */
+    uint32_t table_pieces; /* of 16 bytes, for a group */
     uint32_t upper_width, upper_at[MOST_TIERS];
     uint32_t second_part; /* of each element of `lines`, if that is itself an upper tier; else 0 */
     uint32_t full_length, skipped_levels, levels;
-    uint32_t top, first_step, end_step; /* tiers go up to `top` and down again, a step for each */
-    struct deal deal;                   /* the chunks of `lines` in a tile */
+    uint32_t top;     /* tiers go up to `top` and down again. A step's tag counts along that way */
+    struct deal deal; /* the chunks of `lines` in a tile */
     struct divisor tile_lines, groups;
+    struct share steps[2 * MOST_TIERS]; /* one without items ends them */
 };
 
 PORTABLE uint32_t tier_length(uint32_t length, uint32_t tier)
@@ -206,13 +210,41 @@ struct walls {
     uint32_t sides[AXES], strides[AXES], grid_stride, set_stride, items;
 };
 
+/* Where the means that are taken out go. Both may be NULL, or `all` alone. */
+struct report {
+    double *first, *all;
+    double gain; /* from the constant mode to the mean */
+};
+
+enum { MOST_PRODUCTS = 4, PRODUCT_ITEMS = 512 };
+
+/* Where the halves of a plane's axis lie in the grid. The second runs backwards if the grid holds points. */
+struct plane_side {
+    alignas(16) uint32_t counts[2];
+    uint32_t second, direction; /* 1 or -1 */
+};
+
+struct plane {
+    struct plane_side in[2], out[2]; /* down the plane, and along its rows */
+    struct product products[MOST_PRODUCTS];
+    struct share shares[MOST_PRODUCTS + 1]; /* one without items ends them */
+    const struct plane_gains *gains;
+    struct report report;
+};
+
+PORTABLE const struct plane_gains *plane_gains_of(const struct plane *plane, const struct lines *lines,
+                                                  uint32_t tile)
+{
+    return plane->gains + divide(tile, &lines->middle).remainder;
+}
+
 enum { MEAN_TILE = 8192 };
 
 /* Of `lines`, which are those of the constant mode. */
 struct mean {
     double *sums; /* for each line, one for each piece and then its first element */
-    double *first_mean, *means;
-    double per_point, gain;
+    struct report report;
+    double per_point;
     double bow_end, bow_mean; /* see mean.h */
     struct divisor pieces;
 };
@@ -223,12 +255,15 @@ enum operation {
     OP_WALLS,
     OP_FFT,
     OP_DENSE,
+    OP_PLANE,
     OP_TRIDIAGONAL,
+
     OP_SPREAD,
     OP_GATHER,
     OP_COLLECT,
     OP_SUM,
     OP_CENTRE,
+    OP_NO_MEANS,
 };
 
 /* What `times` says that a phase does. docs/protocol.md lists the bits. */
@@ -242,21 +277,23 @@ enum purpose {
     FOR_BACK_SUBSTITUTION,
     FOR_INVERSE_TRANSFORM,
     FOR_COPY_OUT,
+    FOR_PRODUCTS,
 };
 
 struct stage {
     alignas(16) uint32_t tile; /* the one in hand, in a worker's copy */
-    /* The first stage of a phase describes it. Its index is the phase's id. */
-    uint32_t span, next_tiles;
+    /* These three describe a phase, in its first stage. */
     uint32_t number, tiles;
     uint16_t purposes;
     uint8_t operation;
+    bool single;
     bool goes_on; /* another stage of the phase follows */
     struct lines lines;
     union {
         struct transform transform;
         struct tridiagonal tridiagonal;
         struct reduction reduction;
+        struct plane plane;
         struct rows rows;
         struct walls walls;
         struct mean mean;
@@ -264,8 +301,19 @@ struct stage {
 };
 
 enum {
-    MOST_JOINED = 10, /* stages in a phase. A GPU tile keeps a copy of so many in the arena */
-    WORK_BYTES = ARENA_BYTES - MOST_JOINED * sizeof(struct stage),
+    MOST_JOINED = 8, /* stages in a phase. A GPU tile keeps a copy of so many in the arena */
+    STAGES_BYTES = MOST_JOINED * sizeof(struct stage), /* the work area follows them */
 };
+
+enum { TIME_PURPOSES, TIME_TILES, TIME_BEGAN, TIME_WORDS };
+
+/* For one thread of a phase's first tile. */
+PORTABLE void note_time(uint64_t *times, const struct stage *stage)
+{
+    uint64_t *entry = times + (uint64_t)stage->number * TIME_WORDS;
+    entry[TIME_PURPOSES] = stage->purposes;
+    entry[TIME_TILES] = stage->tiles;
+    entry[TIME_BEGAN] = worker_clock_ns();
+}
 
 #endif

@@ -76,7 +76,7 @@ static void put_roots(const struct sheet *sheet, const struct axis *axis)
     for (uint32_t i = 0, span = axis->size; i < axis->pass_count; span /= axis->radices[i++]) {
         uint32_t radix = axis->radices[i], half = radix / 2, at = axis->roots_at[i];
         for (uint32_t angle = 0; angle < angle_count(radix); angle++)
-            put_pair(sheet, 0, at++, conj(turn((angle / half + 1) * (angle % half + 1), radix)));
+            put_pair(sheet, 0, at++, conj(turn((angle / half + 1) * (angle % half + 1), radix)) - 1);
         for (uint32_t power = 0; power < root_count(radix, span); power++)
             put_pair(sheet, 0, at++, turn(power, span));
     }
@@ -107,7 +107,7 @@ static void put_dense(const struct sheet *sheet, const struct axis *axis, const 
 /* A column's imaginary part is minus its lower residue, and its real part the higher one. */
 static void put_fold(const struct sheet *sheet, const struct axis *axis)
 {
-    uint32_t fold = axis->fold, size = axis->size;
+    uint32_t fold = axis->fold, size = axis->size, each = divide_up(axis->length, PLAIN_SHARE);
     for (uint32_t j = 0; j <= size / 2; j++) {
         put_pair(sheet, axis->points.weights_at, 2 * j, turn(j, fold * size));
         put_pair(sheet, axis->points.weights_at, 2 * j + 1, turn(j, 2 * size));
@@ -117,8 +117,8 @@ static void put_fold(const struct sheet *sheet, const struct axis *axis)
         uint32_t frequency = mirrored ? fold * size - k : k, residue = frequency % fold;
         bool is_lower = residue < fold_parts(fold);
         uint32_t real = is_lower ? 2 * residue + 1 : 2 * (fold / 2 - residue);
-        put_place(sheet, axis->points.places_at, k - 1,
-                  place_of_frequency(axis, frequency / fold) << SLOT_PLACE_SHIFT | real << SLOT_REAL_SHIFT |
+        put_place(sheet, axis->points.places_at, (k - 1) % each * PLAIN_SHARE + (k - 1) / each,
+                  place_of_frequency(axis, frequency / fold) << SLOT_REAL_BITS | real |
                       (mirrored != is_lower ? SLOT_NEGATED : 0));
     }
 }
@@ -150,8 +150,9 @@ static bool find_spectrum(struct maker *maker, struct axis *axis, double complex
     struct stage stage = {.operation = OP_FFT, .transform = {.tables = roots.bytes, .work = values}};
     axis_lay_passes(axis, 1, &stage.transform);
     for (uint32_t i = 0; i < axis->pass_count; i++) {
-        stage.transform.moves[0] = axis_pass_move(axis, i, false);
-        for (stage.tile = 0; stage.tile * BLOCK_THREADS < stage.transform.passes[i].butterflies; stage.tile++)
+        stage.transform.moves[0] =
+            (struct share){axis->size / axis->radices[i], .tag = axis_pass_tag(axis, i)};
+        for (stage.tile = 0; stage.tile * BLOCK_THREADS < stage.transform.moves[0].items; stage.tile++)
             poisson_stage_f64(&stage, NULL);
     }
     return true;
@@ -192,7 +193,8 @@ static void lay_out(struct sheet *sheet, struct axis *axis)
         return;
     }
     take_pairs(sheet, lay_out_roots(axis));
-    axis->points = take_port(sheet, axis->fold ? axis->size + 2 : axis->length, axis->length);
+    axis->points =
+        take_port(sheet, axis->fold ? axis->size + 2 : axis->length, roundup(axis->length, PLAIN_SHARE));
     axis->modes = axis->fold ? axis->points : take_port(sheet, axis->length, axis->length);
     axis->kernel_at = take_pairs(sheet, axis->convolves ? axis->size : 0);
 }
@@ -216,12 +218,6 @@ static bool fill(struct maker *maker, const struct sheet *sheet, struct axis *ax
     return true;
 }
 
-static const void *place(struct maker *maker, const void *table, size_t bytes)
-{
-    const struct block *block = maker_place(maker, table, bytes);
-    return block ? block->address : NULL;
-}
-
 bool axis_make_transform(struct maker *maker, struct axis *axis, size_t real_size)
 {
     struct basis basis = basis_of(axis);
@@ -233,7 +229,7 @@ bool axis_make_transform(struct maker *maker, struct axis *axis, size_t real_siz
         spectrum[is_shuffled ? place_of_frequency(axis, mode) : mode] =
             basis_eigenvalue(&basis, mode) / (axis->spacing * axis->spacing);
     axis->gain = 1;
-    if (!(axis->spectrum = place(maker, spectrum, axis->length * sizeof *spectrum)))
+    if (!(axis->spectrum = maker_place(maker, spectrum, axis->length * sizeof *spectrum)))
         return false;
     /* A single point is its own mode. */
     if (axis->length == 1)
@@ -241,9 +237,9 @@ bool axis_make_transform(struct maker *maker, struct axis *axis, size_t real_siz
 
     struct sheet sheet = {.real_size = real_size};
     lay_out(&sheet, axis);
-    axis->table_bytes = (uint32_t)sheet.used;
+
     return (sheet.bytes = maker->borrow(maker, sheet.used)) && fill(maker, &sheet, axis, &basis) &&
-           (axis->tables = place(maker, sheet.bytes, sheet.used));
+           (axis->tables = maker_table(maker, sheet.bytes, sheet.used));
 }
 
 /* The terms of the step on rows that are `apart` start at apart - 1. */
@@ -263,5 +259,6 @@ bool axis_make_terms(struct maker *maker, struct axis *axis, uint32_t radix)
             sines[term++] = -cimag(turn(j, 2 * (int64_t)rows));
         }
     }
-    return (axis->spectrum = place(maker, spectrum, bytes)) && (axis->sines = place(maker, sines, bytes));
+    return (axis->spectrum = maker_place(maker, spectrum, bytes)) &&
+           (axis->sines = maker_table(maker, sines, bytes));
 }

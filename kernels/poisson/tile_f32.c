@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "kernels/poisson/tile.h"
-#include "kernels/worker/team.h"
+#include "kernels/worker/turn.h"
 
 typedef float real;
 #define TENSOR_MULTIPLY(...) false
@@ -11,4 +11,9 @@ typedef float real;
 void poisson_stage_f32(const struct stage *stage, void *work)
 {
     stage_tile(stage, work);
+}
+
+void poisson_factors_f32(const struct stage *stage, void *work)
+{
+    factors_tile(stage, work);
 }

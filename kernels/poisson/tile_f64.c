@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "kernels/poisson/tile.h"
-#include "kernels/worker/team.h"
+#include "kernels/worker/turn.h"
 
 typedef double real;
 #define TENSOR_MULTIPLY(...) false
@@ -11,4 +11,9 @@ typedef double real;
 void poisson_stage_f64(const struct stage *stage, void *work)
 {
     stage_tile(stage, work);
+}
+
+void poisson_factors_f64(const struct stage *stage, void *work)
+{
+    factors_tile(stage, work);
 }

@@ -59,7 +59,8 @@ static void write_step(struct writer *writer, const struct array *array, unsigne
                                          .back = back};
     struct spectrum shifted[AXES];
     memcpy(shifted, spectra, sizeof shifted);
-    shifted[along] = (struct spectrum){axis->spectrum + (apart - 1), divisor_of(rows - apart)};
+    shifted[along] =
+        (struct spectrum){(const double *)axis->spectrum->address + (apart - 1), divisor_of(rows - apart)};
     add(writer, stage, OP_SPREAD, divide_up(rows - apart, TERM_PERIOD), MIN(rows - apart, TERM_PERIOD) + 1);
     reduce_from(writer, &terms, along + 1, shifted);
     write_sums(writer, stage);

@@ -30,12 +30,24 @@ static uint32_t lay_out_whole(struct tridiagonal *solve, uint32_t length, uint32
     return reals;
 }
 
-static void add(struct writer *writer, struct task *task, uint32_t lines, uint32_t chunks)
+static void add(struct writer *writer, struct task *task, uint32_t lines, uint32_t chunks,
+                uint32_t first_step, uint32_t last_step)
 {
     struct stage *stage = &task->stage;
     stage->tridiagonal.tile_lines = divisor_of(lines);
     stage->tridiagonal.groups = divisor_of(divide_up(stage->lines.count, lines));
     stage->tridiagonal.deal = deal_of(lines, chunks, task->across);
+    /* A tier has the same threads on the way up and down. */
+    struct share tiers[MOST_TIERS] = {share_of(lines * chunks, 0, BLOCK_THREADS, ALL_WAIT)};
+    uint32_t top = stage->tridiagonal.top;
+    for (uint32_t tier = 1; tier <= top; tier++)
+        tiers[tier] = share_after(tiers[tier - 1], lines * tier_length(chunks, tier), 0, ALL_WAIT);
+    for (uint32_t step = first_step; step <= last_step; step++) {
+        struct share *share = &stage->tridiagonal.steps[step - first_step];
+        *share = tiers[MIN(step, 2 * top - step)];
+        share->barrier = (uint8_t)(step + 1);
+        share->tag = (uint8_t)step;
+    }
     stage->tiles = stage->tridiagonal.groups.value * divide_up(tier_length(stage->lines.length, 1), chunks);
     writer_add(writer, *stage, FOR_TRIDIAGONAL, lines * stage->lines.length == task->slab ? task->slab : 0);
 }
@@ -44,14 +56,13 @@ static void write_whole(struct writer *writer, struct task task)
 {
     struct tridiagonal *solve = &task.stage.tridiagonal;
     uint32_t length = task.stage.lines.length;
-    uint32_t fit = WORK_BYTES / writer->solver->real_size / lay_out_whole(solve, length, 1);
+    uint32_t fit = writer->solver->work_bytes / writer->solver->real_size / lay_out_whole(solve, length, 1);
     uint32_t lines =
         task.slab ? task.slab / length : MAX(writer->solver->tile / length, task.across ? LEAST_ACROSS : 1);
     lines = MIN(MIN(lines, fit), task.stage.lines.count);
     lay_out_whole(solve, length, lines);
     solve->upper_width = lines;
-    solve->end_step = 2 * solve->top + 1;
-    add(writer, &task, lines, tier_length(length, 1));
+    add(writer, &task, lines, tier_length(length, 1), 0, 2 * solve->top);
 }
 
 /* One step between the lines and the tier above them, which is in scratch memory. */
@@ -64,10 +75,8 @@ static void write_step(struct writer *writer, struct task task, void *upper, uin
     solve->upper_width = count;
     solve->levels = CHUNK_LEVELS;
     solve->top = 1;
-    solve->first_step = step;
-    solve->end_step = step + 1;
     task.slab = 0;
-    add(writer, &task, lines, MIN(items / lines, tier_length(task.stage.lines.length, 1)));
+    add(writer, &task, lines, MIN(items / lines, tier_length(task.stage.lines.length, 1)), step, step);
 }
 
 static void write_lines(struct writer *writer, struct task task)

@@ -48,8 +48,7 @@ void writer_add(struct writer *writer, struct stage stage, enum purpose purpose,
 {
     bool same_cut = stage.tiles == writer->head_tiles && (stage.tiles == 1 || (slab && slab == writer->slab));
     bool joins = same_cut && stage.operation != OP_NOTHING && writer->count - writer->head < MOST_JOINED;
-    if (writer->stages && !joins && writer->count)
-        writer->stages[writer->head].next_tiles = stage.tiles;
+    stage.single = writer->solver->precision == LK_F32;
     if (!joins) {
         stage.number = writer->phases++;
         writer->head = writer->count;
@@ -58,7 +57,6 @@ void writer_add(struct writer *writer, struct stage stage, enum purpose purpose,
     }
     if (writer->stages) {
         writer->stages[writer->count] = stage;
-        writer->stages[writer->head].span++;
         if (joins)
             writer->stages[writer->count - 1].goes_on = true;
         writer->stages[writer->head].purposes |= stage.operation == OP_NOTHING ? 0 : 1 << purpose;

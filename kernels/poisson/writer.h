@@ -44,11 +44,15 @@ struct deal deal_of(uint32_t lines, uint32_t each, bool across);
 
 /* ---- The parts, a file each ---- */
 
-void write_transform(struct writer *writer, const struct array *array, unsigned axis, bool inverse);
+/* `to` is the same array, or for the last axis one with other strides. */
+void write_transform(struct writer *writer, const struct array *array, const struct array *to, unsigned axis,
+                     bool inverse);
 
 /* The spectra are those of all axes, though the solved one's is not used. The result is divided by `gain`. */
 void write_tridiagonal(struct writer *writer, const struct array *array, const struct spectrum *spectra,
                        double gain);
+
+void write_planes(struct writer *writer, const struct array *grid, struct report report);
 
 /* All of BCR. */
 void write_reduction(struct writer *writer, const struct array *array, const struct spectrum *spectra);

@@ -4,7 +4,7 @@
 
 #include "kernels/worker/resident.h"
 
-enum { WARP_THREADS = 32, BLOCK_WARPS = BLOCK_THREADS / WARP_THREADS };
+enum { BLOCK_WARPS = BLOCK_THREADS / WARP_THREADS };
 constexpr unsigned WHOLE_WARP = 0xffffffff;
 
 PORTABLE uint32_t lane_index()
@@ -25,6 +25,9 @@ PORTABLE bool worker_is_wanted();
 
 /* Whether the arena is as a tile of this same phase left it. A barrier must follow within the tile. */
 PORTABLE bool worker_kept_arena();
+
+/* The same for any tile of this step, in this job or an earlier one. */
+PORTABLE bool worker_kept_step();
 
 /* Tells the compiler that a pointer out of a step's params is not into shared memory. */
 template <typename T> PORTABLE T *global(const void *pointer)
@@ -73,13 +76,13 @@ template <typename T> PORTABLE T lanes_scan(T value)
 }
 
 /* The whole block calls it, and all get the sum. `storage` has BLOCK_WARPS places. */
-template <typename T> PORTABLE T block_sum(T value, T *storage)
+template <typename T> PORTABLE T block_sum(T value, T *storage, uint32_t thread = threadIdx.x)
 {
     value = lanes_sum(value, WARP_THREADS);
-    if (lane_index() == 0)
-        storage[warp_index()] = value;
-    __syncthreads();
-    return lanes_sum(storage[lane_index()], WARP_THREADS);
+    if (thread % WARP_THREADS == 0)
+ storage[thread / WARP_THREADS] = value;
+ __syncthreads();
+ return lanes_sum(storage[thread % WARP_THREADS], WARP_THREADS);
 }
 
 /* Copies between 16-byte aligned blocks, and may go on to the end of the last 16 bytes. */

@@ -9,6 +9,7 @@
 #define KERNELS_KIND_H
 
 #include "kernels/worker/step.h"
+#include "kernels/worker/traits.h"
 #include "protocol/declaration.h"
 
 /* Memory that workers can reach. It is aligned to STEP_BYTES, and padded to a multiple of that. */
@@ -29,7 +30,7 @@ struct kind;
  */
 struct maker {
     struct cause *cause;
-    bool on_gpu;
+    struct traits workers;
     /* A shared block starts as zeros; a device block holds anything. */
     const struct block *(*allocate)(struct maker *maker, lk_place place, size_t bytes);
     /* Zeroed host memory that lasts until it is given back, or the kind's or type's function returns. */
@@ -49,6 +50,13 @@ static inline const struct block *maker_place(struct maker *maker, const void *d
 {
     const struct block *block = maker->allocate(maker, LK_DEVICE, bytes);
     return block && maker->upload(maker, block, 0, data, bytes) == LK_OK ? block : NULL;
+}
+
+/* The address of such a copy, or NULL. */
+static inline const void *maker_table(struct maker *maker, const void *data, size_t bytes)
+{
+    const struct block *block = maker_place(maker, data, bytes);
+    return block ? block->address : NULL;
 }
 
 /* A borrowed copy of a block, or NULL. */
@@ -73,7 +81,8 @@ typedef uint64_t effort_fn(const union value *arguments);
 
 struct kind {
     struct declaration declaration;
-    bool in_place; /* an output may also be an input */
+    bool in_place;        /* an output may also be an input */
+    bool next_only_reads; /* which saves a fence between its phases */
     /* Checks what the declaration cannot, fills the zeroed params, and counts the tiles of phase 0. */
     lk_status (*plan)(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles);
     effort_fn *effort; /* NULL if it is always slight */

@@ -2,16 +2,15 @@
 #include "kernels/kinds.cuh"
 #include "kernels/worker/relay.cuh"
 
-/* A worker's shared memory. */
+/* The start of a worker's shared memory. The arena follows. */
 struct room {
-    uint4 arena[ARENA_BYTES / sizeof(uint4)];
     struct worker worker;
     hand finishing;
     const struct board *board;
     uint64_t generation;
 };
 
-static_assert(sizeof(room) <= SHARED_BYTES);
+static_assert(sizeof(room) <= WORKER_BYTES);
 
 extern __shared__ uint4 shared_memory[];
 
@@ -27,6 +26,14 @@ PORTABLE bool worker_kept_arena()
     const hand &now = room->worker.hand, &last = room->finishing;
     return (now.slot == last.slot) & (now.epoch == last.epoch) & (now.open[OPEN_JOB] == last.open[OPEN_JOB]) &
            (now.open[OPEN_STEP] == last.open[OPEN_STEP]) & (now.open[OPEN_ROUND] == last.open[OPEN_ROUND]);
+}
+
+PORTABLE bool worker_kept_step()
+{
+    auto *room = reinterpret_cast<const struct room *>(shared_memory);
+    const hand &now = room->worker.hand, &last = room->finishing;
+    return (last.slot != 0) & (now.task.kind == last.task.kind) &
+           (now.open[OPEN_STEP] == last.open[OPEN_STEP]) & (now.open[OPEN_PLAN] == last.open[OPEN_PLAN]);
 }
 
 /* One thread spins here, while the rest of its block waits at a barrier. False on the order to stop. */
@@ -63,7 +70,8 @@ PORTABLE void worker_run(const launch &launch)
         struct task task = room->worker.hand.task;
         if (task.kind == TASK_STOP)
             break;
-        kind_tile(task.kind, room->worker.hand.step.params, task.phase, task.tile, room->arena);
+        kind_tile(task.kind, room->worker.hand.step.params, task.phase, task.tile,
+                  reinterpret_cast<char *>(room) + WORKER_BYTES);
         room = shared_at<struct room>(&address);
         if (unsigned piece = threadIdx.x - FINISHER; piece < sizeof(hand) / sizeof(uint4))
             reinterpret_cast<uint4 *>(&room->finishing)[piece] =

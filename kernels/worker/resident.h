@@ -6,9 +6,12 @@
 
 enum {
     BLOCK_THREADS = 1024, /* of 64 registers: a whole SM's, so that no two blocks share one */
-    /* Shared memory for tiles. More would starve L1, and would not fit in the 64 KiB of sm_75. */
+    WARP_THREADS = 32,
+    /* Shared memory for tiles: what every card has, and what is taken where there is more. More still would
+       starve L1. */
     ARENA_BYTES = 62 * 1024,
-    SHARED_BYTES = ARENA_BYTES + 1024, /* with the worker's own state */
+    MOST_ARENA_BYTES = 127 * 1024,
+    WORKER_BYTES = 1024, /* of shared memory, before the arena */
 };
 
 #define RESIDENT_KERNEL "lk_resident"

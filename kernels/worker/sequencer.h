@@ -7,8 +7,8 @@
  * already been issued.
  *
  * Every write of a tile is fenced by its own worker before it counts. Whoever then opens a job, or a phase
- * after a step that wrote nothing, does not fence again. That rests on a fence having put the writes where
- * all SMs read, as NVIDIA's do, which is more than PTX's memory model promises.
+ * after a step or a `next` that wrote nothing, does not fence again. That rests on a fence having put the
+ * writes where all SMs read, as NVIDIA's do, which is more than PTX's memory model promises.
  */
 #ifndef KERNELS_SEQUENCER_H
 #define KERNELS_SEQUENCER_H
@@ -421,7 +421,8 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
     enum count count = count_tile(slot, task);
     uint32_t tiles = count == PHASE_DONE ? advance(open, head, hand->step.params, results) : 0;
     /* Release: passes on what this worker acquired or `next` wrote. Pairs with the acquire in claiming. */
-    fence_writes(is_alone ? reach : tiles && reach ? (unsigned)REACH_DEVICE : (unsigned)REACH_NOWHERE);
+    bool passes_on = tiles && reach && !head.next_only_reads;
+    fence_writes(is_alone ? reach : passes_on ? (unsigned)REACH_DEVICE : (unsigned)REACH_NOWHERE);
     if (tiles)
         phase_open(slot, open, (hand->epoch & 0xff00) | ((hand->epoch + 1) & 0xff), tiles);
 

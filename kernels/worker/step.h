@@ -15,7 +15,8 @@ enum {
 struct step_head {
     alignas(16) uint16_t kind;
     uint8_t reach;
-    bool last, has_results;
+    bool last;
+    bool has_results : 1, next_only_reads : 1;
     uint8_t binding_count;
     uint8_t inner_phases; /* those with lower ids write only the plan's own memory */
     uint8_t back;         /* steps from here to the first of its span */

@@ -32,10 +32,16 @@ PORTABLE bool team_goes_on(uint32_t item, uint32_t end)
 #define EACH(i, begin, end) \
     NO_UNROLL for (uint32_t i = (begin) + team_member(); team_goes_on(i, end); (i) += BLOCK_THREADS)
 
-/* All `count` items; or, if `cut`, which is a constant, only the `block`-th BLOCK_THREADS of them. */
-#define EACH_OR_BLOCK(i, count, cut, block)                                                   \
-    NO_UNROLL for (uint32_t i = ((cut) ? (block)*BLOCK_THREADS : 0) + team_member(), go_ = 1; \
-                   go_ && team_goes_on(i, count); (i) += BLOCK_THREADS, go_ = !(cut))
+#define EACH_FROM_LAST(i, count)                                                           \
+    NO_UNROLL for (uint32_t i = BLOCK_THREADS - 1 - team_member(); team_goes_on(i, count); \
+                   (i) += BLOCK_THREADS)
+
+/* The same pointer into the arena, but the compiler keeps nothing that it had derived from it. */
+template <typename T> PORTABLE T *anew(T *pointer)
+{
+    auto address = uint32_t(__cvta_generic_to_shared(pointer));
+    return shared_at<T>(&address);
+}
 
 /* Reads a word of the arena once more, so that what follows from it need not have been kept. */
 PORTABLE uint32_t afresh(const uint32_t *word)
@@ -64,7 +70,7 @@ PORTABLE void team_sync()
 /* All get the sum, which has the same bits on any worker. `storage` has BLOCK_WARPS places. */
 PORTABLE double team_sum(double value, double *storage)
 {
-    return block_sum(value, storage);
+    return block_sum(value, storage, team_member());
 }
 
 /* Of a word that is not 0. */
@@ -73,12 +79,7 @@ PORTABLE uint32_t highest_bit(uint32_t word)
     return 31 - __clz(word);
 }
 
-/* Hints: this worker is about to read there; some worker will, a few microseconds from now. */
-PORTABLE void fetch_soon(const void *address)
-{
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-}
-
+/* A hint that some worker will read there, a few microseconds from now. */
 PORTABLE void fetch_later(const void *address)
 {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
@@ -99,20 +100,19 @@ enum { TEAM_FETCHES = true }; /* whether a loop of hints is worth its time */
 #else
 
 #define EACH(i, begin, end) for (uint32_t i = (begin); (i) < (end); (i)++)
-#define EACH_OR_BLOCK(i, count, cut, block)     \
-    EACH (i, (cut) ? (block)*BLOCK_THREADS : 0, \
-          (cut) ? lesser(((block) + 1) * BLOCK_THREADS, count) : (count))
+#define EACH_FROM_LAST(i, count) EACH (i, 0, count)
 #define FAR(type, pointer) ((type *)(pointer))
 #define FAR_AT(type, pointer, index) ((type *)(pointer) + (index))
 #define FLATTEN _Pragma("GCC unroll 16")
 #define TEAM static inline __attribute__((always_inline))
 
+#define anew(pointer) (pointer)
 #define afresh(word) (*(word))
+#define team_member() 0U
 #define team_leads() true
 #define team_sync() ((void)0)
 #define team_sum(value, storage) ((void)(storage), (value))
 #define highest_bit(word) (31 - (uint32_t)__builtin_clz(word))
-#define fetch_soon(address) ((void)(address))
 #define fetch_later(address) ((void)(address))
 #define reciprocal(value) (1 / (value))
 

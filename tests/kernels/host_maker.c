@@ -53,8 +53,9 @@ static lk_status host_download(struct maker *maker, void *to, const struct block
 
 void host_maker_init(struct host_maker *host)
 {
-    *host = (struct host_maker){.maker = {&host->cause, false, host_allocate, host_borrow, host_give_back,
-                                          host_upload, host_download, NULL}};
+    *host = (struct host_maker){
+        .maker = {
+            &host->cause, {0}, host_allocate, host_borrow, host_give_back, host_upload, host_download, NULL}};
 }
 
 void host_maker_destroy(struct host_maker *host)

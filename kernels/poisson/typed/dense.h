@@ -8,7 +8,7 @@ TEAM void dense_load(struct round round, real *work)
     const struct transform *transform = &round.stage->transform;
     const struct deal *deal = &transform->in.deal;
     uint32_t length = round.stage->lines.length, stride = round.stage->lines.stride;
-    EACH_ITEM (item, round, deal->items) {
+    EACH (item, 0, deal->items) {
         struct spot spot = deal_item(deal, item);
         const real *line = round_line(round, spot.line);
         real values[PLAIN_SHARE];
@@ -26,13 +26,13 @@ TEAM void dense_multiply(struct round round, const real *work)
 {
     const struct transform *transform = &round.stage->transform;
     uint32_t length = round.stage->lines.length;
-    EACH_ITEM (item, round, transform->out.deal.items) {
+    EACH (item, 0, transform->out.deal.items) {
         struct spot spot = deal_item(&transform->out.deal, item);
-        if (!round_has(round, spot.line))
+        if (spot.line >= round_lines(round))
             continue;
         uint32_t first = spot.at * DENSE_OUTPUTS;
         const real *weights = FAR(const real, transform->in.weights) + first;
-        real sums[DENSE_OUTPUTS] = {0}, *line = round_line(round, spot.line);
+        real sums[DENSE_OUTPUTS] = {0}, *line = round_target(round, spot.line);
         NO_UNROLL
         for (uint32_t j = 0; j < length; j++, weights += transform->size) {
             real value = work[j * transform->width.value + spot.line];
@@ -50,10 +50,10 @@ TEAM void dense_multiply(struct round round, const real *work)
 TEAM void dense_tile(const struct stage *stage, real *work)
 {
     NO_UNROLL
-    for (struct round round = {stage, 0, false}; round_has(round, 0); round.number++) {
+    for (struct round round = first_round(stage); round_lines(round); round.first += round_lines(round)) {
         dense_load(round, work);
         team_sync();
-        if (!TENSOR_MULTIPLY(stage, round_first(round), round_lines(round), work))
+        if (!TENSOR_MULTIPLY(stage, round.first, round_lines(round), work))
             dense_multiply(round, work);
         team_sync();
     }

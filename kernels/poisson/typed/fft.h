@@ -2,17 +2,18 @@
  * The passes of a complex FFT in place, on all columns of the work area at once. Splitting passes lead from
  * natural order to digit-reversed order. Merging passes are their transposes, and run last to first.
  *
- * A pass's roots are the powers of exp(-2 pi i / span). Before them an odd radix r has (cos, sin) of
+ * A pass's roots are the powers of exp(-2 pi i / span). Before them an odd radix r has (cos - 1, sin) of
  * 2 pi j k / r, for j and k from 1 to r / 2.
  */
 
-/* The elements at[q * run], which are to be turned by roots[q * turn] before or after they are mixed. */
+/* The elements at[q * run], which are to be turned by roots[q * power] before or after they are mixed. */
 struct butterfly {
     struct pair *at;
     const struct pair *roots;
     const uint32_t *run;
-    uint32_t turn;
-    bool before, after;
+    struct pair root; /* roots[power] */
+    uint32_t power;
+    enum turning turning;
 };
 
 /* Products are cheaper than loads. The odd powers come first, and then the even ones. */
@@ -30,22 +31,22 @@ TEAM void turn_by_powers(struct pair *v, unsigned radix, struct pair root)
     }
 }
 
-TEAM void mix_even(struct butterfly butterfly, unsigned radix)
+TEAM void mix_even(struct butterfly butterfly, unsigned radix, enum turning turning)
 {
-    struct pair v[8], root = butterfly.roots[butterfly.turn];
+    struct pair v[8];
     FLATTEN
     for (unsigned q = 0; q < radix; q++)
         v[q] = butterfly.at[q * *butterfly.run];
-    if (butterfly.before)
-        turn_by_powers(v, radix, root);
+    if (turning == TURNS_BEFORE)
+        turn_by_powers(v, radix, butterfly.root);
     if (radix == 8)
         dft8(v);
     else if (radix == 4)
         dft4(&v[0], &v[1], &v[2], &v[3]);
     else
         dft2(&v[0], &v[1]);
-    if (butterfly.after)
-        turn_by_powers(v, radix, root);
+    if (turning == TURNS_AFTER)
+        turn_by_powers(v, radix, butterfly.root);
     uint32_t run = afresh(butterfly.run);
     FLATTEN
     for (unsigned q = 0; q < radix; q++)
@@ -55,20 +56,20 @@ TEAM void mix_even(struct butterfly butterfly, unsigned radix)
 TEAM struct pair odd_take(struct butterfly butterfly, uint32_t q)
 {
     struct pair value = butterfly.at[q * *butterfly.run];
-    return butterfly.before ? times(value, butterfly.roots[q * butterfly.turn]) : value;
+    return butterfly.turning == TURNS_BEFORE ? times(value, butterfly.roots[q * butterfly.power]) : value;
 }
 
 TEAM void odd_put(struct butterfly butterfly, uint32_t q, struct pair value)
 {
     butterfly.at[q * *butterfly.run] =
-        butterfly.after ? times(value, butterfly.roots[q * butterfly.turn]) : value;
+        butterfly.turning == TURNS_AFTER ? times(value, butterfly.roots[q * butterfly.power]) : value;
 }
 
 /* Output k is C - iS and output radix - k is C + iS: cosines of the sums, and sines of the gaps. */
 TEAM void mix_small_odd(struct butterfly butterfly, unsigned radix, const struct pair *angles)
 {
     const unsigned half = radix / 2;
-    struct pair first = butterfly.at[0], total = first, sums[2], gaps[2];
+    struct pair total = butterfly.at[0], sums[2], gaps[2];
     FLATTEN
     for (unsigned j = 0; j < half; j++) {
         sums[j] = odd_take(butterfly, j + 1);
@@ -79,7 +80,7 @@ TEAM void mix_small_odd(struct butterfly butterfly, unsigned radix, const struct
     butterfly.at[0] = total;
     NO_UNROLL
     for (unsigned k = 0; k < half; k++) {
-        struct pair cosines = first, sines = pair_of(0, 0);
+        struct pair cosines = total, sines = pair_of(0, 0);
         FLATTEN
         for (unsigned j = 0; j < half; j++) {
             cosines = plus(cosines, scaled(sums[j], angles[k * half + j].re));
@@ -90,8 +91,8 @@ TEAM void mix_small_odd(struct butterfly butterfly, unsigned radix, const struct
     }
 }
 
-/* Replaces `half` elements, from `at` on in steps of `run`, by `first` plus their products with a matrix. */
-TEAM void weigh(struct pair *at, int32_t run, uint32_t half, const real *weights, struct pair first)
+/* Replaces `half` elements, from `at` on in steps of `run`, by their products with a matrix. */
+TEAM void weigh(struct pair *at, int32_t run, uint32_t half, const real *weights)
 {
     struct pair values[LARGEST_RADIX / 2];
     FLATTEN
@@ -99,7 +100,7 @@ TEAM void weigh(struct pair *at, int32_t run, uint32_t half, const real *weights
         values[j] = at[(int32_t)j * run];
     NO_UNROLL
     for (uint32_t left = half; left; left--, at += run, weights += 2 * half) {
-        struct pair sum = first;
+        struct pair sum = pair_of(0, 0);
         FLATTEN
         for (unsigned j = 0; j < LARGEST_RADIX / 2; j++)
             if (j < 3 || j < half)
@@ -112,7 +113,7 @@ TEAM void weigh(struct pair *at, int32_t run, uint32_t half, const real *weights
 TEAM void mix_large_odd(struct butterfly butterfly, uint32_t radix, const struct pair *angles)
 {
     uint32_t run = *butterfly.run;
-    struct pair first = butterfly.at[0], total = first;
+    struct pair total = butterfly.at[0];
     NO_UNROLL
     for (uint32_t j = 1; j <= radix / 2; j++) {
         struct pair sum = odd_take(butterfly, j), gap = odd_take(butterfly, radix - j);
@@ -122,12 +123,13 @@ TEAM void mix_large_odd(struct butterfly butterfly, uint32_t radix, const struct
         total = plus(total, sum);
     }
     butterfly.at[0] = total;
-    weigh(butterfly.at + run, (int32_t)run, radix / 2, &angles->re, first);
+    weigh(butterfly.at + run, (int32_t)run, radix / 2, &angles->re);
     run = afresh(butterfly.run);
-    weigh(butterfly.at + (radix - 1) * run, -(int32_t)run, radix / 2, &angles->im, pair_of(0, 0));
+    weigh(butterfly.at + (radix - 1) * run, -(int32_t)run, radix / 2, &angles->im);
     NO_UNROLL
     for (uint32_t k = 1; k <= radix / 2; k++) {
-        struct pair low = butterfly.at[k * run], high = butterfly.at[(radix - k) * run];
+        struct pair low = plus(butterfly.at[0], butterfly.at[k * run]),
+                    high = butterfly.at[(radix - k) * run];
         dft2(&low, &high);
         odd_put(butterfly, k, low);
         odd_put(butterfly, radix - k, high);
@@ -135,26 +137,35 @@ TEAM void mix_large_odd(struct butterfly butterfly, uint32_t radix, const struct
 }
 
 /* `known` is the radix, or 0 for a large odd one. */
-TEAM void fft_pass(struct round round, struct pair *work, struct move move, unsigned known)
+TEAM void fft_pass(const struct transform *transform, struct pair *work, struct turn turn, unsigned known)
 {
-    const struct transform *transform = &round.stage->transform;
-    const struct pass *pass = &transform->passes[move.pass];
-    EACH_ITEM (item, round, pass->butterflies) {
+    EACH_IN (turn) {
+        const struct pass *pass = &transform->passes[turn.share->tag >> PASS_SHIFT & PASS_MASK];
         uint32_t radix = known ? known : pass->radix;
-        const struct pair *angles = FAR(const struct pair, transform->tables) + pass->roots_at;
-        bool turns = pass->run.value > transform->width.value, merges = move.merges;
-        struct split block = divide(item, &pass->run);
-        struct butterfly butterfly = {work + (block.quotient * radix * pass->run.value + block.remainder),
-                                      angles + (known && known % 2 == 0 ? 0 : radix / 2 * (radix / 2)),
-                                      &pass->run.value,
-                                      divide(block.remainder, &transform->width).quotient,
-                                      turns && merges,
-                                      turns && !merges};
+        bool is_even = known && known % 2 == 0;
+        const struct pair *angles = FAR_AT(const struct pair, transform->tables, pass->roots_at);
+        struct split block = divide(turn_item(turn), &pass->run);
+        struct butterfly butterfly;
+        butterfly.at = work + prepared(block.quotient * radix * pass->run.value + block.remainder);
+        butterfly.roots = angles + (is_even ? 0 : radix / 2 * (radix / 2));
+        butterfly.run = &pass->run.value;
+        butterfly.power = divide(block.remainder, &transform->width).quotient;
+        butterfly.turning = pass->run.value == transform->width.value ? TURNS_NEVER
+                            : turn.share->tag & MOVE_MERGES           ? TURNS_BEFORE
+                                                                      : TURNS_AFTER;
+        butterfly.root = is_even && butterfly.turning ? angles[butterfly.power] : pair_of(1, 0);
+
+        if (!turn_await(turn))
+            continue;
         if (!known)
             mix_large_odd(butterfly, radix, angles);
-        else if (known % 2)
+        else if (!is_even)
             mix_small_odd(butterfly, known, angles);
+        else if (butterfly.turning == TURNS_AFTER)
+            mix_even(butterfly, known, TURNS_AFTER);
+        else if (butterfly.turning == TURNS_BEFORE)
+            mix_even(butterfly, known, TURNS_BEFORE);
         else
-            mix_even(butterfly, known);
+            mix_even(butterfly, known, TURNS_NEVER);
     }
 }

@@ -22,34 +22,41 @@ TEAM void unzip(const struct pair *z, unsigned r, struct pair *low, struct pair 
     *high = conjugate(minus(even, odd));
 }
 
-/* Element j + q * size of the odd extension. */
-TEAM real extended(const real *line, uint32_t stride, uint32_t size, uint32_t j, unsigned q, unsigned fold)
+/* Elements j + q * size of the odd extension, in pairs. From the middle on they mirror those before. */
+TEAM void load_extension(const struct stage *stage, const real *line, uint32_t j, unsigned fold,
+                         struct pair *z)
 {
-    if (q % (fold / 2) == 0 && j == 0)
-        return 0;
-    return q < fold / 2 ? line[(q * size + j - 1) * stride] : -line[((fold - q) * size - j - 1) * stride];
+    uint32_t stride = stage->lines.stride, apart = stage->transform.size * stride;
+    uint32_t rising = (j - 1) * stride, falling = apart - (j + 1) * stride;
+    real values[WIDE_FOLD];
+    FLATTEN
+    for (unsigned q = 0; q < fold / 2; q++) {
+        values[q] = q > 0 || j ? line[rising + q * apart] : 0;
+        values[fold - 1 - q] = q < fold / 2 - 1 || j ? -line[falling + q * apart] : 0;
+    }
+    FLATTEN
+    for (unsigned q = 0; q < fold; q += 2)
+        z[q / 2] = pair_of(values[q], values[q + 1]);
 }
 
 /* The port's weights are, for each j up to size / 2, exp(-i pi j / N) and its power fold / 2. */
-TEAM void fold_load(struct round round, struct pair *work, unsigned fold)
+TEAM void fold_load(struct round round, struct pair *work, struct turn turn, unsigned fold)
 {
     const struct transform *transform = &round.stage->transform;
-
-    EACH_ITEM (item, round, transform->in.deal.items) {
-        struct spot spot = deal_item(&transform->in.deal, item);
-        const real *line = round_line(round, spot.line);
-        uint32_t j = spot.at, size = transform->size, stride = round.stage->lines.stride;
-
+    EACH_IN (turn) {
+        struct spot spot = deal_item(&transform->in.deal, turn_item(turn));
+        uint32_t j = spot.at, column = spot.line * fold_parts(fold), width = transform->width.value;
         struct pair z[WIDE_FOLD / 2];
-        FLATTEN
-        for (unsigned q = 0; q < fold; q += 2)
-            z[q / 2] = pair_of(extended(line, stride, size, j, q, fold),
-                               extended(line, stride, size, j, q + 1, fold));
+        load_extension(round.stage, round_line(round, spot.line), j, fold, z);
+        const struct pair *roots = FAR(const struct pair, transform->in.weights) + 2 * j;
+        struct pair root = roots[0], highest = roots[1], power = root;
+        /* Place 0 is its own mirror image. */
+        uint32_t own = prepared(j * width + column),
+                 mirror = prepared((j ? transform->size - j : 0) * width + column);
         if (fold == WIDE_FOLD)
             dft8(z);
-        const struct pair *roots = FAR(const struct pair, transform->in.weights) + 2 * j;
-        struct pair *column = work + spot.line * fold_parts(fold), root = roots[0], power = root;
-        uint32_t width = afresh(&transform->width.value);
+        if (!turn_await(turn))
+            continue;
         FLATTEN
         for (unsigned r = 0; r < fold_parts(fold); r++) {
             struct pair low = pair_of(z[0].re + z[0].im, 0), high = pair_of(z[0].re - z[0].im, 0);
@@ -57,38 +64,63 @@ TEAM void fold_load(struct round round, struct pair *work, unsigned fold)
                 unzip(z, r, &low, &high);
             power = r > 1 ? times(power, root) : power;
             low = r ? times(low, power) : low;
-            high =
-                2 * r == fold / 2 ? pair_of(0, 0) : times(r ? times(high, conjugate(power)) : high, roots[1]);
-            column[j * width + r] = pair_of(low.re - high.im, low.im + high.re);
-            if (j)
-                column[(afresh(&transform->size) - j) * width + r] =
-                    pair_of(-low.re - high.im, low.im - high.re);
+            high = 2 * r == fold / 2 ? pair_of(0, 0)
+                   : r               ? times(high, times(highest, conjugate(power)))
+                                     : scaled(highest, high.re);
+            work[mirror + r] = pair_of(-low.re - high.im, low.im - high.re);
+            work[own + r] = pair_of(low.re - high.im, low.im + high.re);
         }
     }
 }
 
-TEAM void fold_store(struct round round, const struct pair *work)
+/* `sign` is SLOT_NEGATED or 0. */
+TEAM real negated_if(real value, uint32_t sign)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof value);
+    bits ^= (uint64_t)sign << 8 * (sizeof value - sizeof sign);
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* The port's places have the slots of an item side by side. */
+struct slots {
+    alignas(16) uint32_t of[PLAIN_SHARE];
+};
+
+TEAM uint32_t slot_place(uint32_t slot, uint32_t width)
+{
+    return (slot << 1 >> (SLOT_REAL_BITS + 1)) * 2 * width + slot % (1 << SLOT_REAL_BITS);
+}
+
+/*
+ * After the wide fold and a last pass of radix 8, an item's outputs may be `in_step`: they come in turn from
+ * two butterflies, and have one sign. Then the first three slots give all.
+ */
+TEAM void fold_store(struct round round, const struct pair *work, struct turn turn, bool in_step)
 {
     const struct transform *transform = &round.stage->transform;
-    const uint32_t *slots = FAR(const uint32_t, transform->out.places);
-    uint32_t length = round.stage->lines.length, stride = round.stage->lines.stride;
-    uint32_t each = transform->out.deal.each, width = 2 * transform->width.value;
-    EACH_ITEM (item, round, transform->out.deal.items) {
-        struct spot spot = deal_item(&transform->out.deal, item);
-        if (!round_has(round, spot.line))
-            continue;
-        const real *column = (const real *)(work + spot.line * fold_parts(transform->fold));
-        real *line = round_line(round, spot.line), values[PLAIN_SHARE];
-        FLATTEN
-        for (unsigned i = 0; i < PLAIN_SHARE; i++) {
-            uint32_t slot = slots[lesser(spot.at + i * each, length - 1)];
-            real value =
-                column[(slot >> SLOT_PLACE_SHIFT) * width + (slot >> SLOT_REAL_SHIFT & SLOT_REAL_MASK)];
-            values[i] = slot & SLOT_NEGATED ? -value : value;
-        }
+    EACH_IN (turn) {
+        struct spot spot = deal_item(&transform->out.deal, turn_item(turn));
+        struct slots slots = FAR(const struct slots, transform->out.places)[spot.at];
+        uint32_t each = transform->out.deal.each, stride = round.stage->lines.stride, places[PLAIN_SHARE];
+        bool has_line = spot.line < round_lines(round);
+        uint32_t left = round.stage->lines.length - spot.at, apart = prepared(each * stride);
+        real *first = FAR_AT(real, round_target(round, has_line ? spot.line : 0), spot.at * stride),
+             values[PLAIN_SHARE];
         FLATTEN
         for (unsigned i = 0; i < PLAIN_SHARE; i++)
-            if (spot.at + i * each < length)
-                line[(spot.at + i * each) * stride] = values[i];
+            places[i] = in_step && i > 2 ? places[i - 2] + (places[2] - places[0])
+                                         : prepared(slot_place(slots.of[i], transform->width.value) +
+                                                    2 * spot.line * transform->parts);
+        if (!turn_await(turn) || !has_line)
+            continue;
+        FLATTEN
+        for (unsigned i = 0; i < PLAIN_SHARE; i++)
+            values[i] = negated_if(((const real *)work)[places[i]], slots.of[in_step ? 0 : i] & SLOT_NEGATED);
+        FLATTEN
+        for (unsigned i = 0; i < PLAIN_SHARE; i++)
+            if ((in_step && i + 1 < PLAIN_SHARE) || i * each < left)
+                first[(size_t)i * apart] = values[i];
     }
 }

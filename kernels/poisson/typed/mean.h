@@ -6,15 +6,37 @@
  * the response to an even load off u spreads it: that is the bow i * (bow_end - i) / 2.
  */
 
+TEAM void report_mean(const struct report *report, uint32_t which, double mode)
+{
+    if (which == 0)
+        *FAR(double, report->first) = mode * report->gain;
+    if (report->all)
+        FAR(double, report->all)[which] = mode * report->gain;
+}
+
+/* Kahan's, since on the CPU one thread adds up a whole tile. */
+struct total {
+    double sum, lost;
+};
+
+TEAM void total_add(struct total *total, double term)
+{
+    double before = total->sum;
+    term += total->lost;
+    total->sum += term;
+    total->lost = term - (total->sum - before);
+}
+
 TEAM void sum_tile(const struct stage *stage, uint32_t tile, double *work)
 {
     const struct lines *lines = &stage->lines;
     struct split piece = divide(tile, &stage->mean.pieces);
     const real *line = FAR(const real, lines->data) + line_start(lines, piece.quotient);
-    double *sums = FAR(double, stage->mean.sums) + (tile + piece.quotient), sum = 0;
+    double *sums = FAR(double, stage->mean.sums) + (tile + piece.quotient);
+    struct total total = {0, 0};
     EACH (i, piece.remainder * MEAN_TILE, lesser((piece.remainder + 1) * MEAN_TILE, lines->length))
-        sum += line[i * lines->stride];
-    sum = team_sum(sum, work);
+        total_add(&total, line[i * lines->stride]);
+    double sum = team_sum(total.sum, work);
     if (team_leads())
         sums[0] = sum;
     if (team_leads() && piece.remainder == 0)
@@ -28,16 +50,21 @@ TEAM void centre_tile(const struct stage *stage, uint32_t tile, double *work)
     struct split piece = divide(tile, &centre->pieces);
     real *line = FAR(real, lines->data) + line_start(lines, piece.quotient);
     const double *sums = FAR(const double, centre->sums) + piece.quotient * (centre->pieces.value + 1);
-    double sum = 0, load = centre->bow_end > 0 ? sums[centre->pieces.value] * centre->per_point : 0;
+    struct total total = {0, 0};
+    double load = centre->bow_end > 0 ? sums[centre->pieces.value] * centre->per_point : 0;
     EACH (i, 0, centre->pieces.value)
-        sum += sums[i];
-    double mean = team_sum(sum, work) * centre->per_point;
+        total_add(&total, sums[i]);
+    double mean = team_sum(total.sum, work) * centre->per_point;
     EACH (i, piece.remainder * MEAN_TILE, lesser((piece.remainder + 1) * MEAN_TILE, lines->length)) {
         double bow = i * (centre->bow_end - i) / 2 - centre->bow_mean;
         line[i * lines->stride] = (real)(line[i * lines->stride] - mean - load * bow);
     }
-    if (team_leads() && tile == 0 && centre->first_mean)
-        *FAR(double, centre->first_mean) = mean * centre->gain;
-    if (team_leads() && piece.remainder == 0 && centre->means)
-        FAR(double, centre->means)[piece.quotient] = mean * centre->gain;
+    if (team_leads() && piece.remainder == 0 && centre->report.first)
+        report_mean(&centre->report, piece.quotient, mean);
+}
+
+TEAM void no_means_tile(const struct stage *stage)
+{
+    EACH (i, stage->tile * MEAN_TILE, lesser((stage->tile + 1) * MEAN_TILE, stage->lines.count))
+        FAR(double, stage->mean.report.all)[i] = 0;
 }

@@ -1,7 +1,7 @@
 /*
  * The operations of all stages, for both back ends. This folder is compiled once for each precision, and so
- * has no include guards. Whoever includes it has team.h, stage.h and math.h, and supplies the type `real` and
- * TENSOR_MULTIPLY, which may do a dense product and says whether it did.
+ * has no include guards. Whoever includes it has team.h, stage.h and math.h, and supplies the type `real`,
+ * plane_multiply(), and TENSOR_MULTIPLY, which may do a dense product and says whether it did.
  */
 #include "kernels/poisson/typed/pair.h"
 #include "kernels/poisson/typed/round.h"
@@ -11,6 +11,7 @@
 #include "kernels/poisson/typed/fft.h"
 #include "kernels/poisson/typed/fold.h"
 #include "kernels/poisson/typed/mean.h"
+#include "kernels/poisson/typed/plane.h"
 #include "kernels/poisson/typed/reduction.h"
 #include "kernels/poisson/typed/transform.h"
 #include "kernels/poisson/typed/tridiagonal.h"
@@ -32,6 +33,12 @@ TEAM void stage_tile(const struct stage *stage, void *work)
         break;
     case OP_DENSE:
         dense_tile(stage, (real *)work);
+        break;
+    case OP_PLANE:
+        plane_tile(stage, (struct plane_arena *)work);
+        break;
+    case OP_NO_MEANS:
+        no_means_tile(stage);
         break;
     case OP_TRIDIAGONAL:
         tridiagonal_tile(stage, (real *)work);

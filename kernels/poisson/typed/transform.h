@@ -3,13 +3,13 @@
  * weight, and output k is the real part of another place times another weight. axis.c works those out.
  */
 
-TEAM void weighted_load(struct round round, struct pair *work)
+TEAM void weighted_load(struct round round, struct pair *work, struct turn turn)
 {
     const struct transform *transform = &round.stage->transform;
     const struct port *port = &transform->in;
     uint32_t length = round.stage->lines.length, stride = round.stage->lines.stride;
-    EACH_ITEM (item, round, port->deal.items) {
-        struct spot spot = deal_item(&port->deal, item);
+    EACH_IN (turn) {
+        struct spot spot = deal_item(&port->deal, turn_item(turn));
         const real *line = round_line(round, spot.line);
         struct pair values[WEIGHTED_SHARE];
         uint32_t places[WEIGHTED_SHARE];
@@ -20,6 +20,8 @@ TEAM void weighted_load(struct round round, struct pair *work)
             values[i] = j < length ? scaled(FAR(const struct pair, port->weights)[j], line[j * stride])
                                    : pair_of(0, 0);
         }
+        if (!turn_await(turn))
+            continue;
         FLATTEN
         for (unsigned i = 0; i < WEIGHTED_SHARE; i++)
             if (places[i] < transform->size)
@@ -27,92 +29,99 @@ TEAM void weighted_load(struct round round, struct pair *work)
     }
 }
 
-TEAM void weighted_store(struct round round, const struct pair *work)
+TEAM void weighted_store(struct round round, const struct pair *work, struct turn turn)
 {
     const struct transform *transform = &round.stage->transform;
     const struct port *port = &transform->out;
     uint32_t length = round.stage->lines.length, stride = round.stage->lines.stride;
-    EACH_ITEM (item, round, port->deal.items) {
-        struct spot spot = deal_item(&port->deal, item);
-        if (!round_has(round, spot.line))
-            continue;
-        real *line = round_line(round, spot.line), values[WEIGHTED_SHARE];
+    EACH_IN (turn) {
+        struct spot spot = deal_item(&port->deal, turn_item(turn));
+        bool has_line = spot.line < round_lines(round);
+        real *line = round_target(round, has_line ? spot.line : 0);
+        struct pair weights[WEIGHTED_SHARE];
+        uint32_t places[WEIGHTED_SHARE];
         FLATTEN
         for (unsigned i = 0; i < WEIGHTED_SHARE; i++) {
             uint32_t k = lesser(spot.at + i * port->deal.each, length - 1);
-            uint32_t place = FAR(const uint32_t, port->places)[k];
-            struct pair value = work[place * transform->width.value + spot.line];
-            /* A convolution leaves the conjugate of its result. */
-            values[i] =
-                times(transform->kernel ? conjugate(value) : value, FAR(const struct pair, port->weights)[k])
-                    .re;
+            places[i] = FAR(const uint32_t, port->places)[k];
+            weights[i] = FAR(const struct pair, port->weights)[k];
         }
+        if (!turn_await(turn) || !has_line)
+            continue;
         FLATTEN
-        for (unsigned i = 0; i < WEIGHTED_SHARE; i++)
+        for (unsigned i = 0; i < WEIGHTED_SHARE; i++) {
+            struct pair value = work[places[i] * transform->width.value + spot.line];
+            /* A convolution leaves the conjugate of its result. */
+            value = times(transform->kernel ? conjugate(value) : value, weights[i]);
             if (spot.at + i * port->deal.each < length)
-                line[(spot.at + i * port->deal.each) * stride] = values[i];
+                line[(spot.at + i * port->deal.each) * stride] = value.re;
+        }
     }
 }
 
 /* Conjugating lets the merging passes stand in for an inverse transform. */
-TEAM void convolve(struct round round, struct pair *work)
+TEAM void convolve(struct round round, struct pair *work, struct turn turn)
 {
     const struct transform *transform = &round.stage->transform;
     const struct pair *kernel = FAR(const struct pair, transform->kernel);
-    EACH_ITEM (item, round, convolve_items(transform)) {
-        struct pair values[WEIGHTED_SHARE];
-        uint32_t places = transform->size * transform->width.value, each = convolve_items(transform);
+    EACH_IN (turn) {
+        struct pair factors[WEIGHTED_SHARE];
+        uint32_t places = transform->size * transform->width.value;
+        uint32_t each = (places + WEIGHTED_SHARE - 1) / WEIGHTED_SHARE, item = turn_item(turn);
         FLATTEN
-        for (unsigned i = 0; i < WEIGHTED_SHARE; i++) {
-            uint32_t at = item + i * each;
-            values[i] =
-                at < places ? times(work[at], kernel[divide(at, &transform->width).quotient]) : pair_of(0, 0);
-        }
+        for (unsigned i = 0; i < WEIGHTED_SHARE; i++)
+            factors[i] = kernel[divide(lesser(item + i * each, places - 1), &transform->width).quotient];
+        if (!turn_await(turn))
+            continue;
         FLATTEN
         for (unsigned i = 0; i < WEIGHTED_SHARE; i++)
             if (item + i * each < places)
-                work[item + i * each] = conjugate(values[i]);
+                work[item + i * each] = conjugate(times(work[item + i * each], factors[i]));
     }
 }
 
-TEAM void transform_move(struct round round, struct pair *work, struct move move)
+TEAM void transform_move(struct round round, struct pair *work, struct turn turn)
 {
-    switch (move.action) {
+    const struct transform *transform = &round.stage->transform;
+    switch (turn.share->tag & ACTION_MASK) {
     case DO_LOAD:
-        weighted_load(round, work);
+        weighted_load(round, work, turn);
         break;
     case DO_NARROW_FOLD:
-        fold_load(round, work, NARROW_FOLD);
+        fold_load(round, work, turn, NARROW_FOLD);
         break;
     case DO_WIDE_FOLD:
-        fold_load(round, work, WIDE_FOLD);
+        fold_load(round, work, turn, WIDE_FOLD);
         break;
     case DO_RADIX_2:
-        fft_pass(round, work, move, 2);
+        fft_pass(transform, work, turn, 2);
         break;
     case DO_RADIX_3:
-        fft_pass(round, work, move, 3);
+        fft_pass(transform, work, turn, 3);
         break;
     case DO_RADIX_4:
-        fft_pass(round, work, move, 4);
+        fft_pass(transform, work, turn, 4);
         break;
     case DO_RADIX_5:
-        fft_pass(round, work, move, 5);
+        fft_pass(transform, work, turn, 5);
         break;
     case DO_RADIX_8:
-        fft_pass(round, work, move, 8);
+        fft_pass(transform, work, turn, 8);
         break;
     case DO_LARGE_RADIX:
-        fft_pass(round, work, move, 0);
+        fft_pass(transform, work, turn, 0);
         break;
     case DO_CONVOLVE:
-        convolve(round, work);
+        convolve(round, work, turn);
         break;
     case DO_STORE:
-        weighted_store(round, work);
+        weighted_store(round, work, turn);
         break;
     case DO_UNFOLD:
-        fold_store(round, work);
+        fold_store(round, work, turn, false);
+        break;
+    case DO_UNFOLD_IN_STEP:
+        fold_store(round, work, turn, true);
         break;
     }
 }
@@ -120,49 +129,53 @@ TEAM void transform_move(struct round round, struct pair *work, struct move move
 /* One move of lines too long for the arena. */
 TEAM void transform_far(const struct stage *stage)
 {
-    struct round round = {stage, 0, true};
-    transform_move(round, FAR(struct pair, stage->transform.work), stage->transform.moves[0]);
+    const struct transform *transform = &stage->transform;
+    struct round round = {stage, transform->first_line, true};
+    struct turn turn = turn_alone(transform->moves, stage->tile);
+    if (turn_is_mine(turn))
+        transform_move(round, FAR(struct pair, transform->work), turn);
 }
 
-enum { CACHE_LINE = 128, SECTOR = 32 };
+enum { CACHE_LINE = 128 };
 
-/* Asks for some lines to be brought into the L2 cache, a request for each cache line or so. */
-TEAM void fetch_lines(const struct stage *stage, uint32_t first, uint32_t count)
+/* Asks for a round's lines to be brought into the L2 cache. The threads that load have nothing else left to
+ * do. */
+TEAM void fetch_round(const struct stage *stage, uint32_t first)
 {
+    struct round round = {stage, lesser(first, stage->lines.count), true};
     const uint32_t apart = CACHE_LINE / sizeof(real);
-    const struct lines *lines = &stage->lines;
-    const real *data = FAR(const real, lines->data);
-    bool across = stage->transform.in.deal.across;
-    /* The last request of each stretch is for its end. */
-    uint32_t stretch = across ? count : lines->length, stretches = across ? lines->length : count;
+    const struct lines *lines = &round.stage->lines;
+    bool across = round.stage->transform.in.deal.across;
+    uint32_t stretch = across ? round_lines(round) : lines->length,
+             stretches = across ? lines->length : round_lines(round);
+    /* A request for each cache line or so, the last of them for the stretch's end. */
     uint32_t bits = highest_bit((stretch + apart - 2) / apart | 1) + 1;
-    EACH (item, 0, stretches << bits) {
+    uint32_t threads = round.stage->transform.moves[0].warps * WARP_THREADS,
+             count = round_lines(round) ? stretches << bits : 0;
+    NO_UNROLL
+    for (uint32_t item = team_member() < threads ? team_member() : count; item < count; item += threads) {
         uint32_t which = item >> bits, at = (item - (which << bits)) * apart;
         if (at >= stretch + apart - 1)
             continue;
         at = lesser(at, stretch - 1);
-        fetch_later(data + (line_start(lines, first + (across ? at : which)) +
-                            (across ? which : at) * lines->stride));
+        fetch_later(round_line(round, across ? at : which) + (across ? which : at) * lines->stride);
     }
 }
 
 TEAM void transform_near(const struct stage *stage, struct pair *work)
 {
     const struct transform *transform = &stage->transform;
-    EACH (i, 0, TEAM_FETCHES ? (transform->table_bytes + SECTOR - 1) / SECTOR : 0)
-        fetch_soon(FAR(const char, transform->tables) + i * SECTOR);
-    /* The round over the move, in one register. */
-    enum { MOVES = 32 };
     NO_UNROLL
-    for (uint32_t at = 0;; team_sync()) {
-        struct round round = {stage, at / MOVES, false}, next = {stage, at / MOVES + 1, false};
-        transform_move(round, work, transform->moves[at % MOVES]);
-        if (TEAM_FETCHES && at % MOVES == 0 && round_has(next, 0))
-            fetch_lines(stage, round_first(next), round_lines(next));
-        if (++at % MOVES < transform->move_count)
-            continue;
-        if (!round_has(next, 0))
-            return;
-        at = next.number * MOVES;
+    for (struct round round = first_round(stage); round_lines(round); round.first += round_lines(round)) {
+        NO_UNROLL
+        for (const struct share *move = transform->moves; move->items; move++) {
+            round.stage = anew(round.stage);
+            move = anew(move);
+            struct turn turn = turn_of(move);
+            if (turn_is_mine(turn))
+                transform_move(round, work, turn);
+        }
     }
+    if (TEAM_FETCHES && transform->fetch_ahead)
+        fetch_round(stage, (stage->tile + transform->fetch_ahead) * transform->tile_lines);
 }

@@ -70,6 +70,7 @@ struct chunk {
     uint32_t first_rule;
     uint32_t nodes; /* from its first to the line's end */
 
+    bool is_wanted;  /* or the thread only keeps its warp company */
     int32_t to_next; /* from `above` to the next chunk's node */
 };
 
@@ -85,19 +86,31 @@ TEAM struct rule rule_for(const struct chunk *chunk, unsigned level, unsigned no
     return rule;
 }
 
+/* A node past the end shares the last one's place, which is cheaper than a test. */
+TEAM real *node_at(const struct chunk *chunk, unsigned node)
+{
+    return chunk->own + lesser(node, chunk->nodes - 1) * chunk->stride;
+}
+
+TEAM void load_chunk(const struct chunk *chunk, real *v)
+{
+    FLATTEN
+    for (unsigned node = 0; node < CHUNK; node++)
+        v[node] = *node_at(chunk, node);
+    if (chunk->second_part) {
+        FLATTEN
+        for (unsigned node = 0; node < CHUNK; node++)
+            v[node] += node_at(chunk, node)[chunk->second_part];
+    }
+    v[CHUNK] = 0;
+}
+
 /* Leaves in v[0] and v[CHUNK] what the chunk adds to its own first node and to the next chunk's. */
 TEAM void eliminate(const struct chunk *chunk, real *v, bool may_end)
 {
     FLATTEN
-    for (unsigned node = 0; node < CHUNK; node++)
-        v[node] = !may_end || node < chunk->nodes ? chunk->own[node * chunk->stride] : 0;
-    if (chunk->second_part) {
-        FLATTEN
-        for (unsigned node = 0; node < CHUNK; node++)
-            v[node] +=
-                !may_end || node < chunk->nodes ? chunk->own[node * chunk->stride + chunk->second_part] : 0;
-    }
-    v[CHUNK] = 0;
+    for (unsigned node = 1; node < CHUNK; node++)
+        v[node] = may_end && node >= chunk->nodes ? 0 : v[node];
     FLATTEN
     for (unsigned level = 0; level < CHUNK_LEVELS; level++) {
         FLATTEN
@@ -120,34 +133,55 @@ TEAM void substitute(const struct chunk *chunk, real *v, bool may_end)
             v[node] = rule.gain * v[node] + rule.left * v[node - apart] + rule.right * v[node + apart];
         }
     }
-    FLATTEN
-    for (unsigned node = 0; node < CHUNK; node++)
-        if (!may_end || node < chunk->nodes)
-            chunk->own[node * chunk->stride] = v[node];
 }
 
-/* Going down, it eliminates once more: that is cheaper than to keep the right-hand sides. */
-TEAM void solve_chunk(const struct stage *stage, struct chunk *chunk, uint32_t step, bool may_end)
+/*
+ * Going down, a thread eliminates once more, which is cheaper than to keep the right-hand sides. It has done
+ * so on the way up, so it need not wait for that. In the upper tiers most warps have a chunk that ends a
+ * line, so all chunks there take the general way.
+ */
+TEAM void solve_chunk(const struct stage *stage, struct chunk *chunk, struct turn turn, bool is_upper)
 {
     const struct tridiagonal *solve = &stage->tridiagonal;
-    real v[CHUNK + 1], own = 0, next = 0;
-    if (step > solve->top) {
-        own = chunk->above[0];
-        next = chunk->above[chunk->to_next];
-    }
-    eliminate(chunk, v, may_end);
+    bool is_again = turn.share->tag > solve->top && turn.share != solve->steps,
+         may_end = is_upper || chunk->nodes <= CHUNK;
+    real v[CHUNK + 1];
+    if (is_upper && !is_again)
+        (void)turn_await(turn);
+    load_chunk(chunk, v);
+    if (!is_upper && !is_again)
+        (void)turn_await(turn);
+    if (may_end)
+        eliminate(chunk, v, true);
+    else
+        eliminate(chunk, v, false);
+    if (is_again)
+        (void)turn_await(turn);
+    if (!chunk->is_wanted)
+        return;
+    uint32_t step = turn.share->tag;
     if (step < solve->top) {
         real *second = chunk->above + tier_length(stage->lines.length, step + 1) * solve->upper_width;
         chunk->above[0] = v[0];
         second[chunk->to_next] = v[CHUNK];
         return;
     }
-    if (may_end && step == solve->top)
-        own = next = (v[0] + v[CHUNK]) * chunk->factors[TOP_GAIN * chunk->width];
     chunk->width = afresh(&solve->tile_lines.value);
-    v[0] = own;
-    v[CHUNK] = next;
-    substitute(chunk, v, may_end);
+    if (step == solve->top) {
+        v[0] = v[CHUNK] = (v[0] + v[CHUNK]) * chunk->factors[TOP_GAIN * chunk->width];
+    } else {
+        v[0] = chunk->above[0];
+        v[CHUNK] = chunk->above[chunk->to_next];
+    }
+    if (may_end)
+        substitute(chunk, v, true);
+    else
+        substitute(chunk, v, false);
+    chunk->stride = afresh(is_upper ? &solve->upper_width : &stage->lines.stride);
+    /* Backwards, so that the last node has the last word in its place. */
+    FLATTEN
+    for (unsigned node = CHUNK; node-- > 0;)
+        *node_at(chunk, node) = v[node];
 }
 
 /* A tile has some chunks of some lines. If it has whole lines, their upper tiers are in the arena. */
@@ -177,79 +211,78 @@ TEAM void place_chunk(struct chunk *chunk, const struct stage *stage, uint32_t t
     chunk->to_next = (int32_t)solve->upper_width * (chunk->nodes > CHUNK ? 1 : -(int32_t)at);
 }
 
-TEAM void solve_lowest(const struct stage *stage, real *work, uint32_t step)
+TEAM uint32_t tier_of(const struct stage *stage, struct turn turn)
+{
+    return lesser(turn.share->tag, 2 * stage->tridiagonal.top - turn.share->tag);
+}
+
+TEAM void solve_lowest(const struct stage *stage, real *work, struct turn turn)
 {
     const struct tridiagonal *solve = &stage->tridiagonal;
-    EACH (item, 0, solve->deal.items) {
+    EACH_IN (turn) {
         struct patch patch = patch_of(stage);
-        struct spot spot = deal_item(&solve->deal, item);
-        uint32_t line = patch.first_line + spot.line, at = patch.first_chunk + spot.at;
-        if (spot.line >= patch.lines || at * CHUNK >= stage->lines.length)
-            continue;
+        struct spot spot = deal_item(&solve->deal, turn_item(turn));
+        uint32_t column = lesser(spot.line, patch.lines - 1), line = patch.first_line + column;
+        uint32_t at = patch.first_chunk + spot.at, last = tier_length(stage->lines.length, 1) - 1;
         struct chunk chunk;
+        chunk.is_wanted = turn_has_item(turn) && spot.line < patch.lines && at <= last;
         chunk.own = FAR_AT(real, stage->lines.data, line_start(&stage->lines, line));
-        chunk.above = solve->upper ? (real *)solve->upper + line : work + (solve->upper_at[0] + spot.line);
-        chunk.factors = work + spot.line;
+        chunk.above = solve->upper ? (real *)solve->upper + line : work + (solve->upper_at[0] + column);
+        chunk.factors = work + column;
         chunk.stride = stage->lines.stride;
         chunk.second_part = solve->second_part;
-        place_chunk(&chunk, stage, 0, at);
-        if (chunk.nodes > CHUNK)
-            solve_chunk(stage, &chunk, step, false);
-        else
-            solve_chunk(stage, &chunk, step, true);
+        place_chunk(&chunk, stage, 0, lesser(at, last));
+        solve_chunk(stage, &chunk, turn, false);
     }
 }
 
-/* These tiers are short, so most of their warps have a chunk that ends a line. */
-TEAM void solve_upper(const struct stage *stage, real *work, uint32_t step, uint32_t tier)
+TEAM void solve_upper(const struct stage *stage, real *work, struct turn turn)
 {
     const struct tridiagonal *solve = &stage->tridiagonal;
-    EACH (item, 0, solve->upper_width * tier_length(stage->lines.length, tier + 1)) {
-        struct split spot = divide(item, &solve->tile_lines);
-        if (spot.remainder >= patch_of(stage).lines)
-            continue;
+    EACH_IN (turn) {
+        struct split spot = divide(turn_item(turn), &solve->tile_lines);
+        uint32_t tier = tier_of(stage, turn), column = lesser(spot.remainder, patch_of(stage).lines - 1);
         struct chunk chunk;
-        chunk.own = work + (solve->upper_at[tier - 1] + spot.remainder);
-        chunk.above = work + (solve->upper_at[tier] + spot.remainder);
-        chunk.factors = work + spot.remainder;
+        chunk.is_wanted = turn_has_item(turn) && column == spot.remainder;
+        chunk.own = work + (solve->upper_at[tier - 1] + column);
+        chunk.above = work + (solve->upper_at[tier] + column);
+        chunk.factors = work + column;
         chunk.stride = solve->upper_width;
         chunk.second_part = tier_length(stage->lines.length, tier) * solve->upper_width;
         place_chunk(&chunk, stage, tier, spot.quotient);
-        solve_chunk(stage, &chunk, step, true);
+        solve_chunk(stage, &chunk, turn, true);
     }
 }
 
-/* The tile's elements travel while the factors are worked out. */
-TEAM void fetch_patch(const struct stage *stage, struct patch patch)
+TEAM void factors_tile(const struct stage *stage, real *work)
 {
-    const struct tridiagonal *solve = &stage->tridiagonal;
-    const struct lines *lines = &stage->lines;
-    EACH (item, 0, solve->deal.items) {
-        struct spot spot = deal_item(&solve->deal, item);
-        const real *line = FAR(const real, lines->data) +
-                           line_start(lines, patch.first_line + lesser(spot.line, patch.lines - 1));
-        FLATTEN
-        for (unsigned node = 0; node < CHUNK; node++)
-            fetch_soon(line + lesser((patch.first_chunk + spot.at) * CHUNK + node, lines->length - 1) *
-                                  lines->stride);
-    }
+    struct patch patch = patch_of(stage);
+    EACH_FROM_LAST (line, patch.lines)
+        find_factors(stage, patch.first_line + line, work + line);
 }
+
+struct piece {
+    alignas(16) uint64_t words[2];
+};
 
 TEAM void tridiagonal_tile(const struct stage *stage, real *work)
 {
     const struct tridiagonal *solve = &stage->tridiagonal;
-    struct patch patch = patch_of(stage);
-    if (TEAM_FETCHES)
-        fetch_patch(stage, patch);
-    EACH (line, 0, patch.lines)
-        find_factors(stage, patch.first_line + line, work + line);
+    if (!solve->table)
+        factors_tile(stage, work);
+    EACH_FROM_LAST (i, solve->table_pieces)
+        ((struct piece *)work)[i] =
+            FAR(const struct piece, solve->table)[stage->tile * solve->table_pieces + i];
     NO_UNROLL
-    for (uint32_t step = solve->first_step; step < solve->end_step; step++) {
-        team_sync();
-        uint32_t tier = lesser(step, 2 * solve->top - step);
-        if (tier)
-            solve_upper(stage, work, step, tier);
+    for (const struct share *step = solve->steps; step->items; step++) {
+        stage = anew(stage);
+        step = anew(step);
+        struct turn turn = turn_of(step);
+        if (!turn_is_mine(turn))
+            continue;
+        if (tier_of(stage, turn))
+            solve_upper(stage, work, turn);
         else
-            solve_lowest(stage, work, step);
+            solve_lowest(stage, work, turn);
     }
 }

@@ -1,0 +1,14 @@
+/* What a plan may want to know of the workers that will run it. */
+#ifndef KERNELS_TRAITS_H
+#define KERNELS_TRAITS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct traits {
+    bool on_gpu;
+    bool fast_doubles;    /* it has FP64 tensor cores that deserve the name */
+    uint32_t arena_bytes; /* from ARENA_BYTES to MOST_ARENA_BYTES */
+};
+
+#endif
