@@ -166,10 +166,26 @@ CLIENT_TEST(mean_includes_the_flux_through_the_walls, "")
     trial_free(&trial);
 }
 
+/* Added one after another, like values round the same way each time. */
+CLIENT_TEST(means_of_long_lines_do_not_drift, "")
+{
+    lk_poisson_problem line = {.n = {1, 2048}, .boundary = {{NN}, {NN}}};
+    struct trial trial = trial_make(line, NOISE);
+    for (size_t i = 0; i < trial.points; i++)
+        trial.f[i] = 0.1;
+    trial_solve(client, &trial);
+    trial_check(&trial);
+    trial_free(&trial);
+
+    line.n[1] = 8192;
+    check_problem(client, line, SMOOTH);
+}
+
 SUITE(poisson_known)
 {
     suite_add(defaults_give_the_five_and_seven_point_systems, EACH_BACKEND);
     suite_add(manufactured_solution_converges_at_second_order, EACH_BACKEND);
     suite_add(constant_f_of_a_singular_problem_is_all_mean, EACH_BACKEND);
     suite_add(mean_includes_the_flux_through_the_walls, EACH_BACKEND);
+    suite_add(means_of_long_lines_do_not_drift, EACH_BACKEND);
 }

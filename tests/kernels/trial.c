@@ -130,7 +130,7 @@ void trial_run(lk_client *client, lk_policy policy, lk_poisson poisson, struct t
 {
     size_t count = (size_t)trial->full.count;
     /* Not zeros, so that a mean that is never written shows. */
-    memset(trial->means, stencil_is_singular(&trial->full) ? 0xff : 0, count * sizeof(double));
+    memset(trial->means, 0xff, count * sizeof(double));
     poisson.means = count > 1 ? buffer_new(client, LK_SHARED, LK_F64, count, trial->means) : NULL;
     memcpy(trial->u, trial->f, trial->all_points * sizeof(double));
     lk_plan *plan = NULL;
