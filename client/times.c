@@ -12,9 +12,9 @@ struct mark {
     uint64_t start_ns;
 };
 
-static const char *const work_names[] = {"copy in", "boundary",    "transform",         "reduction",
-                                         "mean",    "tridiagonal", "back substitution", "inverse transform",
-                                         "copy out", "products"};
+static const char *const work_names[] = {
+    "copy in",     "boundary", "transform",         "reduction",         "mean",
+    "tridiagonal", "products", "back substitution", "inverse transform", "copy out"};
 
 static lk_phase_time phase_between(const struct mark *mark, const struct mark *next)
 {

@@ -3,8 +3,11 @@
 
 #include <sys/param.h>
 
-/* Up to these lengths a dense product is faster than an FFT, and than one that has to convolve. */
-enum { DENSE_BEATS_FFT = 6, DENSE_BEATS_CONVOLUTION = 128 };
+/*
+ * Up to these lengths a dense product is faster: than an FFT, than one with a large radix, and than one that
+ * convolves. Without tensor cores, and with them.
+ */
+static const uint32_t dense_up_to[2][3] = {{10, 40, 128}, {8, 64, 180}};
 
 /* Passes in global memory take so many times as long as those in the arena. */
 enum { FAR_COST = 4 };
@@ -61,12 +64,14 @@ static bool design_direct(struct axis *axis)
     return factor(axis, extended / axis->fold);
 }
 
-void axis_design(struct axis *axis, enum transform_way wanted)
+void axis_design(struct axis *axis, enum transform_way wanted, bool on_tensor_cores)
 {
     axis->convolves = false;
     if (!design_direct(axis))
         design_convolution(axis);
-    uint32_t most_dense = axis->convolves ? DENSE_BEATS_CONVOLUTION : DENSE_BEATS_FFT;
+    bool is_awkward = axis->convolves || (axis->pass_count && axis->radices[axis->pass_count - 1] % 2 &&
+                                          axis->radices[axis->pass_count - 1] > 5);
+    uint32_t most_dense = dense_up_to[on_tensor_cores][is_awkward + axis->convolves];
     if (wanted != WAY_AUTO)
         most_dense = wanted == WAY_DENSE ? MOST_DENSE : 0;
     axis->way = axis->length <= most_dense ? WAY_DENSE : WAY_FFT;
@@ -99,10 +104,17 @@ void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *
 {
     transform->size = axis->size;
     transform->width = divisor_of(width);
+    transform->twins = divisor_of(divide_up(width, 2));
     for (uint32_t i = 0, stride = axis->size; i < axis->pass_count; i++) {
         stride /= axis->radices[i];
-        transform->passes[i] = (struct pass){divisor_of(stride * width), axis->radices[i], axis->roots_at[i]};
+        transform->passes[i] = (struct pass){divisor_of(stride), axis->radices[i], axis->roots_at[i]};
     }
+}
+
+uint32_t axis_pass_items(const struct axis *axis, uint32_t pass, uint32_t width)
+{
+    uint32_t radix = axis->radices[pass];
+    return axis->size / radix * (has_twins(radix) ? divide_up(width, 2) : width);
 }
 
 uint8_t axis_pass_tag(const struct axis *axis, uint32_t pass)

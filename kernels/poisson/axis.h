@@ -41,7 +41,7 @@ struct axis {
 };
 
 /* Chooses the way, unless one is `wanted`, and the FFT's size and passes. The length is below 2^17. */
-void axis_design(struct axis *axis, enum transform_way wanted);
+void axis_design(struct axis *axis, enum transform_way wanted, bool on_tensor_cores);
 
 /* The complex columns that a line takes in an FFT's work area. */
 uint32_t axis_columns(const struct axis *axis);
@@ -56,6 +56,7 @@ double axis_cost(const struct axis *axis, size_t work_reals);
 void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *transform);
 
 /* Of the move that splits with this pass. */
+uint32_t axis_pass_items(const struct axis *axis, uint32_t pass, uint32_t width);
 uint8_t axis_pass_tag(const struct axis *axis, uint32_t pass);
 
 /* The radix of BCR's step on rows that are so far apart. Only the last may be less than `radix`. */

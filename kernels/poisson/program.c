@@ -52,8 +52,10 @@ static void write_walls(struct writer *writer, const struct array *grid, const s
     writer_add(writer, stage, FOR_BOUNDARY, 0);
 }
 
-/* Takes the mean out of the constant mode's lines. `mean` says where to report it, or has the bow. */
-static void write_centring(struct writer *writer, const struct array *grid, struct mean mean)
+/* Takes the mean out of the constant mode's lines. `mean` says where to report it, or has the bow. With
+ * `shared_tiles` it is part of a phase of so many, of which only the first has work. */
+static void write_centring(struct writer *writer, const struct array *grid, struct mean mean,
+                           uint32_t shared_tiles)
 {
     unsigned along = writer->solver->solved_axis;
     struct array constant = *grid;
@@ -63,11 +65,14 @@ static void write_centring(struct writer *writer, const struct array *grid, stru
     mean.sums = (double *)writer_scratch(writer, (size_t)grid->count * (pieces + 1) * sizeof(double));
     mean.pieces = divisor_of(pieces);
     mean.per_point = 1.0 / grid->sides[along];
-    struct stage stage = {
-        .tiles = grid->count * pieces, .lines = array_lines(&constant, along), .mean = mean};
+    struct stage stage = {.tiles = shared_tiles ? shared_tiles : grid->count * pieces,
+                          .lines = array_lines(&constant, along),
+                          .mean = mean};
     uint32_t slab = pieces == 1 ? (uint32_t)solver_points(writer->solver) : 0;
-    for (stage.operation = OP_SUM; stage.operation <= OP_CENTRE; stage.operation++)
-        writer_add(writer, stage, FOR_MEAN, slab);
+    for (stage.operation = OP_SUM; stage.operation <= OP_CENTRE; stage.operation++) {
+        writer_add(writer, stage, FOR_MEAN, shared_tiles > 1 ? 0 : slab);
+        writer->shares_phase = shared_tiles;
+    }
     writer->scratch_used = used;
 }
 
@@ -82,10 +87,17 @@ static void write_singular_solve(struct writer *writer, const struct array *grid
 {
     const struct axis *axis = &writer->solver->axes[writer->solver->solved_axis];
     double length = axis->length, end = axis->walls[0] == WALL_PERIODIC ? length : 2 * length - 1;
-    write_centring(writer, grid, (struct mean){.report = report_of(writer->solver, operands, length)});
+    /* A lone constant line that is solved whole is the first tile's, which can then centre it too. */
+    struct writer dry = {.solver = writer->solver};
+    write_tridiagonal(&dry, grid, spectra, 1);
+    uint32_t shared_tiles = grid->count == 1 && length <= MEAN_TILE && dry.count == 1 ? dry.head_tiles : 0;
+    write_centring(writer, grid, (struct mean){.report = report_of(writer->solver, operands, length)},
+                   shared_tiles);
     write_tridiagonal(writer, grid, spectra, 1);
     write_centring(writer, grid,
-                   (struct mean){.bow_end = end, .bow_mean = (length - 1) * (3 * end - 2 * length + 1) / 12});
+                   (struct mean){.bow_end = end, .bow_mean = (length - 1) * (3 * end - 2 * length + 1) / 12},
+                   shared_tiles);
+    writer->shares_phase = false;
 }
 
 /*

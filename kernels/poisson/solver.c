@@ -191,7 +191,7 @@ static void choose_solved_axis(struct solver *solver, enum transform_way wanted)
         struct axis *axis = &solver->axes[i];
         double cost = INFINITY;
         if (axis->length <= LONGEST_TRANSFORM) {
-            axis_design(axis, wanted);
+            axis_design(axis, wanted, solver->workers.fast_doubles && solver->precision == LK_F64);
             cost = axis_cost(axis, solver->work_bytes / solver->real_size) * (i == AXES - 1 ? 0.6 : 1);
         }
         if (axis->length >= divide_up(longest, SHORTER_AT_MOST) && cost > most) {

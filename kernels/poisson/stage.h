@@ -61,7 +61,9 @@ PORTABLE struct spot deal_item(const struct deal *deal, uint32_t item)
 enum {
     MOST_PASSES = 8,
     LARGEST_RADIX = 13,
-    WIDE_FOLD = 16, /* see fold.h */
+    MOST_HALF = LARGEST_RADIX / 2,
+    ANGLES = MOST_HALF * MOST_HALF, /* see fft.h */
+    WIDE_FOLD = 16,                 /* see fold.h */
     NARROW_FOLD = 2,
     /* Elements that one item loads or stores: more share its arithmetic, and take more registers. */
     PLAIN_SHARE = 8,
@@ -96,6 +98,12 @@ enum { ACTION_MASK = 15, PASS_SHIFT = 4, PASS_MASK = MOST_PASSES - 1, MOVE_MERGE
 
 enum { MOST_MOVES = 2 * MOST_PASSES + 4 }; /* with one that has no items, and ends the list */
 
+/* An item of a small radix has two butterflies, in two columns, which share the work on their roots. */
+PORTABLE bool has_twins(unsigned radix)
+{
+    return radix == 2 || radix == 4;
+}
+
 PORTABLE unsigned fold_parts(unsigned fold)
 {
     return fold / 4 + 1;
@@ -114,7 +122,7 @@ enum { SLOT_REAL_BITS = 4 };
 #define SLOT_NEGATED UINT32_C(0x80000000)
 
 struct pass {
-    alignas(16) struct divisor run; /* between a butterfly's elements in the work area */
+    alignas(16) struct divisor stride; /* the places between a butterfly's elements */
     uint32_t radix : 4, roots_at : 28;
 };
 
@@ -124,8 +132,8 @@ struct transform {
     const char *tables; /* all that the stage reads; an FFT's begin with its passes' roots */
     const void *kernel; /* the spectrum to convolve with */
     void *work;         /* NULL for the arena. Else the stage is one move of one round, cut into tiles */
-    struct divisor width;
-    uint32_t size; /* places */
+    struct divisor width, twins; /* the columns, and half as many */
+    uint32_t size;               /* places */
     uint32_t first_line, tile_lines, round_lines;
     uint8_t parts; /* a line's columns */
     uint8_t move_count;
@@ -274,10 +282,10 @@ enum purpose {
     FOR_REDUCTION,
     FOR_MEAN,
     FOR_TRIDIAGONAL,
+    FOR_PRODUCTS,
     FOR_BACK_SUBSTITUTION,
     FOR_INVERSE_TRANSFORM,
     FOR_COPY_OUT,
-    FOR_PRODUCTS,
 };
 
 struct stage {

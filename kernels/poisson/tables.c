@@ -52,7 +52,7 @@ static void put_element(const struct sheet *sheet, struct port_tables port, size
 
 static uint32_t angle_count(uint32_t radix)
 {
-    return radix % 2 ? radix / 2 * (radix / 2) : 0;
+    return radix % 2 ? ANGLES : 0;
 }
 
 static uint32_t root_count(uint32_t radix, uint32_t span)
@@ -65,8 +65,8 @@ static uint32_t lay_out_roots(struct axis *axis)
 {
     uint32_t count = 0;
     for (uint32_t i = 0, span = axis->size; i < axis->pass_count; span /= axis->radices[i++]) {
-        axis->roots_at[i] = count;
-        count += angle_count(axis->radices[i]) + root_count(axis->radices[i], span);
+        axis->roots_at[i] = count + angle_count(axis->radices[i]);
+        count = axis->roots_at[i] + root_count(axis->radices[i], span);
     }
     return count;
 }
@@ -74,9 +74,10 @@ static uint32_t lay_out_roots(struct axis *axis)
 static void put_roots(const struct sheet *sheet, const struct axis *axis)
 {
     for (uint32_t i = 0, span = axis->size; i < axis->pass_count; span /= axis->radices[i++]) {
-        uint32_t radix = axis->radices[i], half = radix / 2, at = axis->roots_at[i];
+        uint32_t radix = axis->radices[i], at = axis->roots_at[i] - angle_count(radix);
         for (uint32_t angle = 0; angle < angle_count(radix); angle++)
-            put_pair(sheet, 0, at++, conj(turn((angle / half + 1) * (angle % half + 1), radix)) - 1);
+            put_pair(sheet, 0, at++,
+                     conj(turn((angle / MOST_HALF + 1) * (angle % MOST_HALF + 1), radix)) - 1);
         for (uint32_t power = 0; power < root_count(radix, span); power++)
             put_pair(sheet, 0, at++, turn(power, span));
     }
@@ -150,8 +151,7 @@ static bool find_spectrum(struct maker *maker, struct axis *axis, double complex
     struct stage stage = {.operation = OP_FFT, .transform = {.tables = roots.bytes, .work = values}};
     axis_lay_passes(axis, 1, &stage.transform);
     for (uint32_t i = 0; i < axis->pass_count; i++) {
-        stage.transform.moves[0] =
-            (struct share){axis->size / axis->radices[i], .tag = axis_pass_tag(axis, i)};
+        stage.transform.moves[0] = (struct share){axis_pass_items(axis, i, 1), .tag = axis_pass_tag(axis, i)};
         for (stage.tile = 0; stage.tile * BLOCK_THREADS < stage.transform.moves[0].items; stage.tile++)
             poisson_stage_f64(&stage, NULL);
     }

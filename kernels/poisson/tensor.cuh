@@ -107,8 +107,9 @@ PORTABLE void plane_product(const stage *stage, const product *product, plane_ar
     uint32_t length = product->length;
     (void)turn_await(turn);
     double sums[2][4] = {};
-    NO_UNROLL
-    for (uint32_t done = 0; done < length; done += SIDE, in += SIDE * POINT, matrix += SIDE * IN) {
+#pragma unroll(WITH_GAINS ? 1 : 4)
+    for (uint32_t done = 0; done < PLANE_HALF && done < length;
+         done += SIDE, in += SIDE * POINT, matrix += SIDE * IN) {
         double values[] = {in[0], in[SIDE * LINE], in[DEPTH * POINT], in[DEPTH * POINT + SIDE * LINE]};
         UNROLL
         for (unsigned block = 0; block < 2; block++) {

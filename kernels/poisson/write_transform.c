@@ -28,15 +28,16 @@ static void add_move(struct transform *transform, uint32_t items, unsigned tag, 
 static void list_moves(const struct axis *axis, bool inverse, bool overlaps, struct transform *transform)
 {
     bool merges = axis->convolves || (inverse && !axis->fold), splits = axis->convolves || !merges;
-    uint32_t places = axis->size * transform->width.value;
+    uint32_t width = transform->width.value;
     enum action load = axis->fold == WIDE_FOLD ? DO_WIDE_FOLD : axis->fold ? DO_NARROW_FOLD : DO_LOAD;
     add_move(transform, transform->in.deal.items, load, overlaps);
     for (uint32_t pass = 0; splits && pass < axis->pass_count; pass++)
-        add_move(transform, places / axis->radices[pass], axis_pass_tag(axis, pass), overlaps);
+        add_move(transform, axis_pass_items(axis, pass, width), axis_pass_tag(axis, pass), overlaps);
     if (axis->convolves)
-        add_move(transform, divide_up(places, WEIGHTED_SHARE), DO_CONVOLVE, overlaps);
+        add_move(transform, divide_up(axis->size * width, WEIGHTED_SHARE), DO_CONVOLVE, overlaps);
     for (uint32_t pass = axis->pass_count; merges && pass-- > 0;)
-        add_move(transform, places / axis->radices[pass], axis_pass_tag(axis, pass) | MOVE_MERGES, overlaps);
+        add_move(transform, axis_pass_items(axis, pass, width), axis_pass_tag(axis, pass) | MOVE_MERGES,
+                 overlaps);
     bool in_step =
         axis->fold == WIDE_FOLD && axis->size % WIDE_FOLD == 0 && axis->radices[axis->pass_count - 1] == 8;
     add_move(transform, transform->out.deal.items,

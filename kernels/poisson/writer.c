@@ -46,15 +46,16 @@ uint32_t writer_slab(const struct writer *writer, const struct array *array, uns
 
 void writer_add(struct writer *writer, struct stage stage, enum purpose purpose, uint32_t slab)
 {
-    bool same_cut = stage.tiles == writer->head_tiles && (stage.tiles == 1 || (slab && slab == writer->slab));
+    bool same_cut = stage.tiles == writer->head_tiles &&
+                    (stage.tiles == 1 || writer->shares_phase || (slab && slab == writer->slab));
     bool joins = same_cut && stage.operation != OP_NOTHING && writer->count - writer->head < MOST_JOINED;
     stage.single = writer->solver->precision == LK_F32;
     if (!joins) {
         stage.number = writer->phases++;
         writer->head = writer->count;
         writer->head_tiles = stage.tiles;
-        writer->slab = slab;
     }
+    writer->slab = !joins || slab == writer->slab ? slab : 0;
     if (writer->stages) {
         writer->stages[writer->count] = stage;
         if (joins)

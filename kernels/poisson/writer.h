@@ -16,6 +16,7 @@ struct writer {
     struct stage *stages; /* NULL in a dry run */
     uint32_t count, phases;
     uint32_t head, head_tiles, slab; /* of the last phase */
+    bool shares_phase;               /* the stages that follow have the same tiles, whatever their slabs */
     uintptr_t scratch;
     size_t scratch_used, scratch_most; /* used as a stack */
 };

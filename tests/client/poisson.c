@@ -161,7 +161,7 @@ CLIENT_TEST(one_call_form_gives_u_and_the_mean, "")
 
 CLIENT_TEST(times_are_decoded_as_far_as_there_is_room, "")
 {
-    const int64_t marks[] = {3, 7, 1000, 32, 1, 3500, 511, 2, 4500, 0, 0, 4750, 4, 4, 4};
+    const int64_t marks[] = {3, 7, 1000, 32, 1, 3500, 959, 2, 4500, 0, 0, 4750, 4, 4, 4};
     lk_buffer *times = buffer_new(client, LK_DEVICE, LK_I64, COUNT(marks), marks);
     lk_phase_time phases[3] = {[2].tiles = -1};
     size_t count = 0;

@@ -31,6 +31,8 @@ TEAM void sum_tile(const struct stage *stage, uint32_t tile, double *work)
 {
     const struct lines *lines = &stage->lines;
     struct split piece = divide(tile, &stage->mean.pieces);
+    if (piece.quotient >= lines->count)
+        return;
     const real *line = FAR(const real, lines->data) + line_start(lines, piece.quotient);
     double *sums = FAR(double, stage->mean.sums) + (tile + piece.quotient);
     struct total total = {0, 0};
@@ -48,6 +50,8 @@ TEAM void centre_tile(const struct stage *stage, uint32_t tile, double *work)
     const struct lines *lines = &stage->lines;
     const struct mean *centre = &stage->mean;
     struct split piece = divide(tile, &centre->pieces);
+    if (piece.quotient >= lines->count)
+        return;
     real *line = FAR(real, lines->data) + line_start(lines, piece.quotient);
     const double *sums = FAR(const double, centre->sums) + piece.quotient * (centre->pieces.value + 1);
     struct total total = {0, 0};
