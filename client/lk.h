@@ -208,7 +208,7 @@ typedef enum lk_transform {
 typedef struct lk_solver_options {
     lk_method method;
     lk_transform transform;
-    int64_t tile; /* about how many points a worker takes at a time, from 256 to 32768 */
+    int64_t tile; /* about how many points a worker takes at a time at most, from 256 to 32768 */
     uint64_t reserved[4];
 } lk_solver_options;
 
@@ -231,7 +231,7 @@ lk_status lk_solver_create(lk_client *client, const lk_poisson_problem *problem,
 /* The options in force, with the defaults filled in. */
 lk_solver_options lk_solver_get_options(const lk_solver *solver);
 
-size_t lk_solver_scratch_size(const lk_solver *solver);    /* in bytes; often 0 */
+size_t lk_solver_scratch_size(const lk_solver *solver);    /* in bytes; may be 0 */
 size_t lk_solver_boundary_length(const lk_solver *solver); /* the boundary values of one right-hand side */
 size_t lk_solver_times_length(const lk_solver *solver);    /* the elements of lk_poisson's `times` */
 

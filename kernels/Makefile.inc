@@ -10,6 +10,7 @@ libkernels_a_SOURCES = \
 	kernels/graph/vertex_ids.h \
 	kernels/noop/plan.c kernels/noop/step.h \
 	kernels/pattern/pattern.h kernels/pattern/read.c kernels/pattern/sort.c \
+	kernels/poisson/choose.c kernels/poisson/choose.h \
 	kernels/poisson/axis.c kernels/poisson/axis.h kernels/poisson/basis.h kernels/poisson/place.c \
 	kernels/poisson/place.h kernels/poisson/plan.c kernels/poisson/plane.h kernels/poisson/plane_tables.c \
 	kernels/poisson/plane_tables.h kernels/poisson/program.c kernels/poisson/program.h kernels/poisson/solver.c \

@@ -31,6 +31,17 @@ static void close_cuda(struct backend *backend)
     free(cuda);
 }
 
+static struct traits traits_of(CUdevice device)
+{
+    int shared = driver_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    return (struct traits){
+        .on_gpu = true,
+        .fast_doubles =
+            driver_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 8 &&
+            driver_attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 4,
+        .arena_bytes = MIN(shared - WORKER_BYTES, MOST_ARENA_BYTES)};
+}
+
 static lk_status examine(struct cuda *cuda, const struct backend_request *request, struct cause *cause)
 {
     static const struct {
@@ -50,6 +61,9 @@ static lk_status examine(struct cuda *cuda, const struct backend_request *reques
         if (!driver_attribute(cuda->device, needs[i].attribute))
             return fail(cause, LK_ERR_DEVICE, "%s lacks %s", backend->device, needs[i].lacks);
 
+    backend->traits = traits_of(cuda->device);
+    if (backend->traits.arena_bytes < ARENA_BYTES)
+        return fail(cause, LK_ERR_DEVICE, "%s has too little shared memory for a worker", backend->device);
     int sms = driver_attribute(cuda->device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     if (sms < 2)
         return fail(cause, LK_ERR_DEVICE, "%s has no SM for a worker beside the relay's", backend->device);
@@ -78,20 +92,9 @@ static bool make_contexts(struct cuda *cuda, struct cause *cause)
            driver_ok(cu.cuStreamCreate(&cuda->copy_stream, CU_STREAM_NON_BLOCKING), "make a stream", cause);
 }
 
-static struct traits traits_of(CUdevice device)
-{
-    int shared = driver_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-    return (struct traits){
-        .on_gpu = true,
-        .fast_doubles =
-            driver_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 8 &&
-            driver_attribute(device, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 4,
-        .arena_bytes = MIN(shared - WORKER_BYTES, MOST_ARENA_BYTES)};
-}
-
 static bool load_kernel(struct cuda *cuda, struct cause *cause)
 {
-    cuda->backend.traits = traits_of(cuda->device);
+
     CUmodule module = NULL;
     return driver_ok(cu.cuModuleLoadData(&module, resident_image), "load the resident kernel", cause) &&
            driver_ok(cu.cuModuleGetFunction(&cuda->kernel, module, RESIDENT_KERNEL), "find the kernel",

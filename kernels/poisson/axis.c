@@ -3,11 +3,9 @@
 
 #include <sys/param.h>
 
-/*
- * Up to these lengths a dense product is faster: than an FFT, than one with a large radix, and than one that
- * convolves. Without tensor cores, and with them.
- */
-static const uint32_t dense_up_to[2][3] = {{10, 40, 128}, {8, 64, 180}};
+/* Up to these lengths a dense product beats an FFT, one with a large radix, and one that convolves. */
+static const uint32_t dense_up_to[][3] = {
+    [BY_CPU] = {10, 40, 128}, [BY_GPU_THREADS] = {4, 8, 24}, [BY_TENSOR_CORES] = {8, 32, MOST_DENSE_UNASKED}};
 
 /* Passes in global memory take so many times as long as those in the arena. */
 enum { FAR_COST = 4 };
@@ -64,14 +62,14 @@ static bool design_direct(struct axis *axis)
     return factor(axis, extended / axis->fold);
 }
 
-void axis_design(struct axis *axis, enum transform_way wanted, bool on_tensor_cores)
+void axis_design(struct axis *axis, enum transform_way wanted, enum multiplier multiplier)
 {
     axis->convolves = false;
     if (!design_direct(axis))
         design_convolution(axis);
     bool is_awkward = axis->convolves || (axis->pass_count && axis->radices[axis->pass_count - 1] % 2 &&
                                           axis->radices[axis->pass_count - 1] > 5);
-    uint32_t most_dense = dense_up_to[on_tensor_cores][is_awkward + axis->convolves];
+    uint32_t most_dense = dense_up_to[multiplier][is_awkward + axis->convolves];
     if (wanted != WAY_AUTO)
         most_dense = wanted == WAY_DENSE ? MOST_DENSE : 0;
     axis->way = axis->length <= most_dense ? WAY_DENSE : WAY_FFT;
@@ -89,12 +87,12 @@ bool axis_is_near(const struct axis *axis, size_t work_reals)
     return 2 * (size_t)axis->size * axis_columns(axis) <= work_reals;
 }
 
-double axis_cost(const struct axis *axis, size_t work_reals)
+double axis_cost(const struct axis *axis, size_t work_reals, enum multiplier multiplier)
 {
     if (axis->length == 1)
         return 0;
     if (axis->way == WAY_DENSE)
-        return 1 + (double)axis->size / 16;
+        return 1 + (double)axis->size / (multiplier == BY_TENSOR_CORES ? 32 : 16);
     size_t places = (size_t)axis->size * axis_columns(axis);
     double passes = (axis->pass_count + 1.0) * (axis->convolves ? 2 : 1);
     return passes * (double)places / axis->length * (axis_is_near(axis, work_reals) ? 1 : FAR_COST);

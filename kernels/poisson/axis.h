@@ -15,7 +15,10 @@ static inline double wall_ground(enum wall wall)
 
 enum transform_way { WAY_AUTO, WAY_FFT, WAY_DENSE };
 
-enum { MOST_DENSE = 512 };
+enum { MOST_DENSE = 512, MOST_DENSE_UNASKED = 180 };
+
+/* What a dense product would run on. */
+enum multiplier { BY_CPU, BY_GPU_THREADS, BY_TENSOR_CORES };
 
 /* Where a port's tables lie in the axis's. */
 struct port_tables {
@@ -41,7 +44,7 @@ struct axis {
 };
 
 /* Chooses the way, unless one is `wanted`, and the FFT's size and passes. The length is below 2^17. */
-void axis_design(struct axis *axis, enum transform_way wanted, bool on_tensor_cores);
+void axis_design(struct axis *axis, enum transform_way wanted, enum multiplier multiplier);
 
 /* The complex columns that a line takes in an FFT's work area. */
 uint32_t axis_columns(const struct axis *axis);
@@ -50,7 +53,7 @@ uint32_t axis_columns(const struct axis *axis);
 bool axis_is_near(const struct axis *axis, size_t work_reals);
 
 /* About the time for a point of a designed transform, in passes. */
-double axis_cost(const struct axis *axis, size_t work_reals);
+double axis_cost(const struct axis *axis, size_t work_reals, enum multiplier multiplier);
 
 /* Sets the passes, the width and the size. */
 void axis_lay_passes(const struct axis *axis, uint32_t width, struct transform *transform);

@@ -1,6 +1,7 @@
 /* Putting a plan's program on the device. */
 #include "kernels/poisson/place.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "kernels/poisson/tile.h"
@@ -56,9 +57,16 @@ bool program_place(struct maker *maker, const struct solver *solver, const struc
     if (!stages)
         return false;
     uint32_t last = program_write(solver, operands, stages);
-    for (struct stage *stage = stages; stage->tiles; stage++)
+    for (struct stage *stage = stages; stage->tiles; stage++) {
+        if (stage->tiles > MAX_TILES) {
+            cause_set(maker->cause, LK_ERR_LIMIT,
+                      "it has %" PRIu32 " tiles, and a phase at most %d: ask for larger ones", stage->tiles,
+                      MAX_TILES);
+            return false;
+        }
         if (!tabulate_factors(maker, solver, stage))
             return false;
+    }
     poisson->modes = solver->plane_modes;
     poisson->modes_bytes =
         solver->plane_modes ? (AXES - solver->first_axis) * sizeof *solver->plane_modes : 0;

@@ -1,5 +1,6 @@
 #include <assert.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "kernels/buffer/buffer.h"
 #include "kernels/poisson/place.h"
@@ -136,6 +137,16 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     return LK_OK;
 }
 
+/* Its stages, and a table of factors, which is made only for a grid of moderate size and is at most a few
+ * times that. */
+static uint64_t effort(const union value *arguments)
+{
+    enum { MOST_FACTOR_BYTES = 32 << 20 };
+    const struct solver *solver = arguments[SOLVER].body;
+    return solver->most_stages * sizeof(struct stage) +
+           MIN(solver_points(solver) * solver->count * solver->real_size, MOST_FACTOR_BYTES);
+}
+
 static uint8_t inner_phases(const void *params)
 {
     return ((const struct poisson_params *)params)->inner_phases;
@@ -146,6 +157,7 @@ const struct kind poisson_kind = {
                     DECLARE_RESULTS(results)},
     .next_only_reads = true,
     .plan = plan,
+    .effort = effort,
     .inner_phases = inner_phases,
     .tile = poisson_tile,
 };

@@ -1,8 +1,6 @@
 /* The tables of the solve in planes, which plane.h describes. */
 #include "kernels/poisson/plane_tables.h"
 
-#include <sys/param.h>
-
 #include "kernels/poisson/basis.h"
 
 /* About its middle, a periodic axis has the even modes of Neumann walls, and the odd ones of Dirichlet walls.
@@ -57,20 +55,4 @@ bool planes_make_tables(struct maker *maker, struct solver *solver)
                    eigenvalues[AXES - 1], &gains[mode % 2 * divide_up(planes, 2) + mode / 2]);
     return (solver->plane_gains = maker_table(maker, gains, planes * sizeof *gains)) &&
            (solver->plane_modes = maker_table(maker, modes, (AXES - first) * sizeof *modes));
-}
-
-bool planes_suit(const struct solver *solver, enum transform_way wanted)
-{
-    bool fits = solver->method == METHOD_TRANSFORM && sizeof(struct plane_arena) <= solver->work_bytes &&
-                (solver->workers.fast_doubles || !solver->workers.on_gpu);
-    for (const struct axis *axis = solver->axes; axis < solver->axes + AXES; axis++)
-        fits &= axis->length <= PLANE_SIDE && axis->walls[0] == axis->walls[1];
-    if (wanted != WAY_AUTO)
-        return fits && wanted == WAY_DENSE;
-    /* Each plane is a tile, however small it is, so many small ones would take longer. */
-    enum { FEW_PLANES = 256, LARGE_PLANE = PLANE_HALF * PLANE_HALF };
-    uint64_t planes = (uint64_t)solver->count *
-                      (solver->first_axis ? 1 : MAX(solver->axes[0].length, solver->axes[1].length));
-    return fits && solver->workers.fast_doubles &&
-           (planes <= FEW_PLANES || solver_points(solver) * solver->count / planes >= LARGE_PLANE);
 }

@@ -164,7 +164,7 @@ static uint32_t write_program(struct writer *writer, const struct operands *oper
                                   .lines.count = grid.count,
                                   .mean.report.all = operands->means},
                    FOR_MEAN, 0);
-    if (solver->plane_modes)
+    if (solver->in_planes)
         write_planes(writer, &grid, report_of(solver, operands, 1));
     else if (solver->method == METHOD_TRANSFORM)
         write_transform_method(writer, &grid, spectra, operands);

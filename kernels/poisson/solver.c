@@ -1,18 +1,17 @@
-/* Making a solver: the checks of its problem, and the choice of what its options leave open. */
+/* Making a solver: its declaration, and the checks of its problem and options. */
 #include "kernels/poisson/solver.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <sys/param.h>
 
+#include "kernels/poisson/choose.h"
 #include "kernels/poisson/plane_tables.h"
 #include "kernels/poisson/program.h"
 #include "protocol/element.h"
 
-enum { MOST_SIDE = 1 << 26, MOST_COUNT = 1 << 20, LEAST_TILE = 256, MOST_TILE = 32768 };
+enum { MOST_SIDE = 1 << 26, MOST_COUNT = 1 << 20 };
 
-/* Default tiles. A grid or a plane up to the first is one tile, which saves phases. */
-enum { WHOLE_TILE = 4096, SMALL_TILE = 1024, LARGE_TILE = 16384, CPU_TILE = 4096, WANTED_TILES = 128 };
+/* BCR's tables take 16 bytes, and two sines, for each point of a side that it reduces. */
+enum { MOST_REDUCED_SIDE = (1 << 22) - 1 };
 
 enum boundary { DIRICHLET, NEUMANN, PERIODIC, DIRICHLET_NEUMANN, NEUMANN_DIRICHLET };
 
@@ -72,7 +71,7 @@ static const struct field properties_declared[] = {
     [TRANSFORM_USED] = {"transform", "in force; auto if it differs by axis", FIELD_CHOICE,
                         .choices = way_names},
     [TILE_USED] = {"tile", "in force", .type = FIELD_INTEGER},
-    [SCRATCH_BYTES] = {"scratch_bytes", "what a plan needs", .type = FIELD_INTEGER},
+    [SCRATCH_BYTES] = {"scratch_bytes", "what a plan needs, or its caller gives", .type = FIELD_INTEGER},
     [BOUNDARY_LENGTH] = {"boundary_length", "the boundary values of one right-hand side",
                          .type = FIELD_INTEGER},
     [TIMES_LENGTH] = {"times_length", "the elements that a plan's times need", .type = FIELD_INTEGER},
@@ -162,75 +161,31 @@ static lk_status check_reduction(const union value *arguments, const struct solv
                         "%s needs sides of 2^k - 1, but axis %u has %" PRIu32
                         " points: use the method transform",
                         method, given, axis->length);
+        if (axis->length > MOST_REDUCED_SIDE && axis < &solver->axes[AXES - 1])
+            return fail(cause, LK_ERR_LIMIT,
+                        "%s takes at most %d points on any axis but the last, and axis %u has %" PRIu32
+                        ": use the method transform",
+                        method, MOST_REDUCED_SIDE, given, axis->length);
     }
     return LK_OK;
 }
 
-static uint32_t default_tile(const struct solver *solver)
+static lk_status take_options(const union value *arguments, struct solver *solver, union value *properties,
+                              struct cause *cause)
 {
-    uint64_t points = solver_points(solver) * solver->count;
-    if (!solver->workers.on_gpu)
-        return CPU_TILE;
-    uint64_t plane = (uint64_t)solver->axes[1].length * solver->axes[2].length;
-    uint32_t tile = plane <= WHOLE_TILE ? WHOLE_TILE : SMALL_TILE;
-    while (tile < LARGE_TILE && (uint64_t)tile * WANTED_TILES < points)
-        tile *= 2;
-    return tile;
-}
-
-/*
- * The axis that would cost most to transform, of those that are not much shorter than the longest. Solves
- * along the last axis read memory less well, so that one has to be clearly dearer.
- */
-static void choose_solved_axis(struct solver *solver, enum transform_way wanted)
-{
-    enum { SHORTER_AT_MOST = 4, LONGEST_TRANSFORM = (1 << 17) - 1 };
-    uint32_t longest = MAX(MAX(solver->axes[0].length, solver->axes[1].length), solver->axes[2].length);
-    double most = -1;
-    for (unsigned i = solver->first_axis; i < AXES; i++) {
-        struct axis *axis = &solver->axes[i];
-        double cost = INFINITY;
-        if (axis->length <= LONGEST_TRANSFORM) {
-            axis_design(axis, wanted, solver->workers.fast_doubles && solver->precision == LK_F64);
-            cost = axis_cost(axis, solver->work_bytes / solver->real_size) * (i == AXES - 1 ? 0.6 : 1);
-        }
-        if (axis->length >= divide_up(longest, SHORTER_AT_MOST) && cost > most) {
-            most = cost;
-            solver->solved_axis = i;
-        }
-    }
-}
-
-static lk_status take_options(const union value *arguments, struct solver *solver, struct cause *cause)
-{
-    solver->tile = arguments[TILE].integer ? (uint32_t)arguments[TILE].integer : default_tile(solver);
-    if (solver->tile < LEAST_TILE)
-        return fail(cause, LK_ERR_ARGUMENT, "tile is %" PRIu32 ", and must be 0, or from %d to %d",
-                    solver->tile, LEAST_TILE, MOST_TILE);
-    /* It is the faster at every size that both can do. */
+    uint32_t tile = (uint32_t)arguments[TILE].integer;
+    if (tile && tile < LEAST_TILE)
+        return fail(cause, LK_ERR_ARGUMENT, "tile is %" PRIu32 ", and must be 0, or from %d to %d", tile,
+                    LEAST_TILE, MOST_TILE);
+    /* The transform is the faster at every size that both can do. */
     solver->method = arguments[METHOD].integer ? (enum method)arguments[METHOD].integer : METHOD_TRANSFORM;
-    solver->solved_axis = AXES - 1;
-    if (solver->method != METHOD_TRANSFORM)
-        return check_reduction(arguments, solver, cause);
-    choose_solved_axis(solver, (enum transform_way)arguments[TRANSFORM].integer);
+    if (solver->method != METHOD_TRANSFORM && check_reduction(arguments, solver, cause) != LK_OK)
+        return cause->status;
+    properties[METHOD_USED].integer = solver->method;
+    properties[TRANSFORM_USED].integer =
+        choose_ways(solver, (enum transform_way)arguments[TRANSFORM].integer);
+    properties[TILE_USED].integer = choose_tile(solver, tile);
     return LK_OK;
-}
-
-/* What to ask for, to get these ways again. */
-static enum transform_way way_used(const struct solver *solver, enum transform_way wanted)
-{
-    struct solver again = *solver;
-    for (enum transform_way way = WAY_FFT; solver->method == METHOD_TRANSFORM && !wanted && way <= WAY_DENSE;
-         way++) {
-        choose_solved_axis(&again, way);
-        bool same = again.solved_axis == solver->solved_axis;
-        for (unsigned i = 0; i < AXES; i++)
-            same &= i == solver->solved_axis || solver->axes[i].length == 1 ||
-                    again.axes[i].way == solver->axes[i].way;
-        if (same && !planes_suit(solver, way))
-            return way;
-    }
-    return solver->method == METHOD_TRANSFORM ? wanted : WAY_AUTO;
 }
 
 /* ---- The object ---- */
@@ -240,7 +195,7 @@ static bool make_tables(struct maker *maker, struct solver *solver)
     for (unsigned i = 0; i < AXES; i++) {
         struct axis *axis = &solver->axes[i];
         bool reduces = solver->method != METHOD_TRANSFORM && axis->length > 1;
-        if (i != solver->solved_axis && !(reduces ? axis_make_terms(maker, axis, solver_radix(solver))
+        if (i != solver->solved_axis && !(reduces ? axis_make_terms(maker, axis, solver_radix(solver, i))
                                                   : axis_make_transform(maker, axis, solver->real_size)))
             return false;
     }
@@ -253,19 +208,15 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
     struct solver *solver = body;
     solver->workers = maker->workers;
     solver->work_bytes = maker->workers.arena_bytes - STAGES_BYTES;
-    if (take_problem(arguments, solver, maker->cause) || take_options(arguments, solver, maker->cause))
+    if (take_problem(arguments, solver, maker->cause) ||
+        take_options(arguments, solver, properties, maker->cause))
         return maker->cause->status;
-    enum transform_way wanted = (enum transform_way)arguments[TRANSFORM].integer;
-    bool in_planes = planes_suit(solver, wanted);
-    properties[TRANSFORM_USED].integer = in_planes ? WAY_DENSE : way_used(solver, wanted);
-    if (!(in_planes ? planes_make_tables : make_tables)(maker, solver))
+    if (!(solver->in_planes ? planes_make_tables : make_tables)(maker, solver))
         return maker->cause->status;
     for (unsigned axis = 0; axis < AXES; axis++)
         solver->wall_values += 2 * solver_wall_points(solver, axis);
     program_measure(solver, &solver->scratch_bytes, &solver->most_stages);
 
-    properties[METHOD_USED].integer = solver->method;
-    properties[TILE_USED].integer = solver->tile;
     properties[SCRATCH_BYTES].integer = (int64_t)solver->scratch_bytes;
     properties[BOUNDARY_LENGTH].integer = (int64_t)solver->wall_values;
     properties[TIMES_LENGTH].integer = (int64_t)solver->most_stages * TIME_WORDS;
@@ -273,13 +224,14 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
     return LK_OK;
 }
 
-/* A sine in extended precision takes as long as some hundred bytes. */
+/* A sine in extended precision takes as long as some hundred bytes. A short side may get a matrix of them. */
 static uint64_t effort(const union value *arguments)
 {
-    uint64_t sines = 0;
+    uint64_t sines = 0,
+             most_dense = arguments[TRANSFORM].integer == WAY_DENSE ? MOST_DENSE : MOST_DENSE_UNASKED;
     for (unsigned axis = 0; axis < AXES; axis++) {
         uint64_t side = (uint64_t)arguments[SIDES + axis].integer;
-        sines += side * (side <= MOST_DENSE && arguments[TRANSFORM].integer == WAY_DENSE ? side : 4);
+        sines += side * (side <= most_dense ? side : 4);
     }
     return sines * 100;
 }

@@ -16,10 +16,11 @@ struct solver {
     double shift;
     bool singular;
     enum method method;
-    uint32_t tile;
+    bool in_planes; /* see plane.h */
+    uint32_t tile;  /* the option's, or less where points are dear */
     struct traits workers;
-    uint32_t work_bytes;                   /* of the arena */
-    const struct plane_modes *plane_modes; /* NULL unless it solves in planes */
+    uint32_t work_bytes; /* of the arena */
+    const struct plane_modes *plane_modes;
     const struct plane_gains *plane_gains;
     uint64_t wall_values; /* for one right-hand side */
     size_t scratch_bytes, most_stages;
@@ -38,9 +39,11 @@ static inline uint64_t solver_wall_points(const struct solver *solver, unsigned 
     return axis < solver->first_axis ? 0 : solver_points(solver) / solver->axes[axis].length;
 }
 
-static inline uint32_t solver_radix(const struct solver *solver)
+/* A step of radix 4 on three rows has three terms, and with two such axes scratch would pass twice the grid.
+ */
+static inline uint32_t solver_radix(const struct solver *solver, unsigned axis)
 {
-    return solver->method == METHOD_BCR2 ? 2 : 4;
+    return solver->method == METHOD_BCR2 || (solver->axes[axis].length == 3 && !solver->first_axis) ? 2 : 4;
 }
 
 #endif

@@ -136,7 +136,7 @@ struct transform {
     uint32_t size;               /* places */
     uint32_t first_line, tile_lines, round_lines;
     uint8_t parts; /* a line's columns */
-    uint8_t move_count;
+
     uint16_t fetch_ahead; /* how many tiles on lie the lines to ask for at the end; or 0 */
     struct share moves[MOST_MOVES];
     struct pass passes[MOST_PASSES];

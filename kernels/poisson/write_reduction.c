@@ -37,7 +37,7 @@ static void write_step(struct writer *writer, const struct array *array, unsigne
                        const struct spectrum *spectra, uint32_t apart, bool back)
 {
     const struct axis *axis = &writer->solver->axes[along];
-    uint32_t radix = axis_step_radix(axis, solver_radix(writer->solver), apart), rows = radix * apart;
+    uint32_t radix = axis_step_radix(axis, solver_radix(writer->solver, along), apart), rows = radix * apart;
     uint32_t groups = (axis->length + 1) / rows - (back ? 0 : 1), sides[AXES];
     if (!groups)
         return;
@@ -77,7 +77,7 @@ static void reduce_from(struct writer *writer, const struct array *array, unsign
         write_tridiagonal(writer, array, spectra, 1);
         return;
     }
-    uint32_t radix = solver_radix(writer->solver), apart = 1;
+    uint32_t radix = solver_radix(writer->solver, along), apart = 1;
     for (; apart <= array->sides[along]; apart *= radix)
         write_step(writer, array, along, spectra, apart, false);
     while (apart /= radix)

@@ -16,7 +16,10 @@ enum {
  */
 static void add_move(struct transform *transform, uint32_t items, unsigned tag, bool overlaps)
 {
-    uint32_t index = transform->move_count++, barrier = index < TURN_BARRIERS ? index : ALL_WAIT;
+    uint32_t index = 0;
+    while (transform->moves[index].items)
+        index++;
+    uint32_t barrier = index < TURN_BARRIERS ? index : ALL_WAIT;
     struct share *move = &transform->moves[index];
     if (index)
         *move = share_after(move[-1], items, overlaps ? share_end(transform->moves[0]) : 0, barrier);
@@ -126,7 +129,7 @@ static void write_far(struct writer *writer, const struct array *array, const st
         stage.transform.to = array_lines(to, along);
         stage.transform.work = work;
         stage.transform.first_line = first;
-        for (unsigned i = 0; i < stage.transform.move_count; i++) {
+        for (unsigned i = 0; stage.transform.moves[i].items; i++) {
             stage.transform.moves[0] = stage.transform.moves[i];
             stage.tiles = divide_up(stage.transform.moves[0].items, BLOCK_THREADS);
             writer_add(writer, stage, inverse ? FOR_INVERSE_TRANSFORM : FOR_TRANSFORM, 0);

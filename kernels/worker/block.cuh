@@ -80,9 +80,9 @@ template <typename T> PORTABLE T block_sum(T value, T *storage, uint32_t thread 
 {
     value = lanes_sum(value, WARP_THREADS);
     if (thread % WARP_THREADS == 0)
- storage[thread / WARP_THREADS] = value;
- __syncthreads();
- return lanes_sum(storage[thread % WARP_THREADS], WARP_THREADS);
+        storage[thread / WARP_THREADS] = value;
+    __syncthreads();
+    return lanes_sum(storage[thread % WARP_THREADS], WARP_THREADS);
 }
 
 /* Copies between 16-byte aligned blocks, and may go on to the end of the last 16 bytes. */

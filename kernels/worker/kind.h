@@ -2,8 +2,8 @@
  * What a kind or an object type supplies on the host, and what it may ask of the daemon.
  *
  * A kind called K is a folder with: step.h, its params and K_next(); plan.c, its declaration and K_kind;
- * tile.cuh, K_tile() for CUDA; and tile.c, the same for the CPU, unless that is a few lines in plan.c.
- * kinds.h lists it.
+ * tile.cuh, K_tile() for CUDA; and tile.c, the same for the CPU, unless that is a few lines in plan.c. With
+ * team.h both can share one body. kinds.h lists it.
  */
 #ifndef KERNELS_KIND_H
 #define KERNELS_KIND_H
@@ -86,8 +86,7 @@ struct kind {
     /* Checks what the declaration cannot, fills the zeroed params, and counts the tiles of phase 0. */
     lk_status (*plan)(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles);
     effort_fn *effort; /* NULL if it is always slight */
-    /* May be NULL. Phases with lower ids than this write no argument, so they need no fence towards the host.
-     */
+    /* May be NULL. Phases with lower ids than this write no host memory, and need no fence towards it. */
     uint8_t (*inner_phases)(const void *params);
     void (*tile)(const void *params, uint32_t phase, uint32_t tile);
 };

@@ -18,7 +18,7 @@ struct step_head {
     bool last;
     bool has_results : 1, next_only_reads : 1;
     uint8_t binding_count;
-    uint8_t inner_phases; /* those with lower ids write only the plan's own memory */
+    uint8_t inner_phases; /* those with lower ids write no host memory */
     uint8_t back;         /* steps from here to the first of its span */
     uint32_t repeat;      /* if above 1, this step ends a span that runs so many times */
     uint32_t tiles;       /* in phase 0 */

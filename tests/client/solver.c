@@ -107,6 +107,7 @@ CLIENT_TEST(grid_of_too_many_points_is_refused, "")
         {{.n = {65536, 65536}}, "points"},
         {{.n = {1 << 26, 1 << 26, 1 << 12}}, "points"},
         {{.n = {1024, 1024}, .count = 2048}, "points"},
+        {{.n = {(1 << 23) - 1, 1}, .options.method = LK_METHOD_BCR4}, "any axis but the last"},
     };
     for (size_t i = 0; i < COUNT(grids); i++)
         assert_no_solver(client, &grids[i], LK_ERR_LIMIT);

@@ -198,7 +198,8 @@ CLIENT_TEST(callers_scratch_gives_the_same_bits_unless_it_is_too_small, "")
 CLIENT_TEST(scratch_is_at_most_twice_the_grid, "")
 {
     static const lk_poisson_problem problems[] = {
-        {.n = {255, 255}}, {.n = {4095, 4095}}, {.n = {255, 255, 255}}};
+        {.n = {255, 255}},    {.n = {4095, 4095}},  {.n = {255, 255, 255}}, {.n = {3, 3, 32767}},
+        {.n = {3, 7, 32767}}, {.n = {7, 7, 32767}}, {.n = {3, 32767}}};
     for (size_t i = 0; i < 2 * COUNT(problems); i++) {
         lk_poisson_problem problem = problems[i / 2];
         problem.precision = i % 2 ? LK_F32 : LK_F64;
@@ -257,6 +258,42 @@ CLIENT_TEST(times_name_the_phases_in_order_and_change_no_bits, "")
     }
 }
 
+static int64_t most_tiles(lk_client *client, lk_poisson_problem problem)
+{
+    lk_poisson poisson = {0};
+    lk_plan *plan = NULL;
+    lk_phase_time phases[8];
+    size_t count = 0;
+    assert_ok(client, lk_solver_create(client, &problem, &poisson.solver));
+    poisson.times = buffer_new(client, LK_DEVICE, LK_I64, lk_solver_times_length(poisson.solver), NULL);
+    assert_ok(client, lk_plan_poisson(client, lk_policy_default(), &poisson, &plan));
+    assert_ok(client, lk_run(plan, NULL));
+    assert_ok(client, lk_poisson_times(poisson.times, phases, COUNT(phases), &count));
+    int64_t most = 0;
+    for (size_t i = 0; i < count && i < COUNT(phases); i++)
+        most = phases[i].tiles > most ? phases[i].tiles : most;
+    return most;
+}
+
+CLIENT_TEST(dear_points_make_smaller_tiles_than_were_asked_for, "")
+{
+    /* 255 lines of 255 points, and 256 of 256, whose 257 steps are a prime. */
+    lk_solver_options options = {LK_METHOD_TRANSFORM, LK_TRANSFORM_FFT, .tile = 32768};
+    int64_t smooth = most_tiles(client, (lk_poisson_problem){{255, 255}, .options = options});
+    ck_assert_int_ge(most_tiles(client, (lk_poisson_problem){{256, 256}, .options = options}), 3 * smooth);
+}
+
+/* As planes, these would be more tiles than a phase can have. */
+CLIENT_TEST(very_many_tiny_grids_are_not_solved_in_planes, "")
+{
+    lk_poisson_problem problem = {{1, 64, 1}, 1 << 18, LK_F32, .options.transform = LK_TRANSFORM_DENSE};
+    lk_poisson poisson = {0};
+    lk_plan *plan = NULL;
+    assert_ok(client, lk_solver_create(client, &problem, &poisson.solver));
+    assert_ok(client, lk_buffer_create_typed(client, LK_DEVICE, LK_F32, 64 << 18, &poisson.f));
+    assert_ok(client, lk_plan_poisson(client, lk_policy_default(), &poisson, &plan));
+}
+
 SUITE(poisson_plans)
 {
     suite_add(padding_is_untouched_and_neither_it_nor_the_place_changes_the_bits, EACH_BACKEND);
@@ -265,6 +302,8 @@ SUITE(poisson_plans)
     suite_add(each_job_reads_the_walls_afresh, EACH_BACKEND);
     suite_add(same_bits_on_1_3_and_8_sms, EACH_BACKEND);
     suite_add(callers_scratch_gives_the_same_bits_unless_it_is_too_small, EACH_BACKEND);
+    suite_add(dear_points_make_smaller_tiles_than_were_asked_for, EACH_BACKEND);
+    suite_add(very_many_tiny_grids_are_not_solved_in_planes, EACH_BACKEND);
     suite_add(scratch_is_at_most_twice_the_grid, EACH_BACKEND);
     suite_add(times_name_the_phases_in_order_and_change_no_bits, EACH_BACKEND);
 }
