@@ -258,29 +258,30 @@ CLIENT_TEST(times_name_the_phases_in_order_and_change_no_bits, "")
     }
 }
 
-static int64_t most_tiles(lk_client *client, lk_poisson_problem problem)
+/* The tiles of a square grid's first phase. With f on the device, that is the transform. */
+static int64_t transform_tiles(lk_client *client, int64_t side, lk_solver_options options)
 {
     lk_poisson poisson = {0};
     lk_plan *plan = NULL;
-    lk_phase_time phases[8];
+    lk_phase_time first;
     size_t count = 0;
-    assert_ok(client, lk_solver_create(client, &problem, &poisson.solver));
+    assert_ok(client, lk_solver_create(client, &(lk_poisson_problem){{side, side}, .options = options},
+                                       &poisson.solver));
+    poisson.f = buffer_new(client, LK_DEVICE, LK_F64, (size_t)(side * side), NULL);
     poisson.times = buffer_new(client, LK_DEVICE, LK_I64, lk_solver_times_length(poisson.solver), NULL);
     assert_ok(client, lk_plan_poisson(client, lk_policy_default(), &poisson, &plan));
     assert_ok(client, lk_run(plan, NULL));
-    assert_ok(client, lk_poisson_times(poisson.times, phases, COUNT(phases), &count));
-    int64_t most = 0;
-    for (size_t i = 0; i < count && i < COUNT(phases); i++)
-        most = phases[i].tiles > most ? phases[i].tiles : most;
-    return most;
+    assert_ok(client, lk_poisson_times(poisson.times, &first, 1, &count));
+    ck_assert_str_eq(first.name, "transform");
+    return first.tiles;
 }
 
 CLIENT_TEST(dear_points_make_smaller_tiles_than_were_asked_for, "")
 {
-    /* 255 lines of 255 points, and 256 of 256, whose 257 steps are a prime. */
+    /* A side of 256 points has 257 steps, which is a prime. */
     lk_solver_options options = {LK_METHOD_TRANSFORM, LK_TRANSFORM_FFT, .tile = 32768};
-    int64_t smooth = most_tiles(client, (lk_poisson_problem){{255, 255}, .options = options});
-    ck_assert_int_ge(most_tiles(client, (lk_poisson_problem){{256, 256}, .options = options}), 3 * smooth);
+    int64_t smooth = transform_tiles(client, 255, options), prime = transform_tiles(client, 256, options);
+    ck_assert_int_ge(prime, 3 * smooth);
 }
 
 /* As planes, these would be more tiles than a phase can have. */
