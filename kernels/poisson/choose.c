@@ -6,8 +6,7 @@
 /* Default tiles. A grid or a plane up to the first is one tile, which saves phases. */
 enum { WHOLE_TILE = 4096, SMALL_TILE = 1024, LARGE_TILE = 16384, CPU_TILE = 4096, WANTED_TILES = 128 };
 
-/* A tile's points times their cost in passes: by default, and at most. The first is about 25 us on an H100.
- */
+/* A tile's points times their cost in passes: by default (about 25 us on an H100), and at most. */
 enum { USUAL_WORK = 56000, MOST_WORK = 2 * USUAL_WORK };
 
 static enum multiplier multiplier_of(const struct solver *solver)

@@ -3,8 +3,7 @@
 
 #include "kernels/poisson/basis.h"
 
-/* About its middle, a periodic axis has the even modes of Neumann walls, and the odd ones of Dirichlet walls.
- */
+/* About its middle, a periodic axis has the even modes of Neumann walls and the odd of Dirichlet walls. */
 static struct basis basis_for(struct axis axis, uint32_t mode)
 {
     if (axis.walls[0] == WALL_PERIODIC)

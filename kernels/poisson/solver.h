@@ -39,8 +39,7 @@ static inline uint64_t solver_wall_points(const struct solver *solver, unsigned 
     return axis < solver->first_axis ? 0 : solver_points(solver) / solver->axes[axis].length;
 }
 
-/* A step of radix 4 on three rows has three terms, and with two such axes scratch would pass twice the grid.
- */
+/* Radix 4 on three rows has three terms, and with two such axes scratch would pass twice the grid. */
 static inline uint32_t solver_radix(const struct solver *solver, unsigned axis)
 {
     return solver->method == METHOD_BCR2 || (solver->axes[axis].length == 3 && !solver->first_axis) ? 2 : 4;

@@ -116,8 +116,7 @@ struct port {
     struct deal deal;
 };
 
-/* Where a fold leaves an output: a complex place, and one of the line's reals there. The top bit negates it.
- */
+/* Where a fold leaves an output: a complex place, and one of the line's reals there. The top bit negates. */
 enum { SLOT_REAL_BITS = 4 };
 #define SLOT_NEGATED UINT32_C(0x80000000)
 
@@ -135,8 +134,7 @@ struct transform {
     struct divisor width, twins; /* the columns, and half as many */
     uint32_t size;               /* places */
     uint32_t first_line, tile_lines, round_lines;
-    uint8_t parts; /* a line's columns */
-
+    uint8_t parts;        /* a line's columns */
     uint16_t fetch_ahead; /* how many tiles on lie the lines to ask for at the end; or 0 */
     struct share moves[MOST_MOVES];
     struct pass passes[MOST_PASSES];
@@ -150,8 +148,7 @@ enum {
     MOST_TIERS = 5, /* in one stage */
 };
 
-/* A line's factors: the rule of nodes past its end, the gain of its top node, and two rules for each level.
- */
+/* A line's factors: the rule of nodes past its end, its top node's gain, and two rules for each level. */
 enum { RULE_LEFT, RULE_RIGHT, RULE_GAIN, RULE_FACTORS };
 enum { TOP_GAIN = RULE_FACTORS, FIRST_RULE, LEVEL_FACTORS = 2 * RULE_FACTORS };
 
@@ -265,7 +262,6 @@ enum operation {
     OP_DENSE,
     OP_PLANE,
     OP_TRIDIAGONAL,
-
     OP_SPREAD,
     OP_GATHER,
     OP_COLLECT,

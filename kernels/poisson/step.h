@@ -1,5 +1,4 @@
-/* poisson: runs a program of stages, which stage.h describes. A phase's id is the index of its first stage.
- */
+/* poisson: runs a program of stages (see stage.h). A phase's id is the index of its first stage. */
 #ifndef KERNELS_POISSON_STEP_H
 #define KERNELS_POISSON_STEP_H
 

@@ -67,10 +67,8 @@ static struct transform fft_of(const struct axis *axis, bool inverse, bool acros
         .tables = axis->tables,
         .kernel = axis->convolves ? axis->tables + axis->kernel_at : NULL,
         .round_lines = lines,
-
         .parts = axis_columns(axis)};
     axis_lay_passes(axis, width, &transform);
-
     return transform;
 }
 

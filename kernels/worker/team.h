@@ -32,6 +32,7 @@ PORTABLE bool team_goes_on(uint32_t item, uint32_t end)
 #define EACH(i, begin, end) \
     NO_UNROLL for (uint32_t i = (begin) + team_member(); team_goes_on(i, end); (i) += BLOCK_THREADS)
 
+/* Starts at the last thread, which leaves the first ones free to prepare the next loop. */
 #define EACH_FROM_LAST(i, count)                                                           \
     NO_UNROLL for (uint32_t i = BLOCK_THREADS - 1 - team_member(); team_goes_on(i, count); \
                    (i) += BLOCK_THREADS)
