@@ -94,7 +94,6 @@ static bool make_contexts(struct cuda *cuda, struct cause *cause)
 
 static bool load_kernel(struct cuda *cuda, struct cause *cause)
 {
-
     CUmodule module = NULL;
     return driver_ok(cu.cuModuleLoadData(&module, resident_image), "load the resident kernel", cause) &&
            driver_ok(cu.cuModuleGetFunction(&cuda->kernel, module, RESIDENT_KERNEL), "find the kernel",

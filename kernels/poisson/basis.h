@@ -8,6 +8,7 @@
 #ifndef KERNELS_POISSON_BASIS_H
 #define KERNELS_POISSON_BASIS_H
 
+#include <assert.h>
 #include <complex.h>
 #include <math.h>
 
@@ -31,6 +32,7 @@ static inline struct basis basis_of(const struct axis *axis)
 /* exp(-2 pi i parts / whole) */
 static inline double complex turn(int64_t parts, int64_t whole)
 {
+    assert(whole > 0);
     long double angle = -2 * M_PIl * (long double)(parts % whole) / (long double)whole;
     return (double)cosl(angle) + (double)sinl(angle) * I;
 }

@@ -46,7 +46,7 @@ struct deal deal_of(uint32_t lines, uint32_t each, bool across);
 /* ---- The parts, a file each ---- */
 
 /* `to` is the same array, or for the last axis one with other strides. */
-void write_transform(struct writer *writer, const struct array *array, const struct array *to, unsigned axis,
+void write_transform(struct writer *writer, const struct array *array, const struct array *to, unsigned along,
                      bool inverse);
 
 /* The spectra are those of all axes, though the solved one's is not used. The result is divided by `gain`. */

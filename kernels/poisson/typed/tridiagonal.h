@@ -271,7 +271,7 @@ TEAM void tridiagonal_tile(const struct stage *stage, real *work)
     if (!solve->table)
         factors_tile(stage, work);
     EACH_FROM_LAST (i, solve->table_pieces)
-        ((struct piece *)work)[i] =
+        ((struct piece *)work)[i] = /* NOLINT(clang-analyzer-core.NullDereference): no table, no pieces */
             FAR(const struct piece, solve->table)[stage->tile * solve->table_pieces + i];
     NO_UNROLL
     for (const struct share *step = solve->steps; step->items; step++) {
