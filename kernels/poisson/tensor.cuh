@@ -27,9 +27,9 @@ PORTABLE bool tensor_multiply([[maybe_unused]] const stage *stage, [[maybe_unuse
     constexpr unsigned SIDE = 8, DEPTH = 4, BLOCKS = DENSE_LINES / SIDE;
     const transform *transform = &stage->transform;
     uint32_t size = transform->size, width = transform->width.value;
-    uint32_t major = lane_index() / DEPTH, minor = lane_index() % DEPTH;
+    uint32_t major = team_member() % WARP_THREADS / DEPTH, minor = team_member() % WARP_THREADS % DEPTH;
     NO_UNROLL
-    for (uint32_t k = warp_index() * SIDE + major, line = 0;; k += BLOCK_WARPS * SIDE) {
+    for (uint32_t k = team_member() / WARP_THREADS * SIDE + major, line = 0;; k += BLOCK_WARPS * SIDE) {
         for (; k >= size; k -= size)
             line += DENSE_LINES;
         if (line >= lines)
