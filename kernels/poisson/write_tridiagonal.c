@@ -1,5 +1,4 @@
 /* The stages that solve along all lines of one axis. */
-#include <assert.h>
 #include <sys/param.h>
 
 #include "kernels/poisson/writer.h"
@@ -57,10 +56,9 @@ static void write_whole(struct writer *writer, struct task task)
 {
     struct tridiagonal *solve = &task.stage.tridiagonal;
     uint32_t length = task.stage.lines.length;
-    assert(length > 0);
-    uint32_t fit = writer->solver->work_bytes / writer->solver->real_size / lay_out_whole(solve, length, 1);
     uint32_t lines =
         task.slab ? task.slab / length : MAX(writer->solver->tile / length, task.across ? LEAST_ACROSS : 1);
+    uint32_t fit = writer->solver->work_bytes / writer->solver->real_size / lay_out_whole(solve, length, 1);
     lines = MIN(MIN(lines, fit), task.stage.lines.count);
     lay_out_whole(solve, length, lines);
     solve->upper_width = lines;

@@ -270,9 +270,11 @@ TEAM void tridiagonal_tile(const struct stage *stage, real *work)
     const struct tridiagonal *solve = &stage->tridiagonal;
     if (!solve->table)
         factors_tile(stage, work);
+    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): no table, no pieces */
     EACH_FROM_LAST (i, solve->table_pieces)
-        ((struct piece *)work)[i] = /* NOLINT(clang-analyzer-core.NullDereference): no table, no pieces */
+        ((struct piece *)work)[i] =
             FAR(const struct piece, solve->table)[stage->tile * solve->table_pieces + i];
+    /* NOLINTEND(clang-analyzer-core.NullDereference) */
     NO_UNROLL
     for (const struct share *step = solve->steps; step->items; step++) {
         stage = anew(stage);
