@@ -29,6 +29,7 @@ typedef struct lk_buffer lk_buffer;
 typedef struct lk_matrix lk_matrix;
 typedef struct lk_graph lk_graph;
 typedef struct lk_solver lk_solver;
+typedef struct lk_population lk_population;
 typedef struct lk_plan lk_plan;
 typedef struct lk_info lk_info;
 
@@ -415,6 +416,7 @@ lk_arg lk_arg_buffer(const char *name, const lk_buffer *buffer);
 lk_arg lk_arg_matrix(const char *name, const lk_matrix *matrix);
 lk_arg lk_arg_graph(const char *name, const lk_graph *graph);
 lk_arg lk_arg_solver(const char *name, const lk_solver *solver);
+lk_arg lk_arg_population(const char *name, const lk_population *population);
 
 /* An argument that may change from job to job: it takes the plan's input `index`, below LK_MAX_INPUTS. */
 lk_arg lk_arg_input(const char *name, unsigned index);
@@ -572,6 +574,145 @@ typedef struct lk_phase_time {
 
 /* Reads the last job's phases from a plan's `times`. *count is their number, even if `room` is less. */
 lk_status lk_poisson_times(lk_buffer *times, lk_phase_time *phases, size_t room, size_t *count);
+
+/* ---- Genetic algorithms. docs/ga.md gives the operators and their defaults. ---- */
+
+/* For an option in which 0 asks for the default: really none, or never. */
+#define LK_NONE (-1)
+
+/* With the problem, these decide every generation. The partition does not, nor how jobs divide the run. */
+typedef struct lk_ga_options {
+    int64_t seed;
+    int64_t tournament; /* how many compete to be a parent, from 1 to 16 */
+    int64_t elites;     /* each island's best, which live on unchanged: up to 32, or LK_NONE */
+    lk_crossover crossover;
+    lk_mutation mutation;
+    double crossover_rate; /* the share of children that have two parents, or LK_NONE */
+    double mutation_rate;  /* for each gene, or for each child that is a permutation; or LK_NONE */
+    double crossover_eta, mutation_eta; /* of SBX and polynomial mutation: more stays nearer. Or LK_NONE */
+    double sigma;                       /* of Gaussian mutation, as a share of a gene's range */
+    int64_t islands;                    /* up to 1024, of up to 65536 individuals each */
+    int64_t migrants;           /* each island's best, copied to the next in a ring: up to 32, or LK_NONE */
+    int64_t migration_interval; /* in generations */
+    lk_local_search local_search;
+    int64_t history; /* how many of the latest generations' statistics are kept, at least */
+    uint64_t reserved[8];
+} lk_ga_options;
+
+/* Only `genes` and `size` are required, and bounds for integers or reals whose fitness is the client's own. */
+typedef struct lk_ga_problem {
+    lk_fitness fitness;
+    lk_genome genome;
+    int64_t genes;        /* up to 16384, or 8192 in a permutation */
+    int64_t size;         /* individuals: from 2 to 2^20, with at most 2^28 genes in all */
+    lk_element precision; /* of reals: LK_F32 or LK_F64; left zero, LK_F64 */
+    lk_goal goal;
+    double low, high;         /* of every gene, inclusive; both 0 for the fitness's usual ones */
+    const double *bounds;     /* in place of those: a low and a high for each gene */
+    const int32_t *distances; /* for LK_FITNESS_TSP: from city i to city j at [i * genes + j] */
+    lk_ga_options options;
+    uint64_t reserved[4];
+} lk_ga_problem;
+
+/*
+ * Makes random individuals, as generation -1. The first job that advances them gives them a fitness, which
+ * makes generation 0. Jobs on one population take turns, and one that is cancelled or stopped leaves the last
+ * whole generation. The arrays are not needed afterwards.
+ */
+lk_status lk_population_create(lk_client *client, const lk_ga_problem *problem, lk_population **population);
+
+/* With the defaults filled in, and without `low`, `high` and the arrays. */
+lk_ga_problem lk_population_get_problem(const lk_population *population);
+
+/* The type of its genes in buffers and arrays, where one genome follows another without padding. */
+lk_element lk_population_element(const lk_population *population);
+
+lk_status lk_population_keep(lk_population *population, const char *name);
+lk_status lk_population_open(lk_client *client, const char *name, lk_population **population);
+lk_status lk_detached_population(lk_client *client, uint64_t id, const char *name, lk_population **population);
+
+/* Gives the population up. Plans and jobs that use it keep it alive in the daemon. */
+void lk_population_free(lk_population *population);
+
+/*
+ * Advances a population whose fitness is built in, until one of these holds. With none it goes no further
+ * than generation 0. A job's results[0].real is the best fitness so far, results[1].integer the generation,
+ * and results[2].integer an lk_ga_stop.
+ */
+typedef struct lk_ga {
+    lk_population *population;
+    int64_t generations; /* further ones */
+    bool has_target;
+    double target;    /* the best fitness is at least as good */
+    int64_t stall;    /* it has not improved for so many generations, those of earlier jobs included */
+    double budget_us; /* the next generation would end later, from the job's start. Generation 0 always ends */
+    uint64_t reserved[4];
+} lk_ga;
+
+lk_status lk_plan_ga(lk_client *client, lk_policy policy, const lk_ga *ga, lk_plan **plan);
+
+/*
+ * For LK_FITNESS_OWN. Asking writes all of the next generation's genomes, elites included, and asking again
+ * gives the same. Telling takes their fitness, as LK_F64 or LK_F32, and makes them the population. NaN ranks
+ * last. Results are as above, but a tell's third is 1 if it was ignored, since nothing had been asked.
+ */
+lk_status lk_plan_ga_ask(lk_client *client, lk_policy policy, lk_population *population, lk_buffer *genomes,
+                         lk_plan **plan);
+lk_status lk_plan_ga_tell(lk_client *client, lk_policy policy, lk_population *population, lk_buffer *fitness,
+                          lk_plan **plan);
+
+/* ---- Populations and host arrays. Each call runs a job by the policy, and waits for it. ---- */
+
+/* A tell without an ask is LK_ERR_ARGUMENT. */
+lk_status lk_population_ask(lk_population *population, lk_policy policy, void *genomes);
+lk_status lk_population_tell(lk_population *population, lk_policy policy, const double *fitness);
+
+/* Of one generation, over the individuals whose fitness is not NaN. */
+typedef struct lk_ga_statistics {
+    int64_t generation;
+    double best, mean, variance, worst;
+    uint64_t reserved[3];
+} lk_ga_statistics;
+
+/* A population at one moment. Set the arrays that you want, and leave the others NULL. */
+typedef struct lk_ga_reading {
+    void *best_genome; /* the best that it has ever had */
+    void *genomes;
+    double *fitness;
+    double *bounds;            /* a low and a high for each gene */
+    lk_ga_statistics *history; /* of the latest generations, the oldest first */
+    size_t history_room;
+    /* These are filled in. */
+    size_t history_count;
+    int64_t generation, best_generation; /* the second is when the best was found */
+    double best_fitness;
+    uint64_t reserved[4];
+} lk_ga_reading;
+
+lk_status lk_population_read(lk_population *population, lk_policy policy, lk_ga_reading *reading);
+
+/*
+ * Replaces `count` individuals from `first` on, or with LK_NONE the last ones, within the same generation.
+ * `fitness` is for LK_FITNESS_OWN from generation 0 on, and else NULL. If a gene is out of its bounds, or a
+ * genome is no permutation, nothing is replaced. Either way, what had been asked must be asked again.
+ */
+lk_status lk_population_put(lk_population *population, lk_policy policy, int64_t first, size_t count,
+                            const void *genomes, const double *fitness);
+
+/* Writes a checkpoint, which appears whole or not at all. It holds all but a tour's distances. */
+lk_status lk_population_save(lk_population *population, lk_policy policy, const char *path);
+
+/*
+ * Makes a population that goes on as the saved one would have. For tours, give the `cities` x `cities`
+ * distances that it was made with, and else NULL and 0. A file that cannot be read is LK_ERR_SYSTEM, and one
+ * that is damaged or for other distances LK_ERR_ARGUMENT.
+ */
+lk_status lk_population_load(lk_client *client, const char *path, const int32_t *distances, int64_t cities,
+                             lk_population **population);
+
+/* The one-call form, for a built-in fitness. It does not use ga->population. */
+lk_status lk_ga_once(lk_client *client, lk_policy policy, const lk_ga_problem *problem, const lk_ga *ga,
+                     lk_ga_reading *reading);
 
 /* ---- Asking the daemon ---- */
 

@@ -8,6 +8,7 @@ libprotocol_la_SOURCES = \
 	protocol/duration.c protocol/duration.h \
 	protocol/element.c protocol/element.h \
 	protocol/frame.c protocol/frame.h \
+	protocol/genetics.c protocol/genetics.h \
 	protocol/message.c protocol/message.h \
 	protocol/ring.h \
 	protocol/stream.c protocol/stream.h

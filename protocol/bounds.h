@@ -12,8 +12,8 @@ enum {
     MAX_DEPTH = 16, /* arrays and maps inside each other */
 
     MAX_STEPS = 256,
-    MAX_ARGUMENTS = 16,
-    MAX_PROPERTIES = 8,
+    MAX_ARGUMENTS = 32,
+    MAX_PROPERTIES = 24,
     MAX_HANDLES = 1 << 14, /* objects and plans of one connection */
     MAX_NAMED = 1 << 14,   /* named objects of all users */
     MAX_DETACHED = 1024,   /* detached jobs of all users */

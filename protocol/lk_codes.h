@@ -44,6 +44,59 @@ typedef enum lk_place {
     LK_DEVICE  /* GPU memory: large vectors, and whatever stays between jobs */
 } lk_place;
 
+/* What a genetic algorithm optimises. docs/ga.md gives the formulas. */
+typedef enum lk_fitness {
+    LK_FITNESS_OWN, /* the client works it out, by ask and tell */
+    LK_FITNESS_ONEMAX,
+    LK_FITNESS_SPHERE,
+    LK_FITNESS_RASTRIGIN,
+    LK_FITNESS_ROSENBROCK,
+    LK_FITNESS_ACKLEY,
+    LK_FITNESS_TSP /* the length of a closed tour */
+} lk_fitness;
+
+typedef enum lk_genome {
+    LK_GENOME_AUTO,       /* bits for onemax, a permutation for a tour, else reals */
+    LK_GENOME_BITS,       /* LK_U8, each 0 or 1 */
+    LK_GENOME_INTEGERS,   /* LK_I32 */
+    LK_GENOME_REALS,      /* LK_F32 or LK_F64 */
+    LK_GENOME_PERMUTATION /* LK_I32: each number from 0 once */
+} lk_genome;
+
+typedef enum lk_goal {
+    LK_GOAL_AUTO, /* onemax is maximised, and all else minimised */
+    LK_MINIMISE,
+    LK_MAXIMISE
+} lk_goal;
+
+typedef enum lk_crossover {
+    LK_CROSSOVER_AUTO,
+    LK_CROSSOVER_ONE_POINT,
+    LK_CROSSOVER_TWO_POINT,
+    LK_CROSSOVER_UNIFORM,
+    LK_CROSSOVER_SBX,  /* simulated binary, for integers and reals */
+    LK_CROSSOVER_ORDER /* the only one for permutations */
+} lk_crossover;
+
+typedef enum lk_mutation {
+    LK_MUTATION_AUTO,
+    LK_MUTATION_FLIP,     /* for bits */
+    LK_MUTATION_RESET,    /* for all but permutations */
+    LK_MUTATION_GAUSSIAN, /* this and the next for integers and reals */
+    LK_MUTATION_POLYNOMIAL,
+    LK_MUTATION_SWAP, /* this and the next for permutations */
+    LK_MUTATION_INVERSION
+} lk_mutation;
+
+typedef enum lk_local_search {
+    LK_LOCAL_SEARCH_AUTO, /* on where tours are minimised */
+    LK_LOCAL_SEARCH_ON,
+    LK_LOCAL_SEARCH_OFF
+} lk_local_search;
+
+/* Why a job of generations ended. If several hold, the highest of the first three counts. */
+typedef enum lk_ga_stop { LK_STOP_GENERATIONS, LK_STOP_STALL, LK_STOP_TARGET, LK_STOP_BUDGET } lk_ga_stop;
+
 #define LK_MAX_NAME 63     /* bytes in the name of a partition or an object */
 #define LK_MAX_INPUTS 3    /* scalars that a job may carry */
 #define LK_MAX_RESULTS 3   /* scalars that a job may return */
