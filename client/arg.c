@@ -48,6 +48,11 @@ lk_arg lk_arg_solver(const char *name, const lk_solver *solver)
     return arg_held(name, (const struct held *)solver);
 }
 
+lk_arg lk_arg_population(const char *name, const lk_population *population)
+{
+    return arg_held(name, (const struct held *)population);
+}
+
 lk_status args_check(lk_client *client, const lk_arg *args, size_t count)
 {
     if (count > MAX_ARGUMENTS)

@@ -7,7 +7,7 @@
 #include "protocol/ring.h"
 #include "protocol/stream.h"
 
-/* The start of a buffer, a matrix, a graph, a solver or a plan. */
+/* The start of a buffer, a matrix, a graph, a solver, a population or a plan. */
 struct held {
     lk_client *client;
     uint64_t handle;
@@ -116,6 +116,10 @@ lk_status job_answered(lk_client *client, const struct message *reply);
 /* Allocates `size` bytes that start with a struct held, for the handle in a reply. */
 lk_status held_adopt(lk_client *client, const msgpack_object *reply, size_t size, void **held);
 
+/* Another client's handle could pass for one of this client's. `object` starts with a struct held, or is
+ * NULL. */
+lk_status held_check_owner(lk_client *client, const char *name, const void *object);
+
 /* Adds a holder, who owes a held_free(). */
 void held_share(struct held *held);
 
@@ -167,7 +171,8 @@ struct host_array {
     const void *data;
 };
 
-enum { MOST_HOST_ARRAYS = 3, MOST_OTHER_ARGS = 3 };
+/* As many as a population can have. */
+enum { MOST_HOST_ARRAYS = 6, MOST_OTHER_ARGS = 26 };
 
 /* What an object is made from. Places without a name are not used. */
 struct object_source {

@@ -1,7 +1,7 @@
 /*
  * liblk: run jobs on lkd's resident workers. This header is the reference.
  *
- * Connect, make buffers, matrices and graphs, prepare a plan once, then run it as often as you like. All
+ * Connect, make buffers and other objects, prepare a plan once, then run it as often as you like. All
  * checking and allocation happen when the plan is made.
  *
  * A function that can fail returns an lk_status, and lk_last_error() then gives the cause. Functions that
@@ -42,8 +42,8 @@ typedef struct lk_info lk_info;
 lk_status lk_connect(const char *path, lk_client **client);
 
 /*
- * Cancels the client's jobs, and frees it with all its buffers, matrices, graphs, solvers, plans and
- * partitions. Named objects, detached jobs and partitions that were asked to stay remain.
+ * Cancels the client's jobs, and frees it with all its buffers, matrices, graphs, solvers, populations,
+ * plans and partitions. Named objects, detached jobs and partitions that were asked to stay remain.
  */
 void lk_disconnect(lk_client *client);
 
@@ -498,8 +498,8 @@ lk_status lk_cancel_id(lk_client *client, uint64_t id);
 /*
  * Starts a job that outlives the client, in no order with the client's other jobs. It takes the plan, which
  * must have no job under way: afterwards that is good only for lk_plan_free(). Until lk_detached_free() the
- * daemon keeps the job's outcome, its `outputs` (buffers, matrices or graphs) and a `note`, which may be
- * NULL.
+ * daemon keeps the job's outcome, its `outputs` (buffers, matrices, graphs or populations) and a `note`,
+ * which may be NULL.
  */
 lk_status lk_detach(lk_plan *plan, const lk_arg *outputs, size_t output_count, const char *note,
                     uint64_t *id);
@@ -582,7 +582,7 @@ lk_status lk_poisson_times(lk_buffer *times, lk_phase_time *phases, size_t room,
 
 /* With the problem, these decide every generation. The partition does not, nor how jobs divide the run. */
 typedef struct lk_ga_options {
-    int64_t seed;
+    int64_t seed;       /* 0 is one like any other */
     int64_t tournament; /* how many compete to be a parent, from 1 to 16 */
     int64_t elites;     /* each island's best, which live on unchanged: up to 32, or LK_NONE */
     lk_crossover crossover;
@@ -599,7 +599,8 @@ typedef struct lk_ga_options {
     uint64_t reserved[8];
 } lk_ga_options;
 
-/* Only `genes` and `size` are required, and bounds for integers or reals whose fitness is the client's own. */
+/* Only `genes` and `size` are required, and bounds for integers or reals whose fitness is the client's own.
+ */
 typedef struct lk_ga_problem {
     lk_fitness fitness;
     lk_genome genome;
@@ -629,7 +630,8 @@ lk_element lk_population_element(const lk_population *population);
 
 lk_status lk_population_keep(lk_population *population, const char *name);
 lk_status lk_population_open(lk_client *client, const char *name, lk_population **population);
-lk_status lk_detached_population(lk_client *client, uint64_t id, const char *name, lk_population **population);
+lk_status lk_detached_population(lk_client *client, uint64_t id, const char *name,
+                                 lk_population **population);
 
 /* Gives the population up. Plans and jobs that use it keep it alive in the daemon. */
 void lk_population_free(lk_population *population);
@@ -643,9 +645,10 @@ typedef struct lk_ga {
     lk_population *population;
     int64_t generations; /* further ones */
     bool has_target;
-    double target;    /* the best fitness is at least as good */
-    int64_t stall;    /* it has not improved for so many generations, those of earlier jobs included */
-    double budget_us; /* the next generation would end later, from the job's start. Generation 0 always ends */
+    double target; /* the best fitness is at least as good */
+    int64_t stall; /* it has not improved for so many generations, those of earlier jobs included */
+    double
+        budget_us; /* the next generation would end later, from the job's start. Generation 0 always ends */
     uint64_t reserved[4];
 } lk_ga;
 
@@ -693,19 +696,23 @@ lk_status lk_population_read(lk_population *population, lk_policy policy, lk_ga_
 
 /*
  * Replaces `count` individuals from `first` on, or with LK_NONE the last ones, within the same generation.
- * `fitness` is for LK_FITNESS_OWN from generation 0 on, and else NULL. If a gene is out of its bounds, or a
- * genome is no permutation, nothing is replaced. Either way, what had been asked must be asked again.
+ * `fitness` is for LK_FITNESS_OWN from generation 0 on, where NULL ranks them last; else it is NULL. If a
+ * gene is out of its bounds, or a genome is no permutation, nothing is replaced. Either way, what had been
+ * asked must be asked again.
  */
 lk_status lk_population_put(lk_population *population, lk_policy policy, int64_t first, size_t count,
                             const void *genomes, const double *fitness);
 
-/* Writes a checkpoint, which appears whole or not at all. It holds all but a tour's distances. */
+/*
+ * Writes a checkpoint, which appears whole or not at all. It holds all but a tour's distances, and
+ * docs/checkpoints.md gives its format.
+ */
 lk_status lk_population_save(lk_population *population, lk_policy policy, const char *path);
 
 /*
  * Makes a population that goes on as the saved one would have. For tours, give the `cities` x `cities`
  * distances that it was made with, and else NULL and 0. A file that cannot be read is LK_ERR_SYSTEM, and one
- * that is damaged or for other distances LK_ERR_ARGUMENT.
+ * that is damaged or for other distances LK_ERR_ARGUMENT. What had been asked must be asked again.
  */
 lk_status lk_population_load(lk_client *client, const char *path, const int32_t *distances, int64_t cities,
                              lk_population **population);

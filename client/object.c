@@ -1,4 +1,4 @@
-/* What buffers, matrices, graphs, solvers and plans have in common: a handle in the daemon. */
+/* What objects of every type, and plans, have in common: a handle in the daemon. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <utlist.h>
@@ -37,6 +37,14 @@ void held_forget(struct held *held)
         munmap(held->mapping, held->mapped_bytes);
     DL_DELETE(held->client->held, held);
     free(held);
+}
+
+lk_status held_check_owner(lk_client *client, const char *name, const void *object)
+{
+    const struct held *held = object;
+    if (held && held->client != client)
+        return fail(&client->cause, LK_ERR_HANDLE, "%s belongs to another client", name);
+    return LK_OK;
 }
 
 void held_share(struct held *held)

@@ -1,5 +1,6 @@
 /* The one-call forms, on host arrays. */
 #include "client/client.h"
+#include "client/population.h"
 
 lk_status lk_dot_once(lk_client *client, lk_policy policy, size_t length, const double *x, const double *y,
                       double *dot)
@@ -83,5 +84,22 @@ lk_status lk_poisson_once(lk_client *client, lk_policy policy, const lk_poisson_
 done:
     lk_plan_free(plan);
     lk_solver_free(poisson.solver);
+    return status;
+}
+
+lk_status lk_ga_once(lk_client *client, lk_policy policy, const lk_ga_problem *problem, const lk_ga *ga,
+                     lk_ga_reading *reading)
+{
+    lk_ga own = *ga;
+    lk_plan *plan = NULL;
+    lk_status status, outcome;
+    if ((status = lk_population_create(client, problem, &own.population)) ||
+        (status = lk_plan_ga(client, policy, &own, &plan)) || (status = lk_run(plan, NULL)) > LK_LATE)
+        goto done;
+    if ((outcome = lk_population_read(own.population, policy_without_limits(policy), reading)))
+        status = outcome;
+done:
+    lk_plan_free(plan);
+    lk_population_free(own.population);
     return status;
 }

@@ -6,16 +6,6 @@
 /* Keeps an array's size in bytes from overflowing. No memory comes near it. */
 static const size_t MOST_ELEMENTS = SIZE_MAX / 2 / sizeof(double);
 
-/* The plan goes on using what it learns here, so a stranger's handle must not pass for one of the client's.
- */
-static lk_status check_owner(lk_client *client, const char *name, const void *object)
-{
-    const struct held *held = object;
-    if (held && held->client != client)
-        return fail(&client->cause, LK_ERR_HANDLE, "%s belongs to another client", name);
-    return LK_OK;
-}
-
 static lk_status find_rows(struct cause *cause, const lk_poisson *poisson, struct rows *rows)
 {
     *rows = solver_rows(poisson->solver);
@@ -51,8 +41,8 @@ lk_status lk_plan_poisson(lk_client *client, lk_policy policy, const lk_poisson 
     lk_buffer *f = poisson->f;
     struct rows rows;
     lk_status status;
-    if ((status = check_owner(client, "solver", poisson->solver)) || (status = check_owner(client, "f", f)) ||
-        (status = find_rows(&client->cause, poisson, &rows)))
+    if ((status = held_check_owner(client, "solver", poisson->solver)) ||
+        (status = held_check_owner(client, "f", f)) || (status = find_rows(&client->cause, poisson, &rows)))
         return status;
     if (f)
         held_share((struct held *)f);

@@ -2,15 +2,15 @@
 #ifndef FORMATS_OUTPUT_H
 #define FORMATS_OUTPUT_H
 
-#include <limits.h>
 #include <stdio.h>
 
+#include "client/draft.h"
 #include "client/formats/formats.h"
 
 struct output {
     FILE *file;
     const char *name;
-    char target[PATH_MAX], draft[PATH_MAX];
+    struct draft draft;
 };
 
 /* Whether it can be opened. Nothing is left behind. */
