@@ -7,6 +7,7 @@ libformats_a_SOURCES = \
 	client/formats/decimal.c client/formats/decimal.h \
 	client/formats/dense.c client/formats/dense.h \
 	client/formats/dimacs.c \
+	client/formats/distances.c client/formats/distances.h \
 	client/formats/edges.c \
 	client/formats/entries.c client/formats/entries.h \
 	client/formats/error.c client/formats/error.h \
@@ -34,4 +35,8 @@ libformats_a_SOURCES = \
 	client/formats/sort.c client/formats/sort.h \
 	client/formats/table.c client/formats/table.h \
 	client/formats/tar.c \
-	client/formats/text.c
+	client/formats/text.c \
+	client/formats/tour.c \
+	client/formats/tour_picture.c client/formats/tour_picture.h \
+	client/formats/tsp.c client/formats/tsp.h \
+	client/formats/tsplib.c client/formats/tsplib.h

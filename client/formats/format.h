@@ -27,6 +27,13 @@ struct format {
 extern const struct format format_dimacs, format_edges, format_heatmap, format_metis, format_mtx, format_npy,
     format_npz, format_tar, format_text;
 
+/* As array_load(), from a file that is open. The caller frees the array, whatever the outcome. */
+bool array_read(struct input *input, struct array *array);
+
+/* By the extension, in any case. */
+bool path_ends_in(const char *path, const char *extension);
+bool path_takes_array(const char *path);
+
 /* METIS has no mark. This tells whether plain text starts like it, and unlike any list of edges. */
 bool metis_is_likely(const struct input *input);
 

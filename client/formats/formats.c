@@ -32,6 +32,11 @@ static bool has_suffix(const char *text, size_t length, const char *suffix)
     return length >= wanted && strncasecmp(text + length - wanted, suffix, wanted) == 0;
 }
 
+bool path_ends_in(const char *path, const char *extension)
+{
+    return has_suffix(path, strlen(path), extension);
+}
+
 static const struct extension *extension_of(const char *path, size_t length)
 {
     for (size_t i = 0; i < EXTENSION_COUNT; i++)
@@ -62,23 +67,10 @@ static const struct format *identify(const struct input *input)
     return extension ? extension->format : &format_text;
 }
 
-/* Without this such a file would be refused for whatever its first bytes happen to be. */
-static bool check_unpacked(struct input *input)
-{
-    if (strncmp(input->buffer, "\37\213", 2) == 0)
-        return INPUT_FAIL(input, "the file is gzipped twice: pipe it through `gzip -dc`, and give -");
-    static const char *const marks[][2] = {{"BZh", "bzip2"}, {"\3757zXZ", "xz"}, {"(\265/\375", "zstd"}};
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
-        if (strncmp(input->buffer, marks[i][0], strlen(marks[i][0])) == 0)
-            return INPUT_FAIL(input, "only gzip is unpacked here: pipe the file through `%s -dc`, and give -",
-                              marks[i][1]);
-    return true;
-}
-
 static bool read_sparse(struct input *input, struct sparse *matrix)
 {
     const struct format *format = identify(input);
-    return check_unpacked(input) &&
+    return input_check_unpacked(input) &&
            (format->read_sparse ? format->read_sparse(input, matrix)
                                 : INPUT_FAIL(input, "%s holds a graph, not a matrix", format->name));
 }
@@ -88,7 +80,7 @@ static bool read_graph(struct input *input, struct digraph *graph)
     const struct format *format = identify(input);
     if (format == &format_text)
         format = metis_is_likely(input) ? &format_metis : &format_edges;
-    return check_unpacked(input) && format->read_graph(input, graph);
+    return input_check_unpacked(input) && format->read_graph(input, graph);
 }
 
 static bool refuse_format(struct input *input, const char *wanted, const struct format *format)
@@ -97,17 +89,17 @@ static bool refuse_format(struct input *input, const char *wanted, const struct 
                       format->name);
 }
 
-static bool read_array(struct input *input, struct array *array)
+bool array_read(struct input *input, struct array *array)
 {
     const struct format *format = identify(input);
-    return check_unpacked(input) &&
+    return input_check_unpacked(input) &&
            (format->read_array ? format->read_array(input, array) : refuse_format(input, "a vector", format));
 }
 
 static bool read_grid(struct input *input, struct grid *grid)
 {
     const struct format *format = identify(input);
-    return check_unpacked(input) &&
+    return input_check_unpacked(input) &&
            (format->read_grid ? format->read_grid(input, grid) : refuse_format(input, "a grid", format));
 }
 
@@ -147,7 +139,7 @@ bool array_load(const char *source, struct array *array, struct format_error *er
     if (generate_knows(source))
         return generate_array(source, array, error);
     struct input input;
-    if (input_open(&input, source, error) && end_input(&input, read_array(&input, array)))
+    if (input_open(&input, source, error) && end_input(&input, array_read(&input, array)))
         return true;
     array_free(array);
     return false;
@@ -191,7 +183,7 @@ static const struct format *writer_of(const char *path, enum product product, st
     static const char *const endings[] = {[VECTOR] = ".npy, .mtx, .csv or .txt",
                                           [GRID] = ".npy, .mtx, .csv or .txt, or .png for a picture",
                                           [MATRIX] = ".mtx or .npz for a matrix"};
-    if (product == GRID && has_suffix(path, strlen(path), ".png"))
+    if (product == GRID && path_ends_in(path, ".png"))
         return &format_heatmap;
     const struct extension *extension = extension_of(path, strlen(path));
     const struct format *format = extension ? extension->format : NULL;
@@ -199,6 +191,11 @@ static const struct format *writer_of(const char *path, enum product product, st
         return format;
     error_set(error, path, 0, "the name of an output file ends in %s", endings[product]);
     return NULL;
+}
+
+bool path_takes_array(const char *path)
+{
+    return writer_of(path, VECTOR, &(struct format_error){""});
 }
 
 bool array_check_path(const char *path, struct format_error *error)

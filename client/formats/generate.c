@@ -6,9 +6,11 @@
 
 #include "client/formats/entries.h"
 #include "client/formats/mix.h"
+#include "protocol/genetics.h"
 
 enum { MAX_AXES = 3, RANDOM_ROW_LENGTH = 16, EDGE_FACTOR = 16, MAX_SCALE = 30, BLOCK = 3 };
 enum { MATRIX_SEED = 1, VECTOR_SEED = 2 };
+enum { MAP_SIDE = 1000000 };
 
 #define ROAD_CHANCE 0.7
 
@@ -206,6 +208,11 @@ static bool random_array(const struct request *request, struct array *array)
     return fill_array(request, (size_t)request->sizes[0], random_value, array);
 }
 
+static double random_coordinate(uint64_t *state)
+{
+    return random_below(state, MAP_SIDE);
+}
+
 /* The bits from which on random_fraction() gives at least `fraction`, which is a half or more. */
 static uint64_t bits_from(double fraction)
 {
@@ -282,10 +289,11 @@ static const struct generator {
     const char *prefix, *form;
     int min_count, max_count;
     int64_t max_size;
-    bool (*sparse)(const struct request *request, struct sparse *matrix);
+    bool (*sparse)(const struct request *request, struct sparse *matrix); /* NULL for cities */
     bool (*array)(const struct request *request, struct array *array);
     double (*grid_value)(uint64_t *state);
 } generators[] = {
+    {"cities:", "cities:N", 1, 1, GA_MOST_CITIES, NULL, NULL, NULL},
     {"dense:", "dense:ROWSxCOLS", 2, 2, CSR_MAX_SIDE, dense_matrix, NULL, random_value},
     {"fem:", "fem:NXxNYxNZ", MAX_AXES, MAX_AXES, CSR_MAX_SIDE, fem_matrix, NULL, NULL},
     {"grid:", "grid:NXxNY or grid:NXxNYxNZ", 2, MAX_AXES, CSR_MAX_SIDE, grid_matrix, NULL, one},
@@ -321,6 +329,12 @@ static bool parse_sizes(const struct generator *generator, struct request *reque
                 (long long)generator->max_size);
 }
 
+static bool refuse(const char *source, const char *advice, struct format_error *error)
+{
+    return FAIL(error, source, "this makes %s: %s", find(source)->sparse ? "a matrix" : "cities for a tour",
+                advice);
+}
+
 bool generate_knows(const char *source)
 {
     return find(source) != NULL;
@@ -330,6 +344,8 @@ bool generate_sparse(const char *source, struct sparse *matrix, struct format_er
 {
     const struct generator *generator = find(source);
     struct request request = {.source = source, .error = error};
+    if (!generator->sparse)
+        return refuse(source, "for a matrix, use grid:64x64 or random:N", error);
     return parse_sizes(generator, &request) && generator->sparse(&request, matrix);
 }
 
@@ -337,6 +353,8 @@ bool generate_graph(const char *source, struct digraph *graph, struct format_err
 {
     const struct generator *generator = find(source);
     struct request request = {.source = source, .for_graph = true, .error = error};
+    if (!generator->sparse)
+        return refuse(source, "for a graph, use road:64x64 or kronecker:SCALE", error);
     struct sparse matrix = {0};
     bool done = parse_sizes(generator, &request) && generator->sparse(&request, &matrix) &&
                 (matrix.rows == matrix.cols || FAIL(error, source, "the matrix of a graph is square"));
@@ -351,7 +369,7 @@ bool generate_array(const char *source, struct array *array, struct format_error
     const struct generator *generator = find(source);
     struct request request = {.source = source, .error = error};
     if (!generator->array)
-        return FAIL(error, source, "this makes a matrix: for a vector, use random:N");
+        return refuse(source, "for a vector, use random:N", error);
     return parse_sizes(generator, &request) && generator->array(&request, array);
 }
 
@@ -359,10 +377,20 @@ bool generate_grid(const char *source, struct grid *grid, struct format_error *e
 {
     const struct generator *generator = find(source);
     if (!generator->grid_value)
-        return FAIL(error, source, "this makes a matrix: for a grid, use grid:64x64 or random:64x64");
+        return refuse(source, "for a grid, use grid:64x64 or random:64x64", error);
     if (!shape_parse(source + strlen(generator->prefix), &grid->shape))
         return FAIL(error, source, "expected %s and up to four sides from 1 up, such as %s64x64",
                     generator->prefix, generator->prefix);
     return fill_array(&(struct request){.source = source, .error = error}, shape_length(&grid->shape),
                       generator->grid_value, &grid->array);
+}
+
+bool generate_cities(const char *source, struct array *points, struct format_error *error)
+{
+    const struct generator *generator = find(source);
+    struct request request = {.source = source, .error = error};
+    if (generator->sparse)
+        return refuse(source, "for a tour, use cities:N", error);
+    return parse_sizes(generator, &request) &&
+           fill_array(&request, 2 * (size_t)request.sizes[0], random_coordinate, points);
 }

@@ -12,4 +12,7 @@ bool generate_graph(const char *source, struct digraph *graph, struct format_err
 bool generate_array(const char *source, struct array *array, struct format_error *error);
 bool generate_grid(const char *source, struct grid *grid, struct format_error *error);
 
+/* x and y for each city. */
+bool generate_cities(const char *source, struct array *points, struct format_error *error);
+
 #endif

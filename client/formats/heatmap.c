@@ -58,11 +58,6 @@ static struct slice slice_of(const struct grid *grid)
     return slice;
 }
 
-static uint8_t blend(uint8_t from, uint8_t to, double part)
-{
-    return (uint8_t)lround(from + (to - from) * part);
-}
-
 static struct colour colour_of(const struct slice *slice, long double value)
 {
     enum { STEPS = sizeof ramp / sizeof *ramp - 1 };
@@ -71,9 +66,7 @@ static struct colour colour_of(const struct slice *slice, long double value)
     long double span = slice->most - slice->least;
     double place = STEPS * (span > 0 ? fmax(0, fmin(1, (double)((value - slice->least) / span))) : 0.5);
     int step = place < STEPS ? (int)place : STEPS - 1;
-    struct colour from = ramp[step], to = ramp[step + 1];
-    return (struct colour){blend(from.red, to.red, place - step), blend(from.green, to.green, place - step),
-                           blend(from.blue, to.blue, place - step)};
+    return colour_between(ramp[step], ramp[step + 1], place - step);
 }
 
 static int pixels_for(size_t side, size_t longest)

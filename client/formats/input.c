@@ -183,6 +183,18 @@ void input_close(struct input *input)
     free(input->buffer);
 }
 
+bool input_check_unpacked(struct input *input)
+{
+    if (strncmp(input->buffer, "\37\213", 2) == 0)
+        return INPUT_FAIL(input, "the file is gzipped twice: pipe it through `gzip -dc`, and give -");
+    static const char *const marks[][2] = {{"BZh", "bzip2"}, {"\3757zXZ", "xz"}, {"(\265/\375", "zstd"}};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (strncmp(input->buffer, marks[i][0], strlen(marks[i][0])) == 0)
+            return INPUT_FAIL(input, "only gzip is unpacked here: pipe the file through `%s -dc`, and give -",
+                              marks[i][1]);
+    return true;
+}
+
 bool input_rewind(struct input *input)
 {
     if (!input->size || gzrewind(input->file) != 0)

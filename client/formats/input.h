@@ -31,6 +31,9 @@ bool input_start(struct input *input);
 
 void input_close(struct input *input);
 
+/* Refuses a file that is still compressed, which a reader would refuse for whatever its first bytes are. */
+bool input_check_unpacked(struct input *input);
+
 /* Goes back to the start of a file, which a pipe cannot. */
 bool input_rewind(struct input *input);
 
