@@ -11,6 +11,9 @@ lktest_SOURCES += \
 	tests/client/formats/npy.c \
 	tests/client/formats/output.c \
 	tests/client/formats/public_files.c \
-	tests/client/formats/text.c
+	tests/client/formats/text.c \
+	tests/client/formats/tour.c \
+	tests/client/formats/tour_picture.c \
+	tests/client/formats/tsp.c
 lktest_LDADD += libformats.a $(FORMATS_LIBS) -lm
 EXTRA_DIST += tests/client/formats/scipy

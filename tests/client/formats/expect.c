@@ -126,6 +126,32 @@ void expect_graph_refused(const char *source, const char *message)
     assert_contains(error.text, message);
 }
 
+struct tsp must_load_tsp(const char *source)
+{
+    struct tsp tsp;
+    struct format_error error = {""};
+    ck_assert_msg(tsp_load(source, &tsp, &error), "%s", error.text);
+    return tsp;
+}
+
+int32_t *must_load_tour(const char *source, int32_t cities)
+{
+    int32_t *tour = NULL;
+    struct format_error error = {""};
+    ck_assert_msg(tour_load(source, cities, &tour, &error), "%s", error.text);
+    return tour;
+}
+
+int64_t tour_length(const struct tsp *tsp, const int32_t *tour)
+{
+    int64_t length = 0;
+    for (int32_t i = 0; i < tsp->cities; i++) {
+        int32_t next = (i + 1) % tsp->cities;
+        length += tsp->distances[tour ? tour[i] * tsp->cities + tour[next] : i * tsp->cities + next];
+    }
+    return length;
+}
+
 void expect_refusals(void (*expect_refused)(const char *, const char *), const char *path,
                      const struct refusal *cases, size_t count)
 {

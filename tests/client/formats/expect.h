@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "client/formats/grid.h"
+#include "client/formats/tsp.h"
 #include "tests/support/process.h"
 #include "tests/support/runner.h"
 
@@ -22,6 +23,11 @@ struct sparse must_load_sparse(const char *source);
 struct array must_load_array(const char *source);
 struct grid must_load_grid(const char *source);
 struct digraph must_load_graph(const char *source);
+struct tsp must_load_tsp(const char *source);
+int32_t *must_load_tour(const char *source, int32_t cities);
+
+/* NULL stands for the cities in their own order. */
+int64_t tour_length(const struct tsp *tsp, const int32_t *tour);
 
 /* `lists` gives each vertex and its arcs in the file's numbers, as "1:2,3 2: 3:1". */
 void expect_arcs(const char *source, const char *lists);

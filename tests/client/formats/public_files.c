@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <unistd.h>
 
 #include "tests/client/formats/expect.h"
 
@@ -60,6 +61,32 @@ START_TEST(graphs_have_their_vertices_and_arcs)
 }
 END_TEST
 
+static int optimal_tours;
+
+static void check_tours(char *const *cells)
+{
+    enum { CITIES = 1, OPTIMUM = 3, IDENTITY };
+    struct tsp tsp = must_load_tsp(test_data(cells[0]));
+    expect_count(cells, CITIES, tsp.cities);
+    expect_count(cells, IDENTITY, tour_length(&tsp, NULL));
+    char path[100];
+    snprintf(path, sizeof path, "%.*s.opt.tour", (int)strcspn(cells[0], "."), cells[0]);
+    if (access(test_data(path), F_OK) == 0) {
+        int32_t *tour = must_load_tour(test_data(path), tsp.cities);
+        expect_count(cells, OPTIMUM, tour_length(&tsp, tour));
+        free(tour);
+        optimal_tours++;
+    }
+    tsp_free(&tsp);
+}
+
+START_TEST(tours_have_their_published_lengths)
+{
+    ck_assert_int_gt(for_each_row("tsp.tsv", check_tours), 0);
+    ck_assert_int_gt(optimal_tours, 0);
+}
+END_TEST
+
 START_TEST(small_cases_that_broke_other_readers_are_read_right)
 {
     expect_matrix(test_data("small/symmetric-diagonal.mtx"), 2, 2, (double[]){4, 8, 8, 16});
@@ -80,5 +107,6 @@ SUITE(public_files)
 {
     suite_add(matrices_have_their_shapes_and_sums, NEEDS_DATA);
     suite_add(graphs_have_their_vertices_and_arcs, NEEDS_DATA);
+    suite_add(tours_have_their_published_lengths, NEEDS_DATA);
     suite_add(small_cases_that_broke_other_readers_are_read_right, NEEDS_DATA);
 }
