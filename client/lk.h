@@ -599,8 +599,7 @@ typedef struct lk_ga_options {
     uint64_t reserved[8];
 } lk_ga_options;
 
-/* Only `genes` and `size` are required, and bounds for integers or reals whose fitness is the client's own.
- */
+/* Only `genes` and `size` are required, and bounds for integers or reals with LK_FITNESS_OWN. */
 typedef struct lk_ga_problem {
     lk_fitness fitness;
     lk_genome genome;
@@ -647,8 +646,8 @@ typedef struct lk_ga {
     bool has_target;
     double target; /* the best fitness is at least as good */
     int64_t stall; /* it has not improved for so many generations, those of earlier jobs included */
-    double
-        budget_us; /* the next generation would end later, from the job's start. Generation 0 always ends */
+    /* The next generation would end later than this after the job's start. Generation 0 always ends. */
+    double budget_us;
     uint64_t reserved[4];
 } lk_ga;
 
