@@ -25,6 +25,7 @@ lkctl_SOURCES = \
 	client/lkctl/numbering.c client/lkctl/numbering.h \
 	client/lkctl/object.c client/lkctl/object.h \
 	client/lkctl/objects.c \
+	client/lkctl/option_table.c client/lkctl/option_table.h \
 	client/lkctl/options.c client/lkctl/options.h \
 	client/lkctl/order.c client/lkctl/order.h \
 	client/lkctl/partition.c \
@@ -45,6 +46,7 @@ lkctl_SOURCES = \
 	client/lkctl/tally.c client/lkctl/tally.h \
 	client/lkctl/tree.c client/lkctl/tree.h \
 	client/lkctl/tuning.c client/lkctl/tuning.h \
+	client/lkctl/value_lists.c client/lkctl/value_lists.h \
 	client/lkctl/values.c client/lkctl/values.h \
 	client/lkctl/vector.c client/lkctl/vector.h \
 	client/lkctl/wait.c \

@@ -57,7 +57,7 @@ static enum exit_status prepare(const struct session *session, struct job *job)
     json_object_update_new(job->result, graph_shape(graph));
 
     struct vector vector = {LK_I32, (size_t)lk_graph_vertices(graph), .shared = job->shared};
-    bool with_parents = options->given & (OPTION(OUTPUT) | OPTION(DETACH));
+    bool with_parents = options->given[OPTION_OUTPUT] || options->given[OPTION_DETACH];
     lk_arg sources;
     status = find_sources(session, graph, &sources);
     if (!status)
@@ -69,8 +69,8 @@ static enum exit_status prepare(const struct session *session, struct job *job)
 
     lk_arg args[] = {lk_arg_graph("graph", graph), sources, lk_arg_buffer("depths", outputs[DEPTHS].buffer),
                      lk_arg_buffer("parents", outputs[PARENTS].buffer),
-                     options->given & OPTION(MAX_DEPTH) ? lk_arg_integer("max_depth", options->max_depth)
-                                                        : lk_arg_text("max_depth", NULL)};
+                     options->given[OPTION_MAX_DEPTH] ? lk_arg_integer("max_depth", options->max_depth)
+                                                      : lk_arg_text("max_depth", NULL)};
     return job_plan(session, job, (lk_step){"bfs", args, .arg_count = sizeof args / sizeof *args});
 }
 
@@ -100,7 +100,7 @@ static enum exit_status finish(const struct session *session, struct job *job,
     return session->options.output ? save(session, job->outputs, session->options.output) : EXIT_DONE;
 }
 
-#define BFS_OPTIONS (OPTION(SOURCE) | OPTION(UNDIRECTED) | OPTION(MAX_DEPTH) | OPTION(OUTPUT))
+#define BFS_OPTIONS OPTIONS(OPTION_SOURCE, OPTION_UNDIRECTED, OPTION_MAX_DEPTH, OPTION_OUTPUT)
 
 const struct job_kind job_bfs = {
     {"bfs", "GRAPH", 1, BFS_OPTIONS, "Search breadth first from --source V"},

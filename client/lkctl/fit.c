@@ -38,9 +38,8 @@ enum exit_status fit_reserve(struct session *session)
     reserved.most_sms = (unsigned)(free_sms < 1 ? 1 : free_sms < sms ? free_sms : sms);
     snprintf(reserved.name, sizeof reserved.name, "fit-%d", (int)getpid());
     session->options.partition = reserved.name;
-    lk_partition partition = {.sms = 1,
-                              .guard = session->options.given & OPTION(GUARD),
-                              .lend = session->options.given & OPTION(LEND)};
+    lk_partition partition = {
+        .sms = 1, .guard = session->options.given[OPTION_GUARD], .lend = session->options.given[OPTION_LEND]};
     return session_check(session, lk_partition_create(session->client, reserved.name, &partition), "--fit");
 }
 

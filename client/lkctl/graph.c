@@ -7,7 +7,7 @@ static enum exit_status open_loaded(const struct session *session, const char *s
     union object object = {0};
     enum exit_status status = object_open_loaded(session, CONTENT_GRAPH, source, &object);
     *graph = object.graph;
-    if (status || !(session->options.given & OPTION(UNDIRECTED)) || !lk_graph_is_directed(object.graph))
+    if (status || !session->options.given[OPTION_UNDIRECTED] || !lk_graph_is_directed(object.graph))
         return status;
     return session_check(session, lk_graph_undirected(object.graph, graph), source);
 }
@@ -23,7 +23,7 @@ enum exit_status graph_upload(const struct session *session, const char *source,
     lk_arcs arcs = {.vertices = digraph.vertices,
                     .offsets = digraph.offsets,
                     .to = digraph.targets,
-                    .undirected = session->options.given & OPTION(UNDIRECTED),
+                    .undirected = session->options.given[OPTION_UNDIRECTED],
                     .first_id = digraph.first_id,
                     .ids = digraph.ids,
                     .id_type = digraph.ids && !digraph.signed_ids ? LK_U64 : LK_I64};

@@ -68,10 +68,10 @@ static enum exit_status check_shape_is_known(const char *source, const struct gr
 
 static enum exit_status settle_shape(const struct options *options, const char *source, struct grid *grid)
 {
-    enum exit_status status = options->given & OPTION(SHAPE) ? reshape(&options->shape, name_of(source), grid)
-                                                             : check_shape_is_known(source, grid);
+    enum exit_status status = options->given[OPTION_SHAPE] ? reshape(&options->shape, name_of(source), grid)
+                                                           : check_shape_is_known(source, grid);
     struct shape *shape = &grid->shape;
-    shape->batch = options->given & OPTION(BATCH) || shape->axes == SHAPE_MAX_AXES;
+    shape->batch = options->given[OPTION_BATCH] || shape->axes == SHAPE_MAX_AXES;
     if (!status && shape->batch && shape->axes < 3)
         return FAIL_WITH(EXIT_USAGE,
                          "%s: the shape is %s, but --batch needs a third axis: give --shape COUNTxN0xN1",

@@ -92,7 +92,7 @@ static enum exit_status fill_start(const struct session *session, struct job *jo
 
 enum exit_status job_plan(const struct session *session, struct job *job, lk_step step)
 {
-    if (session->options.given & OPTION(DETACH))
+    if (session->options.given[OPTION_DETACH])
         step.repeat = (uint32_t)session->options.repeat;
     if (step.repeat > 1 && job->start.buffer)
         return plan_with_rewind(session, job, step);

@@ -8,12 +8,12 @@
 
 enum exit_status check_latency(struct session *session)
 {
-    option_set given = session->options.given;
-    if (given & (OPTION(GUARD) | OPTION(LEND)) && !(given & OPTION(FIT)))
+    const bool *given = session->options.given;
+    if ((given[OPTION_GUARD] || given[OPTION_LEND]) && !given[OPTION_FIT])
         return FAIL_WITH(
             EXIT_USAGE,
             "--%s is for the partition that --fit makes: otherwise give it to `lkctl partition create`",
-            given & OPTION(GUARD) ? "guard" : "lend");
+            given[OPTION_GUARD] ? "guard" : "lend");
     return EXIT_DONE;
 }
 
@@ -22,7 +22,7 @@ static enum exit_status pin(const struct options *options, cpu_set_t *others)
 {
     CPU_ZERO(others);
     sched_getaffinity(0, sizeof *others, others);
-    if (!(options->given & OPTION(CORE)))
+    if (!options->given[OPTION_CORE])
         return EXIT_DONE;
     cpu_set_t one;
     CPU_ZERO(&one);
@@ -42,7 +42,7 @@ static enum exit_status exit_status_of(const struct options *options, const stru
         .jobs = tally->jobs, .missed = tally->missed, .deadline_us = options->deadline_us};
     if (tally->timed_out)
         ending.status = LK_TIMED_OUT;
-    else if (tally->missed && options->given & OPTION(DEADLINE))
+    else if (tally->missed && options->given[OPTION_DEADLINE])
         ending.status = LK_LATE;
     return ending_exit_status(&ending);
 }
@@ -74,15 +74,15 @@ static enum exit_status set_scene_and_measure(struct session *session, struct jo
     struct neighbours *neighbours = NULL;
     cpu_set_t other_cores;
     enum exit_status status = pin(options, &other_cores);
-    if (!status && options->given & OPTION(LOAD))
+    if (!status && options->given[OPTION_LOAD])
         status = neighbours_start(session, &other_cores, &neighbours);
     if (!status)
-        status = (options->given & OPTION(FIT) ? fit_search : measure_once)(session, job, neighbours);
+        status = (options->given[OPTION_FIT] ? fit_search : measure_once)(session, job, neighbours);
     return neighbours_stop(neighbours, status);
 }
 
 enum exit_status command_latency(struct session *session)
 {
-    enum exit_status status = session->options.given & OPTION(FIT) ? fit_reserve(session) : EXIT_DONE;
+    enum exit_status status = session->options.given[OPTION_FIT] ? fit_reserve(session) : EXIT_DONE;
     return status ? status : job_with(session, true, set_scene_and_measure);
 }

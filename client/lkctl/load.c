@@ -39,7 +39,7 @@ static enum exit_status read_array(const struct options *options, const char *so
 {
     struct format_error error;
     struct grid grid;
-    if (!(options->given & OPTION(AS))) {
+    if (!options->given[OPTION_AS]) {
         if (array_load(source, array, &error))
             return EXIT_DONE;
         return FAIL_WITH(EXIT_USAGE, "%s%s", error.text,
@@ -71,22 +71,22 @@ static enum exit_status load_array(const struct session *session, const char *so
 static const struct loader {
     enum exit_status (*load)(const struct session *session, const char *source, union object *object,
                              json_t *facts);
-    option_set refused;
+    option_list refused;
     const char *command;
 } loaders[] = {
-    [CONTENT_MATRIX] = {load_matrix, OPTION(UNDIRECTED), "load --as matrix"},
-    [CONTENT_GRAPH] = {load_graph, OPTION(PRECISION) | OPTION(FORMAT), "load --as graph"},
-    [CONTENT_ARRAY] = {load_array, OPTION(UNDIRECTED) | OPTION(FORMAT), "load --as array"},
+    [CONTENT_MATRIX] = {load_matrix, OPTIONS(OPTION_UNDIRECTED), "load --as matrix"},
+    [CONTENT_GRAPH] = {load_graph, OPTIONS(OPTION_PRECISION, OPTION_FORMAT), "load --as graph"},
+    [CONTENT_ARRAY] = {load_array, OPTIONS(OPTION_UNDIRECTED, OPTION_FORMAT), "load --as array"},
 };
 
 /* An option that only one type takes says more than the file's name. */
 static enum content content_of(const struct options *options, const char *source)
 {
-    if (options->given & OPTION(AS))
+    if (options->given[OPTION_AS])
         return options->as;
-    if (options->given & OPTION(UNDIRECTED))
+    if (options->given[OPTION_UNDIRECTED])
         return CONTENT_GRAPH;
-    return options->given & OPTION(FORMAT) ? CONTENT_MATRIX : source_content(source);
+    return options->given[OPTION_FORMAT] ? CONTENT_MATRIX : source_content(source);
 }
 
 enum exit_status check_load(struct session *session)
@@ -95,7 +95,7 @@ enum exit_status check_load(struct session *session)
     if (is_loaded(source))
         return FAIL_WITH(EXIT_USAGE, "%s is loaded already: give a file, - or a generator", source);
     const struct loader *loader = &loaders[content_of(&session->options, source)];
-    return options_check(&session->options, ~loader->refused, loader->command);
+    return options_refuse(&session->options, loader->refused, loader->command);
 }
 
 enum exit_status command_load(struct session *session)

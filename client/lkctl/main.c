@@ -7,51 +7,52 @@
 #include "client/lkctl/progress.h"
 #include "config.h"
 
-#define EVERYWHERE (OPTION(JSON) | OPTION(SOCKET))
-#define POLICY \
-    (OPTION(PARTITION) | OPTION(PRIORITY) | OPTION(DEADLINE) | OPTION(REFUSE_LATE) | OPTION(TIME_LIMIT))
-#define ANY_KIND (POLICY | OPTION(PRECISION))
-#define SIZE (OPTION(SMS) | OPTION(WORKERS))
-#define ISOLATION (OPTION(GUARD) | OPTION(LEND))
-#define MEASURING (OPTION(PERIOD) | OPTION(DURATION) | OPTION(CORE) | OPTION(LOAD) | OPTION(FIT))
+#define POLICY OPTION_PARTITION, OPTION_PRIORITY, OPTION_DEADLINE, OPTION_REFUSE_LATE, OPTION_TIME_LIMIT
+#define ANY_KIND POLICY, OPTION_PRECISION
+#define SIZE OPTION_SMS, OPTION_WORKERS
+#define ISOLATION OPTION_GUARD, OPTION_LEND
+#define MEASURING OPTION_PERIOD, OPTION_DURATION, OPTION_CORE, OPTION_LOAD, OPTION_FIT
 
 static const struct command {
     struct syntax syntax;
     enum exit_status (*run)(struct session *session);
     enum exit_status (*check)(struct session *session); /* before connecting; may be NULL */
-    option_set kind_options; /* which of a job kind's options it accepts; none if it takes no kind */
+    bool takes_kind;
+    option_list refused; /* of the kind's options */
     const struct job_kind *default_kind;
 } commands[] = {
-    {{"status", "", 0, 0, "The daemon, its device and its partitions"}, .run = command_status},
-    {{"kinds", "", 0, 0, "The daemon's job kinds and their arguments"}, .run = command_kinds},
-    {{"partition list", "", 0, 0, "The partitions and their workers"}, .run = command_partition_list},
-    {{"partition create", "NAME", 1, SIZE | ISOLATION | OPTION(MAY_IDLE),
+    {{"status", "", 0, NULL, "The daemon, its device and its partitions"}, .run = command_status},
+    {{"kinds", "", 0, NULL, "The daemon's job kinds and their arguments"}, .run = command_kinds},
+    {{"partition list", "", 0, NULL, "The partitions and their workers"}, .run = command_partition_list},
+    {{"partition create", "NAME", 1, OPTIONS(SIZE, ISOLATION, OPTION_MAY_IDLE),
       "Reserve --sms N or --workers LIST"},
      .run = command_partition_create,
      .check = check_partition_size},
-    {{"partition resize", "NAME", 1, SIZE, "Change it to --sms N or --workers LIST"},
+    {{"partition resize", "NAME", 1, OPTIONS(SIZE), "Change it to --sms N or --workers LIST"},
      .run = command_partition_resize,
      .check = check_partition_size},
-    {{"partition delete", "NAME", 1, 0, "Return its SMs to shared"}, .run = command_partition_delete},
-    {{"load", "NAME FILE", 2, OPTION(AS) | OPTION(PRECISION) | OPTION(FORMAT) | OPTION(UNDIRECTED),
+    {{"partition delete", "NAME", 1, NULL, "Return its SMs to shared"}, .run = command_partition_delete},
+    {{"load", "NAME FILE", 2, OPTIONS(OPTION_AS, OPTION_PRECISION, OPTION_FORMAT, OPTION_UNDIRECTED),
       "Keep a matrix, a graph or an array, as @NAME"},
      .run = command_load,
      .check = check_load},
-    {{"objects", "", 0, 0, "What is loaded"}, .run = command_objects},
-    {{"drop", "NAME", 1, 0, "Free a loaded object"}, .run = command_drop},
-    {{"submit", "KIND ARG...", 0, ANY_KIND | OPTION(REPEAT) | OPTION(DETACH), "Run a job"},
+    {{"objects", "", 0, NULL, "What is loaded"}, .run = command_objects},
+    {{"drop", "NAME", 1, NULL, "Free a loaded object"}, .run = command_drop},
+    {{"submit", "KIND ARG...", 0, OPTIONS(ANY_KIND, OPTION_REPEAT, OPTION_DETACH), "Run a job"},
      .run = command_submit,
      .check = check_submit,
-     .kind_options = ~(option_set)0},
-    {{"jobs", "", 0, 0, "Your outstanding and detached jobs"}, .run = command_jobs},
-    {{"wait", "ID", 1, OPTION(OUTPUT), "Collect a detached job"},
+     .takes_kind = true},
+    {{"jobs", "", 0, NULL, "Your outstanding and detached jobs"}, .run = command_jobs},
+    {{"wait", "ID", 1, OPTIONS(OPTION_OUTPUT), "Collect a detached job"},
      .run = command_wait,
      .check = session_take_id},
-    {{"cancel", "ID", 1, 0, "Stop a job"}, .run = command_cancel, .check = session_take_id},
-    {{"latency", "[KIND ARG...]", 0, ANY_KIND | MEASURING | ISOLATION, "Time many jobs, noop by default"},
+    {{"cancel", "ID", 1, NULL, "Stop a job"}, .run = command_cancel, .check = session_take_id},
+    {{"latency", "[KIND ARG...]", 0, OPTIONS(ANY_KIND, MEASURING, ISOLATION),
+      "Time many jobs, noop by default"},
      .run = command_latency,
      .check = check_latency,
-     .kind_options = ~(OPTION(OUTPUT) | OPTION(NAME) | OPTION(PHASES)),
+     .takes_kind = true,
+     .refused = OPTIONS(OPTION_OUTPUT, OPTION_NAME, OPTION_PHASES),
      .default_kind = &job_noop},
 };
 
@@ -139,15 +140,13 @@ static enum exit_status take_arguments(struct session *session, const struct com
                                        struct words words)
 {
     const struct syntax *syntax = &command->syntax;
-    option_set allowed = EVERYWHERE | syntax->options;
     char name[64];
     snprintf(name, sizeof name, "%s", syntax->name);
-    if (command->kind_options) {
+    if (command->takes_kind) {
         session->kind = take_kind(&words, command);
         if (!session->kind)
             return EXIT_USAGE;
         syntax = &session->kind->syntax;
-        allowed |= syntax->options & command->kind_options;
         snprintf(name, sizeof name, "%s %s", command->syntax.name, syntax->name);
     }
     if (words.count != syntax->operand_count)
@@ -155,7 +154,9 @@ static enum exit_status take_arguments(struct session *session, const struct com
                          words.count < syntax->operand_count ? "few" : "many", name,
                          *syntax->operands ? " " : "", syntax->operands);
     session->operands = words.next;
-    enum exit_status status = options_check(&session->options, allowed, name);
+    enum exit_status status = options_refuse(&session->options, command->refused, name);
+    if (!status)
+        status = options_check(&session->options, command->syntax.options, syntax->options, name);
     if (!status && command->check)
         status = command->check(session);
     return status || !session->kind ? status : check_kind(session);
@@ -178,9 +179,9 @@ static enum exit_status run(struct session *session)
 
 static enum exit_status obey(struct session *session)
 {
-    if (session->options.given & OPTION(HELP))
+    if (session->options.given[OPTION_HELP])
         print_help();
-    else if (session->options.given & OPTION(VERSION))
+    else if (session->options.given[OPTION_VERSION])
         puts("lkctl " PACKAGE_VERSION);
     else
         return run(session);

@@ -16,10 +16,10 @@ static enum exit_status open_loaded(const struct session *session, const char *s
         return status;
     *matrix = object.matrix;
     lk_element precision = element_precision(lk_matrix_precision(*matrix));
-    if (options->given & OPTION(PRECISION) && precision != options->precision)
+    if (options->given[OPTION_PRECISION] && precision != options->precision)
         return FAIL_WITH(EXIT_USAGE, "%s was loaded in %s precision: leave out --precision, or load it again",
                          source, precision_name(precision));
-    if (options->given & OPTION(FORMAT) && lk_matrix_format(*matrix) != options->format)
+    if (options->given[OPTION_FORMAT] && lk_matrix_format(*matrix) != options->format)
         return FAIL_WITH(EXIT_USAGE, "%s was loaded in the format %s: leave out --format, or load it again",
                          source, format_names[lk_matrix_format(*matrix)]);
     return EXIT_DONE;

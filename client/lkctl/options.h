@@ -5,11 +5,13 @@
 #include <stdint.h>
 
 #include "client/lkctl/report.h"
-#include "client/lkctl/values.h"
+#include "client/lkctl/value_lists.h"
 
 enum option_id {
     OPTION_JSON,
     OPTION_SOCKET,
+    OPTION_HELP,
+    OPTION_VERSION,
     OPTION_PARTITION,
     OPTION_PRIORITY,
     OPTION_DEADLINE,
@@ -53,27 +55,34 @@ enum option_id {
     OPTION_CORE,
     OPTION_LOAD,
     OPTION_FIT,
-    OPTION_HELP,
-    OPTION_VERSION,
     OPTION_COUNT
 };
 
-typedef uint64_t option_set;
+/* Those before it apply to every command. */
+#define FIRST_PARTICULAR_OPTION OPTION_PARTITION
 
-#define OPTION(name) ((option_set)1 << OPTION_##name)
+/* OPTION_COUNT ends a list, and NULL is an empty one. */
+typedef const enum option_id *option_list;
+
+#define OPTIONS(...) ((const enum option_id[]){__VA_ARGS__, OPTION_COUNT})
+
+bool option_is_in(option_list list, enum option_id id);
+
+/* Without its dashes. */
+const char *option_name(enum option_id id);
 
 /* How a command or a job kind is written. */
 struct syntax {
     const char *name, *operands;
     int operand_count;
-    option_set options;
+    option_list options;
     const char *summary;
 };
 
 enum { MAX_WORDS = 16 };
 
 struct options {
-    option_set given;
+    bool given[OPTION_COUNT];
     const char *words[MAX_WORDS];
     int word_count;
     bool json;
@@ -102,9 +111,12 @@ struct options options_default(void);
 enum exit_status options_parse(int argc, char **argv, struct options *options);
 void options_free(struct options *options);
 
-/* Refuses an option outside `allowed`, as one that `what` does not take, and options that do not go together.
- */
-enum exit_status options_check(const struct options *options, option_set allowed, const char *what);
+/* Refuses an option in neither list, as one that `what` does not take, and those that do not go together. */
+enum exit_status options_check(const struct options *options, option_list of_command, option_list of_kind,
+                               const char *what);
+
+/* Refuses any of the list's, in the same words. */
+enum exit_status options_refuse(const struct options *options, option_list refused, const char *what);
 
 /* Standard input can be read only once. */
 enum exit_status options_check_sources(const struct options *options);

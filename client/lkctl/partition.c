@@ -28,19 +28,19 @@ enum exit_status command_partition_list(struct session *session)
 
 enum exit_status check_partition_size(struct session *session)
 {
-    if (session->options.given & (OPTION(SMS) | OPTION(WORKERS)))
+    if (session->options.given[OPTION_SMS] || session->options.given[OPTION_WORKERS])
         return EXIT_DONE;
     return FAIL_WITH(EXIT_USAGE, "the partition's size is missing: give --sms N or --workers LIST");
 }
 
 static lk_partition wanted(const struct options *options)
 {
-    bool listed = options->given & OPTION(WORKERS);
+    bool listed = options->given[OPTION_WORKERS];
     return (lk_partition){.sms = listed ? options->workers.count : (unsigned)options->sms,
                           .workers = listed ? options->workers.numbers : NULL,
-                          .guard = options->given & OPTION(GUARD),
-                          .lend = options->given & OPTION(LEND),
-                          .may_idle = options->given & OPTION(MAY_IDLE),
+                          .guard = options->given[OPTION_GUARD],
+                          .lend = options->given[OPTION_LEND],
+                          .may_idle = options->given[OPTION_MAY_IDLE],
                           .stay = true};
 }
 

@@ -64,7 +64,7 @@ static enum exit_status finish(const struct session *session, struct job *job,
     return path ? matrix_save(session, job->outputs[B].matrix, path) : EXIT_DONE;
 }
 
-#define PERMUTE_OPTIONS (OPTION(ORDER) | OPTION(NAME) | OPTION(FORMAT) | OPTION(OUTPUT))
+#define PERMUTE_OPTIONS OPTIONS(OPTION_ORDER, OPTION_NAME, OPTION_FORMAT, OPTION_OUTPUT)
 
 const struct job_kind job_permute = {
     {"permute", "MATRIX", 1, PERMUTE_OPTIONS, "B[p[i], p[j]] = A[i, j], with p from --order"},

@@ -53,12 +53,12 @@ static enum exit_status make_buffers(const struct session *session, struct job *
     struct vector times = {LK_I64, .length = lk_solver_times_length(solver)};
     enum exit_status status = vector_create(session, grid, &job->outputs[U].buffer);
     job->start.buffer = job->outputs[U].buffer;
-    if (!status && session->options.given & OPTION(DETACH))
+    if (!status && session->options.given[OPTION_DETACH])
         status = job_copy_start(session, job);
     job->outputs[F].buffer = job->start.copy;
     if (!status && lk_solver_is_singular(solver))
         status = vector_create(session, &means, &job->outputs[MEANS].buffer);
-    if (!status && session->options.given & OPTION(PHASES))
+    if (!status && session->options.given[OPTION_PHASES])
         status = vector_create(session, &times, &job->outputs[TIMES].buffer);
     return status;
 }
@@ -175,13 +175,13 @@ static void print(json_t *summary)
     }
 }
 
-#define PROBLEM_OPTIONS                                                                                  \
-    (OPTION(SHAPE) | OPTION(BATCH) | OPTION(SPACING) | OPTION(SHIFT) | OPTION(BOUNDARY) | OPTION(GRID) | \
-     OPTION(BOUNDARY_VALUES))
-#define SOLVER_OPTIONS (OPTION(METHOD) | OPTION(TUNE) | OPTION(OPTIONS))
+#define PROBLEM_OPTIONS                                                                     \
+    OPTION_SHAPE, OPTION_BATCH, OPTION_SPACING, OPTION_SHIFT, OPTION_BOUNDARY, OPTION_GRID, \
+        OPTION_BOUNDARY_VALUES
+#define SOLVER_OPTIONS OPTION_METHOD, OPTION_TUNE, OPTION_OPTIONS
 
 const struct job_kind job_poisson = {
-    {"poisson", "RHS", 1, PROBLEM_OPTIONS | SOLVER_OPTIONS | OPTION(PHASES) | OPTION(OUTPUT),
+    {"poisson", "RHS", 1, OPTIONS(PROBLEM_OPTIONS, SOLVER_OPTIONS, OPTION_PHASES, OPTION_OUTPUT),
      "Solve (-Laplacian + c) u = f in 2D or 3D"},
     .outputs = {[U] = {"u", CONTENT_ARRAY},
                 [F] = {"f", CONTENT_ARRAY},

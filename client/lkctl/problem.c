@@ -87,8 +87,9 @@ enum exit_status problem_recall(json_t *description, struct problem *problem)
     const char *precision = NULL, *boundary = NULL, *grid = NULL;
     if (json_unpack(description, "{so ss so sF ss ss}", "shape", &sides, "precision", &precision, "spacing",
                     &spacing, "shift", &options.shift, "boundary", &boundary, "grid", &grid) != 0 ||
-        !precision_type.parse(precision, &options.precision) ||
-        !boundary_type.parse(boundary, &options.boundary) || !grid_type.parse(grid, &options.grid))
+        !value_parse(&precision_type, precision, &options.precision) ||
+        !value_parse(&boundary_type, boundary, &options.boundary) ||
+        !value_parse(&grid_type, grid, &options.grid))
         return FAIL_WITH(EXIT_REFUSED,
                          "this lkctl does not know the job's problem: use the one that posed it");
     int axes = options.spacing.count = options.boundary.count;

@@ -71,7 +71,7 @@ json_t *partition_in(json_t *answer, const char *name)
 
 enum exit_status session_take_id(struct session *session)
 {
-    if (id_type.parse(session->operands[0], &session->id))
+    if (value_parse(&id_type, session->operands[0], &session->id))
         return EXIT_DONE;
     return FAIL_WITH(EXIT_USAGE, "ID is %s, not \"%s\"", id_type.expected, session->operands[0]);
 }
@@ -88,7 +88,7 @@ lk_policy session_policy(const struct session *session)
     const struct options *options = &session->options;
     lk_policy policy = lk_with_deadline_us(session_errand_policy(session), options->deadline_us);
     policy = lk_with_time_limit_us(policy, options->time_limit_us);
-    return options->given & OPTION(REFUSE_LATE) ? lk_refusing_late(policy) : policy;
+    return options->given[OPTION_REFUSE_LATE] ? lk_refusing_late(policy) : policy;
 }
 
 enum exit_status session_run_errand(const struct session *session, lk_step step)

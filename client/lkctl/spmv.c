@@ -17,9 +17,9 @@ static enum exit_status check(const struct options *options)
 
 static lk_transpose transpose_of(const struct options *options)
 {
-    if (options->given & OPTION(CONJUGATE))
+    if (options->given[OPTION_CONJUGATE])
         return LK_CONJUGATE_TRANSPOSE;
-    return options->given & OPTION(TRANSPOSE) ? LK_TRANSPOSE : LK_NO_TRANSPOSE;
+    return options->given[OPTION_TRANSPOSE] ? LK_TRANSPOSE : LK_NO_TRANSPOSE;
 }
 
 /* An option that makes the product complex, or NULL. */
@@ -135,9 +135,9 @@ static enum exit_status finish(const struct session *session, struct job *job,
     return status;
 }
 
-#define SPMV_OPTIONS                                                                                \
-    (OPTION(X) | OPTION(Y) | OPTION(ALPHA) | OPTION(BETA) | OPTION(TRANSPOSE) | OPTION(CONJUGATE) | \
-     OPTION(FORMAT) | OPTION(OUTPUT))
+#define SPMV_OPTIONS                                                                           \
+    OPTIONS(OPTION_X, OPTION_Y, OPTION_ALPHA, OPTION_BETA, OPTION_TRANSPOSE, OPTION_CONJUGATE, \
+            OPTION_FORMAT, OPTION_OUTPUT)
 
 const struct job_kind job_spmv = {
     {"spmv", "MATRIX", 1, SPMV_OPTIONS, "y = alpha A x + beta y"},

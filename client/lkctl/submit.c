@@ -71,12 +71,12 @@ static enum exit_status run_detached(struct session *session, struct job *job)
 
 enum exit_status check_submit(struct session *session)
 {
-    if (session->options.given & OPTION(DETACH) && session->options.repeat > UINT32_MAX)
+    if (session->options.given[OPTION_DETACH] && session->options.repeat > UINT32_MAX)
         return FAIL_WITH(EXIT_USAGE, "with --detach, --repeat is at most %" PRIu32, UINT32_MAX);
     return EXIT_DONE;
 }
 
 enum exit_status command_submit(struct session *session)
 {
-    return job_with(session, false, session->options.given & OPTION(DETACH) ? run_detached : run_attached);
+    return job_with(session, false, session->options.given[OPTION_DETACH] ? run_detached : run_attached);
 }

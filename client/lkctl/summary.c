@@ -110,7 +110,7 @@ void summary_add(json_t *summary, const struct options *options, const struct me
     };
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         json_object_set_new(summary, fields[i].key, fields[i].value);
-    if (options->given & OPTION(LOAD))
+    if (options->given[OPTION_LOAD])
         json_object_set_new(summary, "load", load_done(measurement));
 }
 

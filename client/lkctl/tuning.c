@@ -52,7 +52,7 @@ static bool check_version(struct input *input, json_t *object)
 static bool take_choice(struct input *input, const char *key, const char *text, const struct value_type *type,
                         void *field)
 {
-    return type->parse(text, field) ||
+    return value_parse(type, text, field) ||
            INPUT_FAIL(input, "\"%s\" is %s, not \"%.40s\"", key, type->expected, text);
 }
 
