@@ -8,6 +8,15 @@ lkctl_SOURCES = \
 	client/lkctl/drop.c \
 	client/lkctl/ending.c client/lkctl/ending.h \
 	client/lkctl/fit.c client/lkctl/fit.h \
+	client/lkctl/ga/best.c client/lkctl/ga/best.h \
+	client/lkctl/ga/files.c client/lkctl/ga/files.h \
+	client/lkctl/ga/history.c client/lkctl/ga/history.h \
+	client/lkctl/ga/kind.c \
+	client/lkctl/ga/population.c client/lkctl/ga/population.h \
+	client/lkctl/ga/run.c client/lkctl/ga/run.h \
+	client/lkctl/ga/settings.c client/lkctl/ga/settings.h \
+	client/lkctl/ga/start.c client/lkctl/ga/start.h \
+	client/lkctl/ga/values.c client/lkctl/ga/values.h \
 	client/lkctl/graph.c client/lkctl/graph.h \
 	client/lkctl/grid.c client/lkctl/grid.h \
 	client/lkctl/histogram.c client/lkctl/histogram.h \

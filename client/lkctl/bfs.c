@@ -6,8 +6,9 @@
 
 enum { GRAPH, DEPTHS, PARENTS };
 
-static enum exit_status check(const struct options *options)
+static enum exit_status check(const struct session *session)
 {
+    const struct options *options = &session->options;
     if (options->sources.count == 0)
         return FAIL_WITH(EXIT_USAGE, "a search needs a vertex to start from: give --source V");
     return EXIT_DONE;

@@ -18,14 +18,22 @@ bool status_is_ending(lk_status status)
            status == LK_TIMED_OUT;
 }
 
+static enum exit_status follow_up(const struct session *session, struct job *job, const struct ending *ending)
+{
+    const struct job_kind *kind = session->kind;
+    if (kind && kind->finish && status_has_output(ending->status))
+        return kind->finish(session, job, &ending->last);
+    if (kind && kind->salvage && (ending->status == LK_CANCELLED || ending->status == LK_TIMED_OUT))
+        return kind->salvage(session, job);
+    return EXIT_DONE;
+}
+
 enum exit_status ending_report(const struct session *session, struct job *job, json_t *description,
                                const struct ending *ending)
 {
-    if (session->kind && session->kind->finish && status_has_output(ending->status)) {
-        enum exit_status status = session->kind->finish(session, job, &ending->last);
-        if (status)
-            return status;
-    }
+    enum exit_status status = follow_up(session, job, ending);
+    if (status)
+        return status;
     json_t *summary = json_copy(description);
     json_object_update_new(summary,
                            json_pack("{ss sI sI sf sf sf sO}", "status", lk_status_name(ending->status),
@@ -33,7 +41,8 @@ enum exit_status ending_report(const struct session *session, struct job *job, j
                                      "queue_us", ending->queue_us, "run_us", ending->run_us, "total_us",
                                      ending->total_us, "result", job->result));
     bool has_table = session->kind && session->kind->print;
-    return report(summary, session->options.json, has_table ? session->kind->print : report_fields);
+    status = report(summary, session->options.json, has_table ? session->kind->print : report_fields);
+    return status ? status : job->saving;
 }
 
 enum exit_status ending_exit_status(const struct ending *ending)

@@ -18,7 +18,7 @@ bool status_is_ending(lk_status status);
 bool status_has_output(lk_status status);
 bool status_is_miss(lk_status status);
 
-/* Writes -o if the output is valid, and then prints the report, which starts as `description`. */
+/* Writes -o if there is an output, and then prints the report, which starts as `description`. */
 enum exit_status ending_report(const struct session *session, struct job *job, json_t *description,
                                const struct ending *ending);
 

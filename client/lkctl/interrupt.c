@@ -30,3 +30,15 @@ bool interrupted(void)
 {
     return atomic_load_explicit(&first_ns, memory_order_relaxed) != 0;
 }
+
+lk_status interruptible_run(lk_client *client, lk_plan *plan, lk_completion *completion)
+{
+    lk_job job = 0;
+    lk_status status = lk_submit(plan, &job);
+    if (status != LK_OK)
+        return status;
+    while ((status = lk_wait(client, job, INTERRUPT_CHECK_US, completion)) == LK_PENDING)
+        if (interrupted() && (status = lk_cancel(client, job)) != LK_OK)
+            break;
+    return status;
+}

@@ -2,7 +2,7 @@
 #ifndef LKCTL_INTERRUPT_H
 #define LKCTL_INTERRUPT_H
 
-#include <stdbool.h>
+#include "lk.h"
 
 /* The longest that a wait goes without asking interrupted(): shorter stops sooner, and wakes more often. */
 enum { INTERRUPT_CHECK_US = 100000 };
@@ -11,5 +11,8 @@ enum { INTERRUPT_CHECK_US = 100000 };
 void interrupt_catch(void);
 
 bool interrupted(void);
+
+/* As lk_run(), but an interrupt cancels a job that does not come back. */
+lk_status interruptible_run(lk_client *client, lk_plan *plan, lk_completion *completion);
 
 #endif

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct job_kind *const job_kinds[] = {&job_spmv, &job_permute, &job_bfs, &job_poisson, &job_noop, NULL};
+const struct job_kind *const job_kinds[] = {&job_spmv, &job_permute, &job_bfs, &job_poisson,
+                                            &job_ga,   &job_noop,    NULL};
 
 const struct job_kind *job_kind_named(const char *name)
 {
@@ -37,6 +38,8 @@ void job_free(struct job *job)
 {
     json_decref(job->result);
     free(job->start.elements);
+    if (job->state)
+        job->free_state(job->state);
 }
 
 static enum exit_status write_start(const struct session *session, const struct job *job, lk_buffer *buffer)

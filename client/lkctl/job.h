@@ -19,6 +19,9 @@ struct job {
         lk_buffer *copy; /* of the elements, if job_copy_start() has made one */
         lk_plan *rewind; /* from that copy, for a buffer on the device */
     } start;
+    void *state; /* the kind's own, from `prepare` */
+    void (*free_state)(void *state);
+    enum exit_status saving; /* a `finish` that lost a file sets this, if the report is still worth having */
 };
 
 /* Only `syntax` and `prepare` are required. */
@@ -30,22 +33,29 @@ struct job_kind {
         enum content content;
     } outputs[MAX_OUTPUTS];
     /* Checks of the command line that need no daemon. */
-    enum exit_status (*check)(const struct options *options);
+    enum exit_status (*check)(const struct session *session);
+    /* Those of `wait`'s, once the job's `result` is known. A kind without this has only -o there. */
+    enum exit_status (*check_wait)(const struct session *session, const struct job *job);
     /* Whether -o can be expected to succeed. A kind without this writes no file. */
     bool (*check_path)(const char *path, struct format_error *error);
-    /* Uploads the inputs and calls job_plan(). */
+    /* Uploads the inputs and calls job_plan(), unless `run` will make its own plans. */
     enum exit_status (*prepare)(const struct session *session, struct job *job);
+    /* Stands in for lk_run() in `submit`, and puts its outcome in *outcome. */
+    enum exit_status (*run)(const struct session *session, struct job *job, lk_status *outcome,
+                            lk_completion *completion);
     /*
      * Follows a job whose output is valid: adds to the result, and writes -o. After --detach another lkctl
      * calls it, with only the job's `result` and `outputs`, and none of the kind's other options.
      */
     enum exit_status (*finish)(const struct session *session, struct job *job,
                                const lk_completion *completion);
+    /* The same for a job that was cancelled or timed out, if that leaves something of worth. */
+    enum exit_status (*salvage)(const struct session *session, struct job *job);
     /* The report for people, where report_fields() will not do. */
     void (*print)(json_t *summary);
 };
 
-extern const struct job_kind job_bfs, job_noop, job_permute, job_poisson, job_spmv;
+extern const struct job_kind job_bfs, job_ga, job_noop, job_permute, job_poisson, job_spmv;
 
 /* NULL ends it. */
 extern const struct job_kind *const job_kinds[];

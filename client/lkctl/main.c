@@ -43,7 +43,7 @@ static const struct command {
      .check = check_submit,
      .takes_kind = true},
     {{"jobs", "", 0, NULL, "Your outstanding and detached jobs"}, .run = command_jobs},
-    {{"wait", "ID", 1, OPTIONS(OPTION_OUTPUT), "Collect a detached job"},
+    {{"wait", "ID", 1, OPTIONS(OPTION_OUTPUT, OPTION_CHECKPOINT, OPTION_HISTORY), "Collect a detached job"},
      .run = command_wait,
      .check = session_take_id},
     {{"cancel", "ID", 1, NULL, "Stop a job"}, .run = command_cancel, .check = session_take_id},
@@ -52,7 +52,8 @@ static const struct command {
      .run = command_latency,
      .check = check_latency,
      .takes_kind = true,
-     .refused = OPTIONS(OPTION_OUTPUT, OPTION_NAME, OPTION_PHASES),
+     .refused = OPTIONS(OPTION_OUTPUT, OPTION_NAME, OPTION_PHASES, OPTION_CHECKPOINT, OPTION_HISTORY,
+                        OPTION_TARGET, OPTION_STALL),
      .default_kind = &job_noop},
 };
 
@@ -77,7 +78,8 @@ static void print_help(void)
     puts("\nAn input is a file (perhaps gzipped), - for standard input, a loaded @NAME, or\n"
          "generated: grid:64x64, grid:16x16x16, fem:8x8x8, road:64x64, kronecker:16,\n"
          "random:1000, dense:100x200. As an RHS, grid:64x64 is all ones, and random:63x63\n"
-         "is noise. With -o FILE.png, poisson draws u.\n\n"
+         "is noise. As a TSPFILE, cities:100 is random cities. With -o FILE.png, poisson\n"
+         "draws u, and ga the tour.\n\n"
          "Exit status: 0 done; 1 the daemon refused or the job failed; 2 wrong usage or a\n"
          "bad file; 3 no daemon; 4 deadline missed.");
 }
@@ -132,7 +134,7 @@ static enum exit_status check_kind(const struct session *session)
 {
     enum exit_status status = options_check_sources(&session->options);
     if (!status && session->kind->check)
-        status = session->kind->check(&session->options);
+        status = session->kind->check(session);
     return status ? status : job_check_output(session);
 }
 
@@ -149,7 +151,8 @@ static enum exit_status take_arguments(struct session *session, const struct com
         syntax = &session->kind->syntax;
         snprintf(name, sizeof name, "%s %s", command->syntax.name, syntax->name);
     }
-    if (words.count != syntax->operand_count)
+    bool left_out = words.count == 0 && *syntax->operands == '[';
+    if (words.count != syntax->operand_count && !left_out)
         return FAIL_WITH(EXIT_USAGE, "too %s arguments: use `lkctl %s%s%s`",
                          words.count < syntax->operand_count ? "few" : "many", name,
                          *syntax->operands ? " " : "", syntax->operands);

@@ -54,20 +54,6 @@ static void wait_until(int64_t due)
     }
 }
 
-/* As lk_run(), but an interrupt cancels a job that does not come back. */
-static lk_status run(const struct loop *loop, lk_completion *completion)
-{
-    lk_client *client = loop->session->client;
-    lk_job job = 0;
-    lk_status status = lk_submit(loop->job->plan, &job);
-    if (status != LK_OK)
-        return status;
-    while ((status = lk_wait(client, job, INTERRUPT_CHECK_US, completion)) == LK_PENDING)
-        if (interrupted() && (status = lk_cancel(client, job)) != LK_OK)
-            break;
-    return status;
-}
-
 /* A job counts from when it was due, not from when it could be sent, so a stall shows in every job that it
  * delayed. */
 static enum exit_status time_job(struct loop *loop)
@@ -81,7 +67,7 @@ static enum exit_status time_job(struct loop *loop)
 
     lk_completion completion = {0};
     int64_t sent = loop->period_ns ? now_ns() : due;
-    lk_status outcome = run(loop, &completion);
+    lk_status outcome = interruptible_run(loop->session->client, loop->job->plan, &completion);
     int64_t seen = now_ns();
     if (!status_is_ending(outcome))
         return session_check(loop->session, outcome, NULL);
@@ -130,7 +116,7 @@ static enum exit_status explain_cancel(const struct session *session)
 /* The first job pays for cold caches, page faults and idle workers, and is not counted. */
 static enum exit_status warm_up(const struct loop *loop)
 {
-    lk_status outcome = run(loop, NULL);
+    lk_status outcome = interruptible_run(loop->session->client, loop->job->plan, NULL);
     if (outcome == LK_CANCELLED && !interrupted())
         return explain_cancel(loop->session);
     return status_is_ending(outcome) ? EXIT_DONE : session_check(loop->session, outcome, NULL);

@@ -24,6 +24,7 @@
 ADAPT(buffer)
 ADAPT(matrix)
 ADAPT(graph)
+ADAPT(population)
 
 static const struct type {
     const char *name, *noun; /* the daemon's word, and that of a message */
@@ -35,6 +36,8 @@ static const struct type {
     [CONTENT_MATRIX] = {"matrix", "a matrix", open_matrix, detached_matrix, argument_matrix, keep_matrix},
     [CONTENT_GRAPH] = {"graph", "a graph", open_graph, detached_graph, argument_graph, keep_graph},
     [CONTENT_ARRAY] = {"buffer", "an array", open_buffer, detached_buffer, argument_buffer, keep_buffer},
+    [CONTENT_POPULATION] = {"population", "a population", open_population, detached_population,
+                            argument_population, keep_population},
 };
 
 bool is_loaded(const char *source)

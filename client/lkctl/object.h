@@ -1,14 +1,18 @@
-/* Arrays, matrices and graphs in the daemon, where it does not matter which of them an object is. */
+/* Objects in the daemon, where it does not matter of which type one is. */
 #ifndef LKCTL_OBJECT_H
 #define LKCTL_OBJECT_H
 
 #include "client/lkctl/session.h"
+
+/* No file loads as one, so enum content lacks it. */
+#define CONTENT_POPULATION ((enum content)(CONTENT_ARRAY + 1))
 
 /* An enum content says which member counts. */
 union object {
     lk_buffer *buffer;
     lk_matrix *matrix;
     lk_graph *graph;
+    lk_population *population;
 };
 
 /* Whether the source is "@NAME". */

@@ -9,6 +9,8 @@
 
 #define DEFAULT_DURATION_US 1e6
 
+enum { DEFAULT_POPULATION = 256, DEFAULT_GENERATIONS = 1000 };
+
 /* argp takes a key that is no character as an option without a short form. */
 enum { FIRST_LONG_KEY = 256 };
 
@@ -86,7 +88,9 @@ struct options options_default(void)
                             .repeat = 1,
                             .precision = LK_F64,
                             .spacing = {1, {1}},
-                            .boundary.count = 1};
+                            .boundary.count = 1,
+                            .ga.size = DEFAULT_POPULATION,
+                            .generations = DEFAULT_GENERATIONS};
 }
 
 enum exit_status options_parse(int argc, char **argv, struct options *options)

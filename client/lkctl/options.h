@@ -44,6 +44,35 @@ enum option_id {
     OPTION_TUNE,
     OPTION_OPTIONS,
     OPTION_PHASES,
+    OPTION_PROBLEM,
+    OPTION_GENES,
+    OPTION_GENOME,
+    OPTION_BOUNDS,
+    OPTION_MINIMISE,
+    OPTION_MAXIMISE,
+    OPTION_POPULATION,
+    OPTION_SEED,
+    OPTION_START,
+    OPTION_GENERATIONS,
+    OPTION_TARGET,
+    OPTION_STALL,
+    OPTION_BUDGET,
+    OPTION_CHECKPOINT,
+    OPTION_RESUME,
+    OPTION_HISTORY,
+    OPTION_TOURNAMENT,
+    OPTION_ELITES,
+    OPTION_CROSSOVER,
+    OPTION_CROSSOVER_RATE,
+    OPTION_CROSSOVER_ETA,
+    OPTION_MUTATION,
+    OPTION_MUTATION_RATE,
+    OPTION_MUTATION_ETA,
+    OPTION_SIGMA,
+    OPTION_ISLANDS,
+    OPTION_MIGRANTS,
+    OPTION_MIGRATION_INTERVAL,
+    OPTION_LOCAL_SEARCH,
     OPTION_AS,
     OPTION_SMS,
     OPTION_WORKERS,
@@ -74,7 +103,7 @@ const char *option_name(enum option_id id);
 /* How a command or a job kind is written. */
 struct syntax {
     const char *name, *operands;
-    int operand_count;
+    int operand_count; /* a lone one may be left out if `operands` has it in brackets */
     option_list options;
     const char *summary;
 };
@@ -103,6 +132,10 @@ struct options {
     lk_grid grid;
     lk_method method;
     const char *boundary_values, *tune, *tuned; /* the last is --options */
+    lk_ga_problem ga;                           /* without the goal, the precision and the bounds */
+    const char *bounds, *start, *checkpoint, *resume, *history;
+    int64_t generations, stall;
+    double target, budget_us;
 };
 
 struct options options_default(void);

@@ -6,8 +6,9 @@
 
 enum { B };
 
-static enum exit_status check(const struct options *options)
+static enum exit_status check(const struct session *session)
 {
+    const struct options *options = &session->options;
     if (!options->order)
         return FAIL_WITH(EXIT_USAGE, "the new number of each row is missing: give --order VECTOR");
     return EXIT_DONE;

@@ -12,8 +12,9 @@
 /* F is a copy of what U started as, for the lkctl that collects a detached job. */
 enum { U, F, WALLS, MEANS, TIMES };
 
-static enum exit_status check(const struct options *options)
+static enum exit_status check(const struct session *session)
 {
+    const struct options *options = &session->options;
     double shift = options->shift;
     if (options->precision == LK_F32 && convert_check_single(&(struct array){1, &shift, false}, "--shift"))
         return EXIT_USAGE;

@@ -1,5 +1,6 @@
 #include "client/lkctl/progress.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +28,7 @@ enum { SIGNAL_COUNT = sizeof fatal_signals / sizeof *fatal_signals };
 
 static struct {
     uint64_t due_ns; /* when to draw next; 0 between files */
-    bool shown;
+    bool enabled, shown;
     struct sigaction actions[SIGNAL_COUNT]; /* from before it was shown */
 } bar;
 
@@ -47,31 +48,15 @@ static void show(void)
     bar.shown = true;
 }
 
-static void hide(void)
+void progress_hide(void)
 {
+    if (!bar.shown)
+        return;
     fputs(ERASE, stderr);
     fflush(stderr);
     for (int i = 0; i < SIGNAL_COUNT; i++)
         sigaction(fatal_signals[i], &bar.actions[i], NULL);
     bar.shown = false;
-}
-
-static void draw(const char *name, uint64_t done, uint64_t size)
-{
-    fputs(ERASE WRAP_OFF, stderr);
-    if (size) {
-        double part = done < size ? (double)done / (double)size : 1;
-        putc('[', stderr);
-        for (int i = 0; i < BAR_WIDTH; i++)
-            putc(i < (int)(part * BAR_WIDTH) ? '#' : ' ', stderr);
-        fprintf(stderr, "] %3d%% of %.1f MB  ", (int)(part * 100), (double)size / 1e6);
-    } else {
-        fprintf(stderr, "%.1f MB  ", (double)done / 1e6);
-    }
-    const char *slash = strrchr(name, '/');
-    report_text(stderr, slash ? slash + 1 : name);
-    fputs(WRAP_ON, stderr);
-    fflush(stderr);
 }
 
 /* From there the bar would draw over whatever the user is doing meanwhile. */
@@ -81,19 +66,47 @@ static bool in_background(void)
     return foreground > 0 && foreground != getpgrp();
 }
 
+static void draw_part(double part)
+{
+    putc('[', stderr);
+    for (int i = 0; i < BAR_WIDTH; i++)
+        putc(i < (int)(part * BAR_WIDTH) ? '#' : ' ', stderr);
+    fprintf(stderr, "] %3d%% ", (int)(part * 100));
+}
+
+void progress_draw(double part, const char *text)
+{
+    if (!bar.enabled || in_background())
+        return;
+    if (!bar.shown)
+        show();
+    fputs(ERASE WRAP_OFF, stderr);
+    if (part >= 0)
+        draw_part(part < 1 ? part : 1);
+    report_text(stderr, text);
+    fputs(WRAP_ON, stderr);
+    fflush(stderr);
+}
+
+static void draw_file(const char *name, uint64_t done, uint64_t size)
+{
+    char text[NAME_MAX + 64];
+    const char *slash = strrchr(name, '/');
+    snprintf(text, sizeof text, "%s%.1f MB  %s", size ? "of " : "", (double)(size ? size : done) / 1e6,
+             slash ? slash + 1 : name);
+    progress_draw(size ? (double)done / (double)size : -1, text);
+}
+
 static void watch(const char *name, uint64_t done, uint64_t size, bool finished)
 {
     uint64_t now = clock_ns();
     if (finished) {
-        if (bar.shown)
-            hide();
+        progress_hide();
         bar.due_ns = 0;
     } else if (!bar.due_ns) {
         bar.due_ns = now + QUIET_NS;
-    } else if (now >= bar.due_ns && !in_background()) {
-        if (!bar.shown)
-            show();
-        draw(name, done, size);
+    } else if (now >= bar.due_ns) {
+        draw_file(name, done, size);
         bar.due_ns = now + REDRAW_NS;
     }
 }
@@ -101,6 +114,12 @@ static void watch(const char *name, uint64_t done, uint64_t size, bool finished)
 void progress_enable(void)
 {
     const char *terminal = getenv("TERM");
-    if (isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0))
+    bar.enabled = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+    if (bar.enabled)
         formats_watch(watch);
+}
+
+bool progress_is_enabled(void)
+{
+    return bar.enabled;
 }

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/lkctl/progress.h"
+
 enum { MAX_COLUMNS = 12, COLUMN_GAP = 2, FIELD_WIDTH = 14, MAX_ERROR_BYTES = 1024 };
 
 /* Valid UTF-8 passes but for its control characters. In anything else, each byte outside ASCII is suspect. */
@@ -32,6 +34,7 @@ void report_error(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    progress_hide();
     fputs("lkctl: ", stderr);
     report_text(stderr, text);
     putc('\n', stderr);

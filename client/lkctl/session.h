@@ -7,7 +7,8 @@
 
 struct session {
     struct options options;
-    const char *const *operands; /* the words after the command, and after the kind if it takes one */
+    const char *const
+        *operands; /* the words after the command, and after the kind if it takes one; NULL ends them */
     const struct job_kind *kind;
     int64_t id;        /* of the job that the operand names */
     lk_client *client; /* owns every object and plan, so commands free none */

@@ -8,8 +8,9 @@
 
 enum { Y };
 
-static enum exit_status check(const struct options *options)
+static enum exit_status check(const struct session *session)
 {
+    const struct options *options = &session->options;
     if ((options->beta.real != 0 || options->beta.imag != 0) && !options->y)
         return FAIL_WITH(EXIT_USAGE, "--beta has nothing to multiply: give --y VECTOR too");
     return EXIT_DONE;

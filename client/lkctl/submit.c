@@ -5,20 +5,29 @@
 #include "client/lkctl/detached.h"
 #include "client/lkctl/ending.h"
 #include "client/lkctl/histogram.h"
+#include "client/lkctl/interrupt.h"
+
+static enum exit_status run_once(const struct session *session, struct job *job, lk_status *outcome,
+                                 lk_completion *completion)
+{
+    if (session->kind->run)
+        return session->kind->run(session, job, outcome, completion);
+    *outcome = lk_run(job->plan, completion);
+    return status_is_ending(*outcome) ? EXIT_DONE : session_check(session, *outcome, NULL);
+}
 
 /* Stops after a job that leaves no valid output. The times are medians. */
-static enum exit_status run_repeatedly(const struct session *session, const struct job *job,
-                                       struct ending *ending)
+static enum exit_status run_repeatedly(const struct session *session, struct job *job, struct ending *ending)
 {
     static struct histogram queue, run, total;
-    while (ending->jobs < session->options.repeat && status_has_output(ending->status)) {
+    while (ending->jobs < session->options.repeat && status_has_output(ending->status) && !interrupted()) {
         enum exit_status status = ending->jobs > 0 ? job_rewind(session, job) : EXIT_DONE;
+        lk_completion completion = {0};
+        lk_status outcome = LK_OK;
+        if (!status)
+            status = run_once(session, job, &outcome, &completion);
         if (status)
             return status;
-        lk_completion completion = {0};
-        lk_status outcome = lk_run(job->plan, &completion);
-        if (!status_is_ending(outcome))
-            return session_check(session, outcome, NULL);
         histogram_add(&queue, llround(completion.queue_us * 1e3));
         histogram_add(&run, llround(completion.run_us * 1e3));
         histogram_add(&total, llround(completion.total_us * 1e3));

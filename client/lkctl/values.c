@@ -57,12 +57,22 @@ static bool parse_time(const char *text, void *field)
     return duration_parse(text, field);
 }
 
-static bool parse_integer(const char *text, int64_t least, int64_t most, int64_t *value)
+static bool parse_integer(const struct value_type *type, const char *text, int64_t *value)
 {
     char *end = NULL;
     errno = 0;
-    *value = strtoll(text, &end, 10);
-    return end > text && *end == '\0' && errno == 0 && *value >= least && *value <= most;
+    int64_t number = strtoll(text, &end, 10);
+    *value = number == 0 && type->zero_is_none ? LK_NONE : number;
+    return end > text && *end == '\0' && errno == 0 && number >= type->integers.least &&
+           number <= type->integers.most;
+}
+
+static bool parse_real(const struct value_type *type, const char *text, double *value)
+{
+    double number = 0;
+    bool taken = value_take_real(&text, &number);
+    *value = number == 0 && type->zero_is_none ? LK_NONE : number;
+    return taken && *text == '\0' && number >= type->reals.least && number <= type->reals.most;
 }
 
 const char *precision_name(lk_element precision)
@@ -98,11 +108,7 @@ bool value_parse(const struct value_type *type, const char *text, void *field)
         return type->parse(text, field);
     if (type->names)
         return value_take_choice(&text, "", type->names, field);
-    if (type->integers.most)
-        return parse_integer(text, type->integers.least, type->integers.most, field);
-    double *real = field;
-    return value_take_real(&text, real) && *text == '\0' && *real >= type->reals.least &&
-           *real <= type->reals.most;
+    return type->integers.most ? parse_integer(type, text, field) : parse_real(type, text, field);
 }
 
 const struct value_type text_type = {"a name", .parse = parse_text};

@@ -17,7 +17,8 @@ struct value_type {
     } integers; /* for an int64_t, unless `most` is 0 */
     struct {
         double least, most;
-    } reals; /* for a double */
+    } reals;           /* for a double */
+    bool zero_is_none; /* 0 is stored as LK_NONE, for a field in which liblk takes 0 as its default */
 };
 
 bool value_parse(const struct value_type *type, const char *text, void *field);

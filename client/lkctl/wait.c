@@ -34,6 +34,11 @@ static enum exit_status restore(struct session *session, struct job *job)
     if (session->options.output && !(session->kind && session->kind->check_path))
         return FAIL_WITH(EXIT_USAGE, "job %lld has no output that lkctl can write: leave out -o",
                          (long long)session->id);
+    if (session->kind && session->kind->check_wait)
+        return session->kind->check_wait(session, job);
+    if (session->options.checkpoint || session->options.history)
+        return FAIL_WITH(EXIT_USAGE, "job %lld is not one of `submit ga`: leave out --%s",
+                         (long long)session->id, session->options.checkpoint ? "checkpoint" : "history");
     return job_check_output(session);
 }
 
