@@ -5,6 +5,12 @@ libkernels_a_SOURCES = \
 	kernels/copy/plan.c kernels/copy/plan.h kernels/copy/step.h \
 	kernels/dot/plan.c kernels/dot/step.h kernels/dot/tile.c kernels/dot/tile.h \
 	kernels/fill/plan.c kernels/fill/plan.h kernels/fill/step.h \
+	kernels/ga/bounds.c kernels/ga/chance.h kernels/ga/distances.c kernels/ga/elect.h kernels/ga/founders.c \
+	kernels/ga/genes.h kernels/ga/layout.h kernels/ga/maths.h kernels/ga/mating.h kernels/ga/moves.h \
+	kernels/ga/order.h kernels/ga/past.c kernels/ga/phases.h kernels/ga/plan.c kernels/ga/population.c \
+	kernels/ga/population.h kernels/ga/search.h kernels/ga/settings.c kernels/ga/step.h kernels/ga/survey.h \
+	kernels/ga/tile.c kernels/ga/tile.h kernels/ga/tile_f32.c kernels/ga/tile_f64.c kernels/ga/transfer.h \
+	kernels/ga/typed/brood.h kernels/ga/typed/fitness.h kernels/ga/typed/operators.h \
 	kernels/graph/adjacency.h kernels/graph/graph.c kernels/graph/graph.h kernels/graph/lists.c \
 	kernels/graph/lists.h kernels/graph/place.c kernels/graph/place.h kernels/graph/vertex_ids.c \
 	kernels/graph/vertex_ids.h \
@@ -32,12 +38,12 @@ libkernels_a_SOURCES = \
 	kernels/worker/board.h kernels/worker/crew.c kernels/worker/crew.h kernels/worker/kind.h \
 	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
 	kernels/worker/divisor.h kernels/worker/sequencer.h kernels/worker/step.h kernels/worker/team.h \
-	kernels/worker/share.h kernels/worker/traits.h kernels/worker/turn.h
+	kernels/worker/gang.h kernels/worker/share.h kernels/worker/traits.h kernels/worker/turn.h
 
 EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
 	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh \
 	kernels/bfs/queue.cuh kernels/bfs/thin.cuh kernels/bfs/tile.cuh kernels/bfs/wide.cuh \
-	kernels/poisson/tensor.cuh kernels/poisson/tile.cuh \
+	kernels/ga/tile.cuh kernels/poisson/tensor.cuh kernels/poisson/tile.cuh \
 	kernels/spmv/batch.cuh kernels/spmv/dense.cuh kernels/spmv/product.cuh kernels/spmv/runs.cuh \
 	kernels/spmv/scalar.cuh kernels/spmv/sliced.cuh kernels/spmv/tile.cuh kernels/values/tile.cuh
 

@@ -6,6 +6,7 @@
 #include "kernels/copy/tile.cuh"
 #include "kernels/dot/tile.cuh"
 #include "kernels/fill/tile.cuh"
+#include "kernels/ga/tile.cuh"
 #include "kernels/kinds.h"
 #include "kernels/noop/tile.cuh"
 #include "kernels/poisson/tile.cuh"

@@ -6,6 +6,7 @@
 #include "kernels/copy/step.h"
 #include "kernels/dot/step.h"
 #include "kernels/fill/step.h"
+#include "kernels/ga/step.h"
 #include "kernels/graph/vertex_ids.h"
 #include "kernels/noop/step.h"
 #include "kernels/poisson/step.h"
@@ -13,7 +14,11 @@
 #include "kernels/values/step.h"
 
 #define EACH_KIND(X) \
-    X(noop) X(fill) X(copy) X(dot) X(spmv) X(set_values) X(permute) X(entries) X(bfs) X(vertex_ids) X(poisson)
+    X(noop)          \
+    X(fill) X(copy) X(dot) X(spmv) X(set_values) X(permute) X(entries) X(bfs) X(vertex_ids) X(poisson) X(ga)
+
+/* Those that run as one of the above. */
+#define EACH_VARIANT(X) X(ga_ask) X(ga_tell) X(ga_put) X(ga_read)
 
 #define KIND_NUMBER(name) KIND_##name,
 enum { EACH_KIND(KIND_NUMBER) };

@@ -140,7 +140,7 @@ static lk_status add_step(struct making *making, const struct recipe *recipe)
     struct step *step = &making->steps[making->count++];
     *step = (struct step){.head.has_results = recipe->kind->declaration.result_count > 0,
                           .head.next_only_reads = recipe->kind->next_only_reads};
-    while (kinds[step->head.kind] != recipe->kind)
+    while (kinds[step->head.kind] != (recipe->kind->runs_as ? recipe->kind->runs_as : recipe->kind))
         step->head.kind++;
 
     struct cause *cause = making->maker.cause;

@@ -81,8 +81,9 @@ typedef uint64_t effort_fn(const union value *arguments);
 
 struct kind {
     struct declaration declaration;
-    bool in_place;        /* an output may also be an input */
-    bool next_only_reads; /* which saves a fence between its phases */
+    const struct kind *runs_as; /* NULL, or the kind whose tiles and `next` it shares */
+    bool in_place;              /* an output may also be an input */
+    bool next_only_reads;       /* which saves a fence between its phases */
     /* Checks what the declaration cannot, fills the zeroed params, and counts the tiles of phase 0. */
     lk_status (*plan)(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles);
     effort_fn *effort; /* NULL if it is always slight */

@@ -144,7 +144,7 @@ CLIENT_TEST(detached_jobs_their_notes_and_their_outputs_have_limits, "--sms 1")
     memset(note, 'n', MAX_NOTE + 1);
     assert_refused(client, lk_detach(plan, NULL, 0, note, &id), LK_ERR_ARGUMENT, "at most 4096 bytes");
     assert_refused(client, lk_detach(plan, outputs, MAX_ARGUMENTS + 1, NULL, &id), LK_ERR_LIMIT,
-                   "at most 16 outputs");
+                   "at most 32 outputs");
     assert_refused(client, lk_detach(plan, (lk_arg[]){outputs[0], outputs[0]}, 2, NULL, &id), LK_ERR_ARGUMENT,
                    "a is given twice");
 

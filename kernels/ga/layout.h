@@ -1,0 +1,176 @@
+/*
+ * A population as workers see it.
+ *
+ * It has two sides. One holds the current generation, and the next is made on the other, so a job that is
+ * cancelled at any point leaves a whole generation.
+ */
+#ifndef KERNELS_GA_LAYOUT_H
+#define KERNELS_GA_LAYOUT_H
+
+#include "kernels/worker/divisor.h"
+#include "protocol/genetics.h"
+
+enum {
+    GA_QUAD = 4,        /* numbers are bred so many genes at a time, one for each word of a random draw */
+    GA_ROW_ALIGN = 16,  /* in bytes */
+    GA_RANGE = 1 << 14, /* individuals that one tile surveys: more take longer, and fewer more history */
+    GA_MOST_RANGES = GA_MOST_SIZE / GA_RANGE,
+    GA_NEIGHBOURS = 8, /* of a city, that local search tries; with four moves each they fill a warp */
+};
+
+/* How genes are stored. Bits are f32 and integers f64, which lets them share the operators of reals. */
+enum ga_storage { GA_F32, GA_F64, GA_U16 };
+
+/* Of the fitness of a range of individuals, without those that are NaN. The sums are of fitness - shift. */
+struct ga_summary {
+    uint64_t best, worst; /* keys */
+    double count, shift, sum, squares;
+};
+
+/* Only `next` changes it, but for the fields that say otherwise. */
+struct ga_state {
+    alignas(16) int64_t generation;
+    uint32_t side;
+    uint32_t is_pending; /* the other side has the next generation, which awaits a tell or local search */
+    uint64_t best_key;
+    int64_t best_generation;
+    int64_t first_kept; /* the history has nothing older */
+    uint32_t champion;  /* the range whose row holds the best genome */
+
+    /* Of the job under way. */
+    int64_t started_from;
+    uint64_t began_ns;    /* set by the first tile */
+    uint64_t phase_ns;    /* when the phase under way was opened */
+    uint64_t survey_ns;   /* how long the first survey took */
+    uint64_t breeding_ns; /* and the latest breeding */
+    uint64_t unfinished;  /* tiles set it if local search has more to do */
+    uint64_t refused;     /* tiles raise it to the number of newcomers from a bad one to the last */
+
+    uint64_t range_best[GA_MOST_RANGES]; /* set by each survey's tiles */
+};
+
+struct ga_numbers {
+    const void *bounds; /* for each quad, four lows and then four highs, stored as genes are */
+    struct divisor quads;
+    float crossover_power, mutation_power; /* 1 / (eta + 1) */
+    float sigma;
+};
+
+struct ga_tours {
+    const int32_t *distances;
+    const struct ga_neighbour *neighbours; /* by city, then to it or from it, the nearest first */
+    uint32_t *awake;                       /* a bit for each city of each child: local search must try it */
+    uint16_t searched;                     /* tours in a tile of local search; 0 if that is off */
+    bool is_symmetric;
+};
+
+struct ga_neighbour {
+    alignas(8) uint32_t city;
+    int32_t distance;
+};
+
+struct ga_layout {
+    char *rows;     /* the genomes of side 0, those of side 1, and one for each range's best */
+    uint64_t *keys; /* the fitness of both sides; see ga_key() */
+    struct ga_state *state;
+    struct ga_summary *history; /* a ring of generations, each with all its ranges */
+    uint64_t seed;
+    union {
+        struct ga_numbers numbers;
+        struct ga_tours tours;
+    };
+    struct divisor size, genes, islands;
+    uint32_t pitch; /* bytes from row to row */
+    uint32_t kept, history_mask;
+    uint32_t migration_interval;
+    uint32_t crossover_chance, mutation_chance; /* out of 2^31 */
+    uint16_t brood;                             /* children in a tile */
+    uint8_t slice_bits; /* a tile copies 2^this times GA_ROW_ALIGN bytes of each elite and migrant */
+    uint8_t storage, element, fitness, crossover, mutation, tournament, elites, migrants;
+    bool is_whole, maximises;
+};
+
+#define GA_KEY_NAN (UINT64_MAX - 1)
+#define GA_SIGN (UINT64_C(1) << 63)
+
+/* Fitness as a number that is lower for the better, whatever the goal, and highest for NaN. */
+PORTABLE uint64_t ga_key(const struct ga_layout *layout, double fitness)
+{
+    double cost = (layout->maximises ? -fitness : fitness) + 0.0; /* which makes -0 into 0 */
+    uint64_t bits;
+    memcpy(&bits, &cost, sizeof bits);
+    return cost != cost ? GA_KEY_NAN : bits & GA_SIGN ? ~bits : bits | GA_SIGN;
+}
+
+PORTABLE double ga_fitness(const struct ga_layout *layout, uint64_t key)
+{
+    uint64_t bits = key & GA_SIGN ? key ^ GA_SIGN : ~key;
+    double cost;
+    memcpy(&cost, &bits, sizeof cost);
+    return key == GA_KEY_NAN ? __builtin_nan("") : layout->maximises ? 0.0 - cost : cost;
+}
+
+PORTABLE uint32_t ga_ranges(const struct ga_layout *layout)
+{
+    return (layout->size.value + GA_RANGE - 1) / GA_RANGE;
+}
+
+/* The number of an individual's row, and of its key. */
+PORTABLE uint32_t ga_slot(const struct ga_layout *layout, uint32_t side, uint32_t individual)
+{
+    return side * layout->size.value + individual;
+}
+
+PORTABLE uint32_t ga_champion_slot(const struct ga_layout *layout, uint32_t range)
+{
+    return ga_slot(layout, 2, range);
+}
+
+PORTABLE char *ga_row(const struct ga_layout *layout, uint32_t slot)
+{
+    return layout->rows + (uint64_t)slot * layout->pitch;
+}
+
+PORTABLE struct ga_summary *ga_summaries(const struct ga_layout *layout, int64_t generation)
+{
+    return layout->history + (uint64_t)((uint32_t)generation & layout->history_mask) * ga_ranges(layout);
+}
+
+/* Where a gene's low is among the bounds. Its high is GA_QUAD further. */
+PORTABLE uint32_t ga_low_index(uint32_t gene)
+{
+    return gene / GA_QUAD * 2 * GA_QUAD + gene % GA_QUAD;
+}
+
+PORTABLE uint32_t ga_awake_words(const struct ga_layout *layout)
+{
+    return (layout->genes.value + 31) / 32;
+}
+
+/* Islands lie one after another, and their sizes differ by one at most. */
+struct ga_island {
+    uint32_t first, count;
+};
+
+PORTABLE struct ga_island ga_island(const struct ga_layout *layout, uint32_t number)
+{
+    uint32_t scaled = number * layout->size.value + layout->islands.value - 1;
+    uint32_t first = divide(scaled, &layout->islands).quotient;
+    struct ga_island island = {first, divide(scaled + layout->size.value, &layout->islands).quotient - first};
+    return island;
+}
+
+PORTABLE struct ga_island ga_island_of(const struct ga_layout *layout, uint32_t individual)
+{
+    return ga_island(layout, divide(individual * layout->islands.value, &layout->size).quotient);
+}
+
+/* An island of a generation from 1 on has its elites first, then so many migrants, and then children. */
+PORTABLE uint32_t ga_migrants(const struct ga_layout *layout, int64_t generation)
+{
+    return layout->islands.value > 1 && (uint32_t)generation % layout->migration_interval == 0
+               ? layout->migrants
+               : 0;
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* Who a child's parents are, and where their genomes are cut. */
+#ifndef KERNELS_GA_MATING_H
+#define KERNELS_GA_MATING_H
+
+#include "kernels/ga/chance.h"
+#include "kernels/worker/gang.h"
+
+enum { GA_MOST_BROOD = 512 };
+
+enum ga_birth {
+    BIRTH_NONE,   /* the place is an elite's or a migrant's */
+    BIRTH_AS_IS,  /* a founder or a newcomer, which only needs its fitness */
+    BIRTH_CLONED, /* from the mother alone, and then mutated */
+    BIRTH_CROSSED,
+};
+
+struct ga_mating {
+    alignas(16) uint32_t parents[2]; /* the slots of the mother and the father */
+    uint16_t from, to;               /* the genes between the cuts */
+    uint32_t birth;
+};
+
+/* The children that one tile makes. */
+struct ga_brood {
+    int64_t generation;    /* theirs */
+    uint32_t first, count; /* individuals */
+    uint32_t source, side; /* the sides of their parents, and their own */
+    bool as_they_are;      /* each is a copy of the individual in its place */
+};
+
+/* The slot of the best of some individuals, drawn with replacement. Of equals the first drawn wins. */
+TEAM uint32_t ga_tournament(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t child,
+                            unsigned purpose)
+{
+    struct ga_island island = ga_island_of(layout, child);
+    uint32_t first = ga_slot(layout, brood->source, island.first);
+    struct entrant best = no_entrant();
+    NO_UNROLL
+    for (uint32_t drawn = 0; drawn < layout->tournament; drawn += 4) {
+        struct ga_draw draw = ga_draw(layout->seed, brood->generation, child, purpose, drawn / 4);
+        FLATTEN
+        for (uint32_t i = 0; i < 4; i++) {
+            uint32_t slot = first + ga_below(draw.word[i], island.count);
+            uint64_t key =
+                drawn + i < layout->tournament ? FAR(const uint64_t, layout->keys)[slot] : UINT64_MAX;
+            best = key < best.key ? entrant_of(key, slot) : best;
+        }
+    }
+    return best.index;
+}
+
+/* Two different numbers below `limit`, which is at least 2, in rising order. */
+TEAM void ga_draw_pair(uint32_t first_word, uint32_t second_word, uint32_t limit, uint16_t *low,
+                       uint16_t *high)
+{
+    uint32_t one = ga_below(first_word, limit), other = ga_below(second_word, limit - 1);
+    *low = (uint16_t)lesser(one, other);
+    *high = (uint16_t)(other < one ? one : other + 1);
+}
+
+/* Fills all but the parents. */
+TEAM void ga_cut(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t child,
+                 struct ga_mating *mating)
+{
+    uint32_t genes = layout->genes.value;
+    struct ga_draw draw = ga_draw(layout->seed, brood->generation, child, FOR_CUTS, 0);
+    if (layout->crossover == LK_CROSSOVER_ONE_POINT) {
+        mating->from = (uint16_t)(1 + ga_below(draw.word[1], genes - 1));
+        mating->to = (uint16_t)genes;
+    } else {
+        ga_draw_pair(draw.word[1], draw.word[2], genes + 1, &mating->from, &mating->to);
+    }
+    uint32_t kept = layout->elites + ga_migrants(layout, brood->generation);
+    mating->birth = brood->as_they_are                                   ? BIRTH_AS_IS
+                    : child - ga_island_of(layout, child).first < kept   ? BIRTH_NONE
+                    : ga_happens(draw.word[0], layout->crossover_chance) ? BIRTH_CROSSED
+                                                                         : BIRTH_CLONED;
+}
+
+/* The team must sync before it uses them. */
+TEAM void ga_mate(const struct ga_layout *layout, const struct ga_brood *brood, struct ga_mating *matings)
+{
+    EACH (item, 0, 2 * brood->count) {
+        uint32_t child = brood->first + item / 2;
+        matings[item / 2].parents[item % 2] =
+            brood->as_they_are ? ga_slot(layout, brood->source, child)
+                               : ga_tournament(layout, brood, child, FOR_MOTHER + item % 2);
+    }
+    EACH_FROM_LAST (i, brood->count)
+        ga_cut(layout, brood, brood->first + i, &matings[i]);
+}
+
+#endif

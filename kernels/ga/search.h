@@ -1,0 +1,126 @@
+/* A tile of local search: each gang works on a child's tour, until it is done or the worker is wanted. */
+#ifndef KERNELS_GA_SEARCH_H
+#define KERNELS_GA_SEARCH_H
+
+#include "kernels/ga/moves.h"
+#include "kernels/ga/step.h"
+
+enum {
+    SEARCH_MOST_TOURS = GANGS / 2,  /* more would share the worker's issue slots and cache with little gain */
+    SEARCH_CITIES = GA_MOST_CITIES, /* of all the tours of a tile: more take longer to load and to store */
+    SEARCH_GRACE_NS = 3000,   /* of work on the GPU in any case, so that a busy partition makes progress */
+    SEARCH_SLICE_NS = 200000, /* on the CPU, where a worker is not told that it is wanted */
+    SEARCH_STEPS_A_LOOK = 32, /* at the CPU's clock */
+};
+
+struct ga_search {
+    uint32_t must_pause, searching;
+    uint32_t is_open[SEARCH_MOST_TOURS]; /* the tour came with a city awake */
+    uint32_t awake[SEARCH_CITIES / 32 + SEARCH_MOST_TOURS];
+    uint16_t cities[SEARCH_CITIES], positions[SEARCH_CITIES];
+};
+
+#ifdef __CUDACC__
+
+/* One thread of a gang that has no tour does this, while the others search. */
+TEAM void search_watch(const struct ga_params *ga, const struct ga_state *state, struct ga_search *search)
+{
+    if (team_member() != BLOCK_THREADS - GANG_LANES)
+        return;
+    for (uint64_t began = worker_clock_ns(); afresh(&search->searching);) {
+        uint64_t now = worker_clock_ns();
+        if (now - began >= SEARCH_GRACE_NS && (worker_is_wanted() || ga_is_over_budget(ga, state, now))) {
+            *static_cast<volatile uint32_t *>(&search->must_pause) = true;
+            return;
+        }
+    }
+}
+
+#define search_goes_on(search, steps, began) (!__any_sync(WHOLE_WARP, afresh(&(search)->must_pause)))
+#define search_leave(search) atomicSub(&(search)->searching, 1)
+
+#else
+
+#define search_watch(ga, state, search) ((void)(state))
+#define search_goes_on(search, steps, began) \
+    ((steps) % SEARCH_STEPS_A_LOOK || worker_clock_ns() - (began) < SEARCH_SLICE_NS)
+#define search_leave(search) ((void)0)
+
+#endif
+
+TEAM struct tour search_tour(const struct ga_layout *layout, struct ga_search *search, uint32_t number)
+{
+    uint32_t length = layout->genes.value;
+    struct tour tour = {&search->cities[number * length], &search->positions[number * length],
+                        &search->awake[number * ga_awake_words(layout)], length};
+    return tour;
+}
+
+TEAM void search_one(const struct ga_layout *layout, struct ga_search *search, uint32_t number, uint64_t *key)
+{
+    struct tour tour = search_tour(layout, search, number);
+    uint64_t began = worker_clock_ns();
+    int64_t gain = 0;
+    uint32_t city = tour_next_awake(&tour);
+    for (uint32_t steps = 1; city != UINT32_MAX && search_goes_on(search, steps, began); steps++) {
+        gain += tour_improve_at(layout, &tour, city);
+        city = tour_next_awake(&tour);
+    }
+    (void)began;
+    if (!gang_leads())
+        return;
+    search_leave(search);
+    if (gain)
+        *key = ga_key(layout, ga_fitness(layout, *key) - (double)gain);
+    if (city != UINT32_MAX)
+        word_store(&layout->state->unfinished, true);
+}
+
+TEAM void ga_search(const struct ga_params *ga, const struct ga_state *state, uint32_t tile,
+                    struct ga_search *search)
+{
+    const struct ga_layout *layout = &ga->layout;
+    uint32_t tours = tile_share(layout->size.value, layout->tours.searched, tile),
+             words = ga_awake_words(layout);
+    uint32_t first = ga_slot(layout, !state->side, tile * layout->tours.searched);
+    uint32_t *awake = FAR(uint32_t, layout->tours.awake) + tile * layout->tours.searched * words;
+    EACH_GANG (number, tours) {
+        uint32_t sleeps = true;
+        UNROLL_4
+        EACH_LANE (word, words)
+            sleeps &= !(search->awake[number * words + word] = awake[number * words + word]);
+        sleeps = gang_least(sleeps);
+        if (gang_leads())
+            search->is_open[number] = !sleeps;
+    }
+    if (team_leads()) {
+        search->must_pause = false;
+        search->searching = tours;
+    }
+    team_sync();
+    uint32_t open = 0;
+    for (uint32_t number = 0; number < tours; number++)
+        open |= search->is_open[number];
+    if (!open)
+        return;
+
+    EACH (item, 0, tours * layout->genes.value) {
+        struct split at = divide(item, &layout->genes);
+        uint16_t city = FAR(const uint16_t, ga_row(layout, first + at.quotient))[at.remainder];
+        search->cities[item] = city;
+        search->positions[item - at.remainder + city] = (uint16_t)at.remainder;
+    }
+    team_sync();
+    EACH_GANG (number, tours)
+        search_one(layout, search, number, &FAR(uint64_t, layout->keys)[first + number]);
+    search_watch(ga, state, search);
+    team_sync();
+    EACH (item, 0, tours * layout->genes.value) {
+        struct split at = divide(item, &layout->genes);
+        FAR(uint16_t, ga_row(layout, first + at.quotient))[at.remainder] = search->cities[item];
+    }
+    EACH_FROM_LAST (word, tours * words)
+        awake[word] = search->awake[word];
+}
+
+#endif

@@ -1,0 +1,239 @@
+/*
+ * ga, ga_ask, ga_tell, ga_put and ga_read: five tasks over one set of phases.
+ *
+ * A generation is one phase. While it is bred, other tiles survey its parents' generation, so the stops that
+ * depend on fitness are seen a phase late, and the children are then dropped. Every job opens with a survey,
+ * which makes up for one that a cancelled job left out.
+ */
+#ifndef KERNELS_GA_STEP_H
+#define KERNELS_GA_STEP_H
+
+#include "kernels/ga/layout.h"
+#include "kernels/worker/step.h"
+
+enum ga_task { GA_RUN, GA_ASK, GA_TELL, GA_PUT, GA_READ };
+
+enum ga_phase {
+    GA_OPEN,    /* a survey */
+    GA_BREED,   /* tiles for the islands' best, for a survey, and for broods of children */
+    GA_IMPROVE, /* local search, as often as it takes */
+    GA_SCORE,   /* takes what is told */
+    GA_IMPORT,  /* copies the population to the other side, with newcomers in their places */
+    GA_ADOPT,   /* works out their fitness */
+    GA_CLOSE,   /* a survey */
+    GA_EXPORT,
+};
+
+/* Rows of statistics in a tile. Each merges all ranges' summaries. */
+enum { GA_ROWS_TILE = 256 };
+
+struct ga_stops {
+    double generations, target, budget_us;
+    int64_t stall;
+};
+
+/* A step's buffers. Any may be NULL. */
+struct ga_transfer {
+    void *genomes, *fitness, *best_genome;
+    double *bounds, *statistics;
+    uint32_t first, count; /* of the individuals in `genomes` and `fitness` */
+    uint32_t rows;
+    uint32_t tile; /* in elements */
+    bool fitness_is_f32;
+};
+
+struct ga_params {
+    struct ga_layout layout;
+    union {
+        struct ga_stops stops;
+        struct ga_transfer transfer;
+    };
+    uint8_t task;
+};
+
+PORTABLE uint32_t ga_pieces(uint32_t count, uint32_t size)
+{
+    return (count + size - 1) / size;
+}
+
+/* What GA_EXPORT writes, in the order of its tiles. */
+enum ga_part { GA_GENOMES, GA_FITNESS, GA_BEST_GENOME, GA_BOUNDS, GA_STATISTICS, GA_PARTS };
+
+PORTABLE uint32_t ga_part_tiles(const struct ga_params *ga, unsigned part)
+{
+    const struct ga_transfer *out = &ga->transfer;
+    uint32_t genes = ga->layout.genes.value;
+    if (part == GA_STATISTICS)
+        return ga_pieces(out->rows, GA_ROWS_TILE);
+    return ga_pieces(part == GA_GENOMES && out->genomes           ? out->count * genes
+                     : part == GA_FITNESS && out->fitness         ? out->count
+                     : part == GA_BEST_GENOME && out->best_genome ? genes
+                     : part == GA_BOUNDS && out->bounds           ? 2 * genes
+                                                                  : 0,
+                     out->tile);
+}
+
+PORTABLE struct phase ga_export_phase(const struct ga_params *ga)
+{
+    uint32_t tiles = 0;
+    NO_UNROLL
+    for (unsigned part = 0; part < GA_PARTS; part++)
+        tiles += ga_part_tiles(ga, part);
+    return phase_of(GA_EXPORT, tiles);
+}
+
+PORTABLE uint32_t ga_election_tiles(const struct ga_layout *layout)
+{
+    return layout->islands.value * (((layout->pitch / GA_ROW_ALIGN - 1) >> layout->slice_bits) + 1);
+}
+
+PORTABLE struct phase ga_breed_phase(const struct ga_layout *layout)
+{
+    return phase_of(GA_BREED, ga_election_tiles(layout) + ga_ranges(layout) +
+                                  ga_pieces(layout->size.value, layout->brood));
+}
+
+PORTABLE struct phase ga_close_phase(const struct ga_layout *layout)
+{
+    return phase_of(GA_CLOSE, ga_ranges(layout));
+}
+
+PORTABLE bool ga_searches(const struct ga_layout *layout)
+{
+    return layout->storage == GA_U16 && layout->tours.searched;
+}
+
+/* Takes in a survey. Its tiles have saved the genome of each range's best that beats the best so far. */
+PORTABLE void ga_settle(const struct ga_layout *layout, struct ga_state *state)
+{
+    NO_UNROLL
+    for (uint32_t range = 0; range < ga_ranges(layout); range++)
+        if (state->range_best[range] < state->best_key) {
+            state->best_key = state->range_best[range];
+            state->best_generation = state->generation;
+            state->champion = range;
+        }
+}
+
+PORTABLE void ga_turn_over(struct ga_state *state, int64_t generations)
+{
+    state->generation += generations;
+    state->side ^= 1;
+    state->is_pending = false;
+}
+
+/* ---- Running generations ---- */
+
+PORTABLE lk_ga_stop ga_fitness_stop(const struct ga_params *ga, const struct ga_state *state)
+{
+    double best = ga_fitness(&ga->layout, state->best_key);
+    if (ga->layout.maximises ? best >= ga->stops.target : best <= ga->stops.target)
+        return LK_STOP_TARGET;
+    bool has_stalled =
+        state->generation >= 0 && state->generation - state->best_generation >= ga->stops.stall;
+    return has_stalled ? LK_STOP_STALL : LK_STOP_GENERATIONS;
+}
+
+PORTABLE bool ga_has_run_enough(const struct ga_params *ga, const struct ga_state *state)
+{
+    return state->generation >= 0 &&
+           !((double)(state->generation - state->started_from) < ga->stops.generations);
+}
+
+/* Whether work until `until_ns` leaves no time for the closing survey. Generation 0 is made in any case. */
+PORTABLE bool ga_is_over_budget(const struct ga_params *ga, const struct ga_state *state, uint64_t until_ns)
+{
+    return state->generation >= 0 &&
+           !((double)(int64_t)(until_ns + state->survey_ns - state->began_ns) < ga->stops.budget_us * 1000);
+}
+
+PORTABLE struct phase ga_run_next(const struct ga_params *ga, struct ga_state *state, uint32_t finished)
+{
+    const struct ga_layout *layout = &ga->layout;
+    uint64_t now = worker_clock_ns();
+    if (finished != GA_IMPROVE)
+        state->breeding_ns = finished == GA_BREED ? now - state->phase_ns : 0;
+    state->phase_ns = now;
+    if (finished == GA_OPEN) {
+        state->started_from = state->generation < 0 ? 0 : state->generation;
+        state->survey_ns = now - state->began_ns;
+    }
+    if (finished == GA_CLOSE || ga_fitness_stop(ga, state) != LK_STOP_GENERATIONS)
+        return phase_of(0, 0);
+
+    if (finished == GA_BREED && ga_searches(layout))
+        state->is_pending = true;
+    else if (finished == GA_BREED || (finished == GA_IMPROVE && !state->unfinished))
+        ga_turn_over(state, 1);
+    state->unfinished = false;
+
+    /* What local search has done stays for the next job, so it may be broken off. Breeding must fit. */
+    if (ga_has_run_enough(ga, state) ||
+        ga_is_over_budget(ga, state, now + (state->is_pending ? 0 : state->breeding_ns)))
+        return finished == GA_OPEN || state->is_pending ? phase_of(0, 0) : ga_close_phase(layout);
+    return state->is_pending ? phase_of(GA_IMPROVE, ga_pieces(layout->size.value, layout->tours.searched))
+                             : ga_breed_phase(layout);
+}
+
+PORTABLE uint64_t ga_stop(const struct ga_params *ga, const struct ga_state *state)
+{
+    lk_ga_stop stop = ga_fitness_stop(ga, state);
+    return stop == LK_STOP_GENERATIONS && !ga_has_run_enough(ga, state) ? LK_STOP_BUDGET : stop;
+}
+
+/* ---- The other tasks ---- */
+
+PORTABLE struct phase ga_transfer_next(const struct ga_params *ga, struct ga_state *state, uint32_t finished)
+{
+    const struct ga_layout *layout = &ga->layout;
+    switch (finished) {
+    case GA_OPEN:
+        if (ga->task == GA_PUT) {
+            state->is_pending = false;
+            state->refused = 0;
+            return phase_of(GA_IMPORT,
+                            ga_pieces(layout->size.value * layout->genes.value, ga->transfer.tile));
+        }
+        if (ga->task == GA_TELL)
+            return phase_of(GA_SCORE,
+                            state->is_pending ? ga_pieces(layout->size.value, ga->transfer.tile) : 0);
+        return ga->task == GA_ASK && !state->is_pending ? ga_breed_phase(layout) : ga_export_phase(ga);
+    case GA_BREED:
+        state->is_pending = true;
+        return ga_export_phase(ga);
+    case GA_IMPORT:
+        return phase_of(GA_ADOPT, ga_pieces(ga->transfer.count, layout->brood));
+    case GA_ADOPT:
+    case GA_SCORE:
+        if (finished == GA_ADOPT && state->refused)
+            return phase_of(0, 0);
+        ga_turn_over(state, finished == GA_SCORE);
+        return ga_close_phase(layout);
+    default:
+        return phase_of(0, 0);
+    }
+}
+
+PORTABLE struct phase ga_next(const void *params, uint32_t finished, uint64_t *results)
+{
+    const struct ga_params *ga = (const struct ga_params *)params;
+    struct ga_state *state = ga->layout.state;
+    if (finished == GA_OPEN || finished == GA_BREED || finished == GA_CLOSE)
+        ga_settle(&ga->layout, state);
+    struct phase phase =
+        ga->task == GA_RUN ? ga_run_next(ga, state, finished) : ga_transfer_next(ga, state, finished);
+    if (phase.tiles)
+        return phase;
+
+    double best = ga_fitness(&ga->layout, state->best_key);
+    memcpy(&results[0], &best, sizeof best);
+    results[1] = (uint64_t)state->generation;
+    results[2] = ga->task == GA_RUN                     ? ga_stop(ga, state)
+                 : ga->task == GA_TELL                  ? finished == GA_OPEN
+                 : ga->task == GA_PUT && state->refused ? ga->transfer.count - state->refused + 1
+                 : ga->task == GA_READ                  ? (uint64_t)state->best_generation
+                                                        : 0;
+    return phase;
+}
+
+#endif

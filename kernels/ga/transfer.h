@@ -1,0 +1,153 @@
+/* The tiles that move genomes, fitness and statistics between a population and buffers. */
+#ifndef KERNELS_GA_TRANSFER_H
+#define KERNELS_GA_TRANSFER_H
+
+#include "kernels/ga/genes.h"
+#include "kernels/ga/order.h"
+#include "kernels/ga/step.h"
+
+#define EACH_OF_TILE(i, transfer, tile_, count) \
+    EACH (i, (tile_) * (transfer)->tile, lesser(((tile_) + 1) * (transfer)->tile, count))
+
+/* ---- In ---- */
+
+TEAM uint64_t told_key(const struct ga_params *ga, uint32_t index)
+{
+    const void *fitness = ga->transfer.fitness;
+    if (!fitness)
+        return GA_KEY_NAN;
+    return ga_key(&ga->layout, ga->transfer.fitness_is_f32 ? (double)FAR(const float, fitness)[index]
+                                                           : FAR(const double, fitness)[index]);
+}
+
+TEAM void ga_score(const struct ga_params *ga, const struct ga_state *state, uint32_t tile)
+{
+    const struct ga_layout *layout = &ga->layout;
+    EACH_OF_TILE (i, &ga->transfer, tile, layout->size.value)
+        FAR(uint64_t, layout->keys)[ga_slot(layout, !state->side, i)] = told_key(ga, i);
+}
+
+TEAM void refuse_newcomer(const struct ga_params *ga, uint32_t newcomer)
+{
+    word_max(&ga->layout.state->refused, ga->transfer.count - newcomer);
+}
+
+TEAM void ga_import(const struct ga_params *ga, const struct ga_state *state, uint32_t tile)
+{
+    const struct ga_layout *layout = &ga->layout;
+    const struct ga_transfer *in = &ga->transfer;
+    uint64_t *keys = FAR(uint64_t, layout->keys);
+    EACH_OF_TILE (i, in, tile, layout->size.value * layout->genes.value) {
+        struct split at = divide(i, &layout->genes);
+        uint32_t from = ga_slot(layout, state->side, at.quotient),
+                 to = ga_slot(layout, !state->side, at.quotient);
+        uint32_t newcomer = at.quotient - in->first;
+        bool is_new = newcomer < in->count;
+        double value = is_new ? ga_element_get(layout, in->genomes, i - in->first * layout->genes.value)
+                              : ga_stored_get(layout, ga_row(layout, from), at.remainder);
+        if (is_new && !ga_is_within(layout, at.remainder, value)) {
+            refuse_newcomer(ga, newcomer);
+            value = 0;
+        }
+        ga_stored_set(layout, ga_row(layout, to), at.remainder, value);
+        if (at.remainder == 0)
+            keys[to] = is_new ? told_key(ga, newcomer) : keys[from];
+    }
+}
+
+/* After breed_orders() on newcomers: a gene that is there twice has only one of its positions noted. */
+TEAM void refuse_repeats(const struct ga_params *ga, const struct ga_brood *brood,
+                         const struct ga_order *order)
+{
+    EACH (item, 0, brood->count * ga->layout.genes.value) {
+        struct split at = divide(item, &ga->layout.genes);
+        if (order->in_mother[item - at.remainder + order->child[item]] != at.remainder)
+            refuse_newcomer(ga, brood->first + at.quotient - ga->transfer.first);
+    }
+}
+
+/* ---- Out ---- */
+
+/* A row that was restored has one summary with a count of 1, and comes out of this with the same bits. */
+TEAM void merge_summaries(const struct ga_layout *layout, int64_t generation, double *row)
+{
+    const struct ga_summary *summaries = FAR(const struct ga_summary, ga_summaries(layout, generation));
+    uint64_t best = GA_KEY_NAN, worst = 0;
+    double count = 0, total = 0, spread = 0;
+    NO_UNROLL
+    for (const struct ga_summary *range = summaries; range < summaries + ga_ranges(layout); range++)
+        if (range->count) {
+            best = range->best < best ? range->best : best;
+            worst = range->worst > worst ? range->worst : worst;
+            count += range->count;
+            total += range->count * range->shift + range->sum;
+        }
+    double share = count ? reciprocal(count) : __builtin_nan(""), mean = total * share;
+    NO_UNROLL
+    for (const struct ga_summary *range = summaries; range < summaries + ga_ranges(layout); range++)
+        if (range->count) {
+            double offset = range->shift - mean;
+            spread += range->squares + offset * (2 * range->sum + offset * range->count);
+        }
+    row[GA_BEST] = ga_fitness(layout, best);
+    row[GA_MEAN] = mean;
+    row[GA_VARIANCE] = spread < 0 ? 0 : spread * share;
+    row[GA_WORST] = ga_fitness(layout, count ? worst : GA_KEY_NAN);
+}
+
+TEAM void export_statistics(const struct ga_params *ga, const struct ga_state *state, uint32_t tile)
+{
+    uint32_t rows = lesser(ga->transfer.rows, ga->layout.kept);
+    int64_t oldest = state->generation + 1 - rows;
+    oldest = oldest < state->first_kept ? state->first_kept : oldest;
+    EACH (i, tile * GA_ROWS_TILE, lesser((tile + 1) * GA_ROWS_TILE, ga->transfer.rows)) {
+        double row[GA_COLUMNS] = {-1, 0, 0, 0, 0};
+        if (oldest + i <= state->generation) {
+            row[GA_GENERATION] = (double)(oldest + i);
+            merge_summaries(&ga->layout, oldest + i, row);
+        }
+        FLATTEN
+        for (uint32_t column = 0; column < GA_COLUMNS; column++)
+            FAR(double, ga->transfer.statistics)[i * GA_COLUMNS + column] = row[column];
+    }
+}
+
+TEAM void export_genomes(const struct ga_params *ga, void *to, uint32_t first, uint32_t count, uint32_t tile)
+{
+    const struct ga_layout *layout = &ga->layout;
+    EACH_OF_TILE (i, &ga->transfer, tile, count * layout->genes.value) {
+        struct split at = divide(i, &layout->genes);
+        ga_element_set(layout, to, i,
+                       ga_stored_get(layout, ga_row(layout, first + at.quotient), at.remainder));
+    }
+}
+
+TEAM void ga_export(const struct ga_params *ga, const struct ga_state *state, uint32_t tile)
+{
+    const struct ga_layout *layout = &ga->layout;
+    const struct ga_transfer *out = &ga->transfer;
+    uint32_t part = 0, first = ga_slot(layout, state->side ^ (ga->task == GA_ASK), 0);
+    NO_UNROLL
+    while (tile >= ga_part_tiles(ga, part))
+        tile -= ga_part_tiles(ga, part++);
+    if (part == GA_GENOMES) {
+        export_genomes(ga, out->genomes, first, out->count, tile);
+    } else if (part == GA_BEST_GENOME) {
+        /* Until one has had a fitness, any individual is as good as another. */
+        export_genomes(ga, out->best_genome,
+                       state->best_key == GA_KEY_NAN ? first : ga_champion_slot(layout, state->champion), 1,
+                       tile);
+    } else if (part == GA_FITNESS) {
+        EACH_OF_TILE (i, out, tile, out->count)
+            FAR(double, out->fitness)
+            [i] = ga_fitness(layout, state->generation < 0 ? GA_KEY_NAN
+                                                           : FAR(const uint64_t, layout->keys)[first + i]);
+    } else if (part == GA_BOUNDS) {
+        EACH_OF_TILE (i, out, tile, 2 * layout->genes.value)
+            FAR(double, out->bounds)[i] = ga_bound(layout, i / 2, i % 2);
+    } else {
+        export_statistics(ga, state, tile);
+    }
+}
+
+#endif

@@ -1,0 +1,117 @@
+/*
+ * A part of a team (see team.h) that works in step: a warp on the GPU, and again the one thread on the CPU.
+ * Its lanes gather into variables of their own in an EACH_LANE loop, and a gang_ function then joins those.
+ */
+#ifndef KERNELS_GANG_H
+#define KERNELS_GANG_H
+
+#include "kernels/worker/team.h"
+
+enum { GANG_LANES = WARP_THREADS, GANGS = BLOCK_THREADS / WARP_THREADS };
+
+#ifdef __CUDACC__
+
+#define EACH_GANG(i, count) \
+    NO_UNROLL for (uint32_t i = team_member() / GANG_LANES; team_goes_on(i, count); (i) += GANGS)
+#define EACH_LANE(i, count) for (uint32_t i = lane_index(); (i) < (count); (i) += GANG_LANES)
+
+PORTABLE bool gang_leads()
+{
+    return lane_index() == 0;
+}
+
+PORTABLE void gang_sync()
+{
+    __syncwarp();
+}
+
+template <typename T> PORTABLE T gang_sum(T value)
+{
+    return lanes_sum(value, GANG_LANES);
+}
+
+PORTABLE uint32_t gang_least(uint32_t value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(WHOLE_WARP, value);
+#else
+    for (unsigned distance = GANG_LANES / 2; distance; distance /= 2)
+        value = min(value, __shfl_xor_sync(WHOLE_WARP, value, distance));
+    return value;
+#endif
+}
+
+/* Numbers the items that are kept, in order, from *count on. All lanes must make as many calls. */
+PORTABLE uint32_t gang_number(uint32_t *count, bool is_kept)
+{
+    uint32_t kept = __ballot_sync(WHOLE_WARP, is_kept), before = *count;
+    *count += __popc(kept);
+    return before + __popc(kept & ((1U << lane_index()) - 1));
+}
+
+/* In a word of the arena that others may be setting bits in. */
+PORTABLE void set_bits(uint32_t *word, uint32_t bits)
+{
+    atomicOr(word, bits);
+}
+
+PORTABLE uint32_t lowest_bit(uint32_t word)
+{
+    return __ffs(word) - 1;
+}
+
+#else
+
+#define EACH_GANG(i, count) EACH (i, 0, count)
+#define EACH_LANE(i, count) EACH (i, 0, count)
+#define gang_leads() true
+#define gang_sync() ((void)0)
+#define gang_sum(value) (value)
+#define gang_least(value) (value)
+#define set_bits(word, bits) (*(word) |= (bits))
+#define lowest_bit(word) ((uint32_t)__builtin_ctz(word))
+
+TEAM uint32_t gang_number(uint32_t *count, bool is_kept)
+{
+    *count += is_kept;
+    return *count - is_kept;
+}
+
+#endif
+
+TEAM uint64_t gang_least_long(uint64_t value)
+{
+    uint32_t high = (uint32_t)(value >> 32), least = gang_least(high);
+    return (uint64_t)least << 32 | gang_least(high == least ? (uint32_t)value : UINT32_MAX);
+}
+
+/* Something to choose among: the lower key wins, and of equals the lower index. */
+struct entrant {
+    uint64_t key;
+    uint32_t index;
+};
+
+TEAM struct entrant entrant_of(uint64_t key, uint32_t index)
+{
+    struct entrant entrant = {key, index};
+    return entrant;
+}
+
+/* It loses to any other. */
+TEAM struct entrant no_entrant(void)
+{
+    return entrant_of(UINT64_MAX, UINT32_MAX);
+}
+
+TEAM struct entrant winner_of(struct entrant a, struct entrant b)
+{
+    return b.key < a.key || (b.key == a.key && b.index < a.index) ? b : a;
+}
+
+TEAM struct entrant gang_winner(struct entrant mine)
+{
+    uint64_t key = gang_least_long(mine.key);
+    return entrant_of(key, gang_least(mine.key == key ? mine.index : UINT32_MAX));
+}
+
+#endif
