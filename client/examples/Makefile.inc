@@ -1,4 +1,6 @@
-noinst_PROGRAMS += control_loop every_kind fluid
+noinst_PROGRAMS += ask_tell control_loop every_kind fluid
+ask_tell_SOURCES = client/examples/ask_tell.c
+ask_tell_LDADD = liblk.la -lm
 control_loop_SOURCES = client/examples/control_loop.c
 control_loop_LDADD = liblk.la
 every_kind_SOURCES = client/examples/every_kind.c

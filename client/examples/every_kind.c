@@ -1,5 +1,7 @@
-/* Runs the built-in kinds for vectors and matrices on a million elements in device memory, and shows how long
- * it took. */
+/*
+ * Runs the built-in kinds for vectors and matrices on a million elements in device memory, and then a genetic
+ * algorithm, and shows how long each took.
+ */
 #include <lk.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +45,18 @@ static lk_matrix *make_matrix(void)
     return a;
 }
 
+/* The population stays in the daemon, so each job goes on from where the last one ended. */
+static void evolve(lk_policy policy)
+{
+    lk_ga_problem problem = {.fitness = LK_FITNESS_RASTRIGIN, .genes = 8, .size = 256};
+    lk_ga ga = {.generations = 10};
+    lk_plan *plan;
+    must(lk_population_create(lk, &problem, &ga.population));
+    must(lk_plan_ga(lk, policy, &ga, &plan));
+    lk_completion last = show("ga: 10 generations of 256", plan);
+    printf("best of generation %lld = %.3g\n", (long long)last.results[1].integer, last.results[0].real);
+}
+
 int main(void)
 {
     must(lk_connect(NULL, &lk));
@@ -73,6 +87,7 @@ int main(void)
 
     must(lk_plan_dot(lk, policy, x, y, &plan));
     printf("x . y = %.0f\n", show("dot", plan).results[0].real);
+    evolve(policy);
     lk_disconnect(lk);
     return 0;
 }

@@ -36,6 +36,16 @@ START_TEST(the_fluid_example_takes_the_divergence_out)
 }
 END_TEST
 
+START_TEST(the_ask_tell_example_finds_its_curve)
+{
+    struct outcome example = shell("lkd --backend \"$BACKEND\" -- ask_tell");
+    ck_assert_msg(example.status == 0, "%.2000s", example.err);
+    ck_assert_double_eq_tol(number_after(example.out, "amplitude "), 2, 0.1);
+    ck_assert_double_eq_tol(number_after(example.out, "decay "), 0.5, 0.05);
+    ck_assert_double_eq_tol(number_after(example.out, "frequency "), 7, 0.05);
+}
+END_TEST
+
 /* Reads the symbol table itself, since a host that runs the tests need not have nm. */
 START_TEST(the_library_exports_only_its_own_names)
 {
@@ -66,5 +76,6 @@ SUITE(client_library)
 {
     suite_add(the_example_prints_its_product, ONCE);
     suite_add(the_fluid_example_takes_the_divergence_out, EACH_BACKEND);
+    suite_add(the_ask_tell_example_finds_its_curve, EACH_BACKEND);
     suite_add(the_library_exports_only_its_own_names, ONCE);
 }
