@@ -3,6 +3,9 @@ lktest_SOURCES += \
 	client/lkctl/tally.c \
 	tests/client/lkctl/bfs.c \
 	tests/client/lkctl/fit.c \
+	tests/client/lkctl/ga.c \
+	tests/client/lkctl/ga_files.c \
+	tests/client/lkctl/ga_jobs.c \
 	tests/client/lkctl/graphs.c \
 	tests/client/lkctl/grids.c \
 	tests/client/lkctl/jobs.c \
@@ -18,6 +21,7 @@ lktest_SOURCES += \
 	tests/client/lkctl/state.c \
 	tests/client/lkctl/submit.c \
 	tests/client/lkctl/tally.c \
+	tests/client/lkctl/terminal.c tests/client/lkctl/terminal.h \
 	tests/client/lkctl/tuning.c \
 	tests/client/lkctl/usage.c
 lktest_LDADD += $(JANSSON_LIBS)

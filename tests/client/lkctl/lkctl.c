@@ -42,6 +42,19 @@ const char *text_in(json_t *object, const char *key)
     return json_string_value(find(object, key));
 }
 
+json_t *result_of(json_t *report)
+{
+    return json_deep_copy(json_object_get(report, "result"));
+}
+
+void expect_result(json_t *report, json_t *wanted)
+{
+    json_t *found = json_object_get(report, "result");
+    ck_assert_msg(json_equal(found, wanted), "%.900s is not %.900s", json_dumps(found, 0),
+                  json_dumps(wanted, 0));
+    json_decref(wanted);
+}
+
 json_t *named(json_t *answer, const char *list, const char *name)
 {
     json_t *items = json_object_get(answer, list);

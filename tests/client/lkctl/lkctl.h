@@ -16,6 +16,10 @@ json_t *parse_report(const char *text);
 double number_in(json_t *object, const char *key);
 const char *text_in(json_t *object, const char *key);
 
+/* A copy of a report's "result", which outlasts later calls, for expect_result() to free. */
+json_t *result_of(json_t *report);
+void expect_result(json_t *report, json_t *wanted);
+
 /* The item of the answer's `list` that has this name, or NULL. */
 json_t *named(json_t *answer, const char *list, const char *name);
 
