@@ -9,6 +9,10 @@
 
 enum {
     CUTS = BIT(LK_CROSSOVER_ONE_POINT) | BIT(LK_CROSSOVER_TWO_POINT) | BIT(LK_CROSSOVER_UNIFORM),
+    BLENDS = CUTS | BIT(LK_CROSSOVER_SBX),
+    ORDERS = BIT(LK_CROSSOVER_ORDER),
+    BIT_CHANGES = BIT(LK_MUTATION_FLIP) | BIT(LK_MUTATION_RESET),
+    REORDERS = BIT(LK_MUTATION_SWAP) | BIT(LK_MUTATION_INVERSION),
     STEPS = BIT(LK_MUTATION_RESET) | BIT(LK_MUTATION_GAUSSIAN) | BIT(LK_MUTATION_POLYNOMIAL),
 };
 
@@ -19,28 +23,19 @@ struct operators {
 
 static const struct habits {
     struct operators crossover, mutation;
-    int64_t tournament;
     double mutations; /* in a child, on average */
 } habits[] = {
-    [LK_GENOME_BITS] = {{CUTS, LK_CROSSOVER_UNIFORM},
-                        {BIT(LK_MUTATION_FLIP) | BIT(LK_MUTATION_RESET), LK_MUTATION_FLIP},
-                        4,
-                        1},
-    [LK_GENOME_INTEGERS] = {{CUTS | BIT(LK_CROSSOVER_SBX), LK_CROSSOVER_SBX},
-                            {STEPS, LK_MUTATION_POLYNOMIAL},
-                            4,
-                            0.5},
-    [LK_GENOME_REALS] = {{CUTS | BIT(LK_CROSSOVER_SBX), LK_CROSSOVER_SBX},
-                         {STEPS, LK_MUTATION_POLYNOMIAL},
-                         4,
-                         0.5},
-    [LK_GENOME_PERMUTATION] = {{BIT(LK_CROSSOVER_ORDER), LK_CROSSOVER_ORDER},
-                               {BIT(LK_MUTATION_SWAP) | BIT(LK_MUTATION_INVERSION), LK_MUTATION_INVERSION},
-                               2,
-                               0.3},
+    [LK_GENOME_BITS] = {{CUTS, LK_CROSSOVER_UNIFORM}, {BIT_CHANGES, LK_MUTATION_FLIP}, 1},
+    [LK_GENOME_INTEGERS] = {{BLENDS, LK_CROSSOVER_SBX}, {STEPS, LK_MUTATION_POLYNOMIAL}, 0.5},
+    [LK_GENOME_REALS] = {{BLENDS, LK_CROSSOVER_SBX}, {STEPS, LK_MUTATION_POLYNOMIAL}, 0.5},
+    [LK_GENOME_PERMUTATION] = {{ORDERS, LK_CROSSOVER_ORDER}, {REORDERS, LK_MUTATION_INVERSION}, 0.3},
 };
 
-enum { USUAL_KEPT = 2 }; /* elites, and migrants */
+enum {
+    USUAL_KEPT = 2, /* elites, and migrants */
+    USUAL_TOURNAMENT = 4,
+    SEARCH_TOURNAMENT = 2, /* local search makes all tours good, so variety is worth more than pressure */
+};
 
 static lk_status resolve_problem(union value *settings, struct cause *cause)
 {
@@ -98,7 +93,8 @@ static lk_status resolve_breeding(union value *settings, struct cause *cause)
     int64_t genome = settings[GENOME].integer;
     const struct habits *usual = &habits[genome];
     if (settings[TOURNAMENT].integer == DEPENDS)
-        settings[TOURNAMENT].integer = usual->tournament;
+        settings[TOURNAMENT].integer =
+            settings[LOCAL_SEARCH].integer == LK_LOCAL_SEARCH_ON ? SEARCH_TOURNAMENT : USUAL_TOURNAMENT;
     if (settings[MUTATION_RATE].real == DEPENDS)
         settings[MUTATION_RATE].real = genome == LK_GENOME_PERMUTATION
                                            ? usual->mutations
@@ -151,8 +147,8 @@ static lk_status resolve_search(union value *settings, struct cause *cause)
 
 lk_status settings_resolve(union value *settings, struct cause *cause)
 {
-    if (resolve_problem(settings, cause) || resolve_breeding(settings, cause) ||
-        resolve_islands(settings, cause))
+    if (resolve_problem(settings, cause) || resolve_search(settings, cause) ||
+        resolve_breeding(settings, cause))
         return cause->status;
-    return resolve_search(settings, cause);
+    return resolve_islands(settings, cause);
 }
