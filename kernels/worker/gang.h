@@ -13,11 +13,11 @@ enum { GANG_LANES = WARP_THREADS, GANGS = BLOCK_THREADS / WARP_THREADS };
 
 #define EACH_GANG(i, count) \
     NO_UNROLL for (uint32_t i = team_member() / GANG_LANES; team_goes_on(i, count); (i) += GANGS)
-#define EACH_LANE(i, count) for (uint32_t i = lane_index(); (i) < (count); (i) += GANG_LANES)
+#define EACH_LANE(i, count) for (uint32_t i = team_member() % GANG_LANES; (i) < (count); (i) += GANG_LANES)
 
 PORTABLE bool gang_leads()
 {
-    return lane_index() == 0;
+    return team_member() % GANG_LANES == 0;
 }
 
 PORTABLE void gang_sync()
@@ -46,7 +46,7 @@ PORTABLE uint32_t gang_number(uint32_t *count, bool is_kept)
 {
     uint32_t kept = __ballot_sync(WHOLE_WARP, is_kept), before = *count;
     *count += __popc(kept);
-    return before + __popc(kept & ((1U << lane_index()) - 1));
+    return before + __popc(kept & ((1U << team_member() % GANG_LANES) - 1));
 }
 
 /* In a word of the arena that others may be setting bits in. */
