@@ -7,5 +7,6 @@ lktest_SOURCES += tests/kernels/arcs.c tests/kernels/arcs.h tests/kernels/bfs.c 
 	tests/kernels/spmv.c tests/kernels/triplets.c tests/kernels/triplets.h \
 	tests/kernels/values.c tests/kernels/vectors.c
 lktest_SOURCES += tests/kernels/ga_fitness.c tests/kernels/ga_genomes.c \
-	tests/kernels/ga_herd.c tests/kernels/ga_herd.h tests/kernels/ga_known.c tests/kernels/ga_operators.c \
-	tests/kernels/ga_ranking.c tests/kernels/ga_tours.c
+	tests/kernels/ga_herd.c tests/kernels/ga_herd.h tests/kernels/ga_jobs.c tests/kernels/ga_known.c \
+	tests/kernels/ga_operators.c tests/kernels/ga_ranking.c tests/kernels/ga_refusals.c \
+	tests/kernels/ga_tours.c
