@@ -1,4 +1,5 @@
 /* Checkpoints: resuming from them, refusing damaged ones, and how they reach the disk. */
+#include <limits.h>
 #include <math.h>
 #include <msgpack.h>
 #include <signal.h>
@@ -262,6 +263,67 @@ CLIENT_TEST(unknown_keys_are_skipped, "")
     census_assert_same(client, load(client, "good", NULL), load(client, "forged", NULL));
 }
 
+/* The problem of version1.checkpoint. Its arithmetic is exact, so every back end makes the same run. */
+static const double kept_bounds[] = {-90, 70, 5, 60};
+static const lk_ga_problem kept_problem = {LK_FITNESS_SPHERE,
+                                           LK_GENOME_INTEGERS,
+                                           .genes = 2,
+                                           .size = 8,
+                                           .bounds = kept_bounds,
+                                           .options = {.seed = 2015,
+                                                       .tournament = 3,
+                                                       .elites = 1,
+                                                       .crossover = LK_CROSSOVER_UNIFORM,
+                                                       .mutation = LK_MUTATION_RESET,
+                                                       .crossover_rate = 0.75,
+                                                       .mutation_rate = 0.5,
+                                                       .crossover_eta = 9,
+                                                       .mutation_eta = 11,
+                                                       .sigma = 0.25,
+                                                       .islands = 2,
+                                                       .migrants = 1,
+                                                       .migration_interval = 2,
+                                                       .local_search = LK_LOCAL_SEARCH_OFF,
+                                                       .history = 2}};
+
+static lk_population *load_kept(lk_client *client)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/client/version1.checkpoint", getenv("LK_TEST_FILES"));
+    return load(client, path, NULL);
+}
+
+/* The values are those that Python's msgpack finds in the file. */
+CLIENT_TEST(checkpoint_of_version_1_opens_whole, "")
+{
+    static const int32_t genomes[] = {10, 15, 10, 19, 10, 37, 43, 14, 10, 15, 10, 56, 10, 7, 10, 15};
+    static const double fitness[] = {325, 461, 1469, 2045, 325, 3236, 149, 325};
+    static const lk_ga_statistics history[] = {{4, 325, 957.25, 759618.1875, .worst = 2621},
+                                               {5, 149, 1041.875, 1084906.359375, .worst = 3236}};
+    lk_population *population = load_kept(client);
+    lk_ga_problem problem = lk_population_get_problem(population);
+    ck_assert(problem.fitness == LK_FITNESS_SPHERE && problem.genome == LK_GENOME_INTEGERS);
+    ck_assert(problem.goal == LK_MINIMISE && problem.genes == 2 && problem.size == 8);
+    ck_assert_mem_eq(&problem.options, &kept_problem.options, sizeof problem.options);
+    struct census census = census_take(client, population);
+    ck_assert(census.generation == 5 && census.best_generation == 5 && census.best_fitness == 149);
+    ck_assert_mem_eq(census.best_genome, &genomes[12], 2 * sizeof *genomes);
+    ck_assert_mem_eq(census.genomes, genomes, sizeof genomes);
+    ck_assert_mem_eq(census.fitness, fitness, sizeof fitness);
+    ck_assert_mem_eq(census.bounds, kept_bounds, sizeof kept_bounds);
+    ck_assert_uint_eq(census.history_count, COUNT(history));
+    ck_assert_mem_eq(census.history, history, sizeof history);
+}
+
+/* This fails if a seed comes to give other generations than it gave the release that wrote the file. */
+CLIENT_TEST(checkpoint_of_version_1_goes_on_as_an_unbroken_run, "")
+{
+    lk_population *resumed = load_kept(client), *unbroken = census_create(client, kept_problem);
+    census_advance(client, resumed, 2);
+    census_advance(client, unbroken, 7);
+    census_assert_same(client, resumed, unbroken);
+}
+
 CLIENT_TEST(python_reads_a_checkpoint_by_its_description, "")
 {
     save_small(client);
@@ -316,6 +378,8 @@ SUITE(client_checkpoint)
     suite_add(other_files_are_refused_with_the_cause, ONCE);
     suite_add(sound_checksum_does_not_excuse_wrong_contents, ONCE);
     suite_add(unknown_keys_are_skipped, ONCE);
+    suite_add(checkpoint_of_version_1_opens_whole, EACH_BACKEND);
+    suite_add(checkpoint_of_version_1_goes_on_as_an_unbroken_run, EACH_BACKEND);
     suite_add(python_reads_a_checkpoint_by_its_description, NEEDS_MSGPACK);
     suite_add(saving_follows_links_and_the_umask_and_keeps_permissions, ONCE);
     suite_add(failed_save_leaves_the_earlier_file_and_nothing_else, ONCE);
