@@ -28,7 +28,7 @@ static double fitness_in(enum landscape landscape, size_t i, double random)
     case FALLING:
         return -(double)i;
     case EXTREME:
-        return i < 4 * COUNT(extremes) ? extremes[(size_t)(random * (double)COUNT(extremes))] : random - 0.5;
+        return i < 4 * COUNT(extremes) ? extremes[(size_t)(random * 1e6) % COUNT(extremes)] : random - 0.5;
     case DESERTED:
         return i == 1 ? INFINITY : i == 3 ? -INFINITY : NAN;
     default:
