@@ -10,8 +10,11 @@
 #include "client/lkctl/vector.h"
 #include "protocol/genetics.h"
 
-/* The generations whose statistics a detached job keeps for `wait`, at 40 bytes each on the device. */
-enum { LEAST_DETACHED_HISTORY = 1 << 10, MOST_DETACHED_HISTORY = 1 << 18 };
+/*
+ * A detached job keeps statistics for `wait`, of more generations than lkd's usual number if need be. More
+ * take more of the device's memory, which for a large population is several rows for each generation.
+ */
+enum { USUAL_HISTORY = 1 << 14, MOST_DETACHED_HISTORY = 1 << 18, LARGE_POPULATION = 1 << 16 };
 
 static enum exit_status check_tours(const struct options *options, const char *source)
 {
@@ -80,9 +83,9 @@ static enum exit_status spread_bounds(const char *text, size_t genes, struct arr
 static int64_t detached_history(const struct options *options)
 {
     int64_t generations = run_generations(options);
-    if (generations >= MOST_DETACHED_HISTORY)
-        return MOST_DETACHED_HISTORY;
-    return generations < LEAST_DETACHED_HISTORY ? LEAST_DETACHED_HISTORY : generations + 1;
+    if (generations < USUAL_HISTORY || options->ga.size > LARGE_POPULATION)
+        return 0;
+    return generations < MOST_DETACHED_HISTORY ? generations + 1 : MOST_DETACHED_HISTORY;
 }
 
 static enum exit_status create(const struct session *session, const struct tsp *tsp,
@@ -107,13 +110,17 @@ static enum exit_status create(const struct session *session, const struct tsp *
     return status;
 }
 
-/* The daemon may have rounded the saved ones to single precision. */
+/* The daemon has rounded the saved ones inwards, to values that a gene can have. */
 static bool same_bounds(const struct array *wanted, const struct array *saved, lk_element element)
 {
     double tolerance = element == LK_F32 ? FLT_EPSILON : 0;
-    for (size_t i = 0; i < wanted->length; i++)
-        if (!(fabs(wanted->values[i] - saved->values[i]) <= tolerance * fabs(wanted->values[i])))
+    for (size_t i = 0; i < wanted->length; i++) {
+        double bound = wanted->values[i];
+        if (element == LK_I32)
+            bound = i % 2 ? floor(bound) : ceil(bound);
+        if (!(fabs(bound - saved->values[i]) <= tolerance * fabs(bound)))
             return false;
+    }
     return true;
 }
 

@@ -56,7 +56,7 @@ const struct value_type islands_type = {"a whole number from 1 to 1024", .intege
 const struct value_type fitness_type = {"a finite number", .reals = {-DBL_MAX, DBL_MAX}};
 const struct value_type rate_type = {"a number from 0 to 1", .reals = {0, 1}, .zero_is_none = true};
 const struct value_type eta_type = {"a finite number from 0 up", .reals = {0, DBL_MAX}, .zero_is_none = true};
-const struct value_type sigma_type = {"a finite number above 0", .reals = {DBL_MIN, DBL_MAX}};
+const struct value_type sigma_type = {"a number above 0, up to 1", .reals = {DBL_MIN, 1}};
 
 const struct value_type problem_type = {"onemax, sphere, rastrigin, rosenbrock, ackley or tsp",
                                         .names = fitness_names};

@@ -1,5 +1,6 @@
 /* `submit ga`: --checkpoint, --resume, --history and --start. */
 #include "tests/client/lkctl/lkctl.h"
+#include "tests/support/client.h"
 
 #define SPHERE "submit ga --problem sphere --genes 3 --population 8 "
 
@@ -10,6 +11,7 @@ START_TEST(a_resumed_run_equals_an_unbroken_one)
         {"--problem ackley --genes 2 --population 8 --precision single --bounds -0.1:0.3 --elites 0 "
          "--maximise",
          NULL},
+        {"--problem sphere --genes 2 --population 8 --genome integers --bounds 0.5:70.5", NULL},
         {"cities:20 --population 8 --local-search off", "cities:20"},
     };
     pid_t daemon = daemon_start("--partition one=1");
@@ -55,12 +57,22 @@ START_TEST(a_checkpoint_of_something_else_is_refused_and_left_alone)
 }
 END_TEST
 
-/* A detached job's population keeps only 1,024 generations, so the longer run after it takes several jobs. */
+/* Of SPHERE's population, which here keeps the statistics of only a few generations. */
+static void save_forgetful(const char *path)
+{
+    lk_client *client = client_connect("ring");
+    lk_ga_problem problem = {LK_FITNESS_SPHERE, .genes = 3, .size = 8, .options.history = 8};
+    lk_population *population = NULL;
+    assert_ok(client, lk_population_create(client, &problem, &population));
+    assert_ok(client, lk_population_save(population, lk_policy_default(), path));
+    lk_disconnect(client);
+}
+
 START_TEST(the_history_has_every_generation_though_the_population_keeps_fewer)
 {
-    enum { LAST = 1100, COLUMNS = 5 };
+    enum { LAST = 50, COLUMNS = 5 };
     pid_t daemon = daemon_start("");
-    lkctl_json("wait $(lkctl " SPHERE "--generations 0 --detach) --checkpoint c");
+    save_forgetful("c");
     json_t *whole = result_of(lkctl_json(SPHERE "--generations %d", LAST));
     json_t *job = lkctl_json("submit ga --resume c --checkpoint c --generations %d --history h.csv", LAST);
     expect_result(job, whole);
@@ -73,7 +85,7 @@ START_TEST(the_history_has_every_generation_though_the_population_keeps_fewer)
         ck_assert(row[0] == generation && row[COLUMNS + 1] <= row[1]);
     ck_assert_double_eq_tol(row[1], number_in(job, "best_fitness"), 1e-14 * row[1] + 1e-300);
     array_free(&table.array);
-    expect_report(0, "h.csv lacks 77 early generations",
+    expect_report(0, "h.csv lacks 43 early generations",
                   "lkctl submit ga --resume c --generations 1 --history h.csv --json");
     daemon_stop(daemon);
 }
