@@ -323,6 +323,23 @@ CLIENT_TEST(put_after_a_cancelled_search_starts_the_next_generation_afresh, "")
     herd_free(twin);
 }
 
+/* It has used the room of the genomes that were asked for. */
+CLIENT_TEST(refused_put_leaves_nothing_to_tell_and_the_same_to_ask, "")
+{
+    const lk_ga_problem problem = {.genes = 1, .size = 16, .high = 1, .options.mutation_rate = 1};
+    struct herd *herd = herd_create(client, problem), *twin = herd_create(client, problem);
+    herd_breed(herd);
+    herd_breed(twin);
+    assert_status(client, lk_population_put(herd->population, lk_policy_default(), 3, 1, (double[]){2}, NULL),
+                  LK_ERR_ARGUMENT);
+    assert_refused(client, lk_population_tell(herd->population, lk_policy_default(), herd->fitness),
+                   LK_ERR_ARGUMENT, "ask before each tell");
+    herd_ask(herd);
+    herd_assert_same(herd, twin);
+    herd_free(herd);
+    herd_free(twin);
+}
+
 SUITE(ga_jobs)
 {
     suite_add(same_generations_on_1_8_and_all_sms, EACH_BACKEND);
@@ -335,4 +352,5 @@ SUITE(ga_jobs)
     suite_add(ask_kernel_and_tell_repeat_in_one_job, EACH_BACKEND);
     suite_add(stops_may_be_inputs_that_vary_from_job_to_job, EACH_BACKEND);
     suite_add(put_after_a_cancelled_search_starts_the_next_generation_afresh, EACH_BACKEND);
+    suite_add(refused_put_leaves_nothing_to_tell_and_the_same_to_ask, EACH_BACKEND);
 }
