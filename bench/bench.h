@@ -65,6 +65,9 @@ struct spread measure_turns(void (*once)(void *context), void *context, unsigned
 /* Sorts the samples. There must be some. */
 struct spread spread_of(uint64_t *samples_ns, size_t count);
 
+/* The times of one of `count` equal parts. */
+struct spread spread_over(struct spread whole, int64_t count);
+
 void spin_until(uint64_t time_ns);
 
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
@@ -95,6 +98,9 @@ void bench_control_alone(struct figures *figures, struct mode mode);
 void bench_levels(struct figures *figures, struct mode mode);
 void bench_mean(struct figures *figures, struct mode mode);
 void bench_methods(struct figures *figures, struct mode mode);
+void bench_generation(struct figures *figures, struct mode mode);
+void bench_generation_with_peer(struct figures *figures, struct mode mode);
+void bench_quality(struct figures *figures, struct mode mode);
 void bench_guarded(struct figures *figures, struct mode mode);
 void bench_lent(struct figures *figures, struct mode mode);
 void bench_upload(struct figures *figures, struct mode mode);

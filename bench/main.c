@@ -58,8 +58,8 @@ static bool run_pass(const struct pass *pass)
         mode.workload = workload_get(bench_case->workload);
         const struct workload *work = bench_case->any_neighbour ? mode.neighbour : mode.workload;
         if (work->input && !work->count) {
-            fprintf(stderr, "lkbench: skipping %s: %s has no matrices (set LK_TEST_DATA)\n", bench_case->name,
-                    work->input);
+            fprintf(stderr, "lkbench: skipping %s: %s %s (set LK_TEST_DATA)\n", bench_case->name, work->input,
+                    work->public_file ? "does not exist" : "has no matrices");
             continue;
         }
         if (!last || last->run != bench_case->run || last->workload != bench_case->workload) {

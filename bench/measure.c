@@ -63,6 +63,11 @@ struct spread spread_of(uint64_t *samples_ns, size_t count)
                            .p99_us = (double)samples_ns[p99] / 1000};
 }
 
+struct spread spread_over(struct spread whole, int64_t count)
+{
+    return (struct spread){.p50_us = whole.p50_us / (double)count, .p99_us = whole.p99_us / (double)count};
+}
+
 void spin_until(uint64_t time_ns)
 {
     while (clock_ns() < time_ns)

@@ -16,6 +16,11 @@ void peers_workload(struct figures *each, const struct workload *workload)
     (void)each, (void)workload;
 }
 
+void peers_evolution(struct figures *figures, const struct evolution *model)
+{
+    (void)figures, (void)model;
+}
+
 void peers_control(struct figures *figures, enum peer_load load, const struct workload *repeated)
 {
     (void)figures, (void)load, (void)repeated;

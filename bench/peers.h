@@ -6,6 +6,7 @@
 #define BENCH_PEERS_H
 
 #include "bench/bench.h"
+#include "bench/evolution.h"
 #include "bench/workload.h"
 
 #ifdef __cplusplus
@@ -20,6 +21,9 @@ void peers_launch(struct figures *figures);
 
 /* cuSPARSE, cuBLAS, cuFFT or a launch per level, as the shape asks. `each` has figures for each problem. */
 void peers_workload(struct figures *each, const struct workload *workload);
+
+/* A generation on Rastrigin's function, from a CUDA graph that does what the model's job did. */
+void peers_evolution(struct figures *figures, const struct evolution *model);
 
 /* What the control job is timed under. */
 enum peer_load {

@@ -15,6 +15,8 @@ size_t peers_of(const problem *posed)
 
 std::shared_ptr<placed_problem> place_problem(const problem *posed, size_t peer)
 {
+    if (peer >= peers_of(posed))
+        throw std::runtime_error(std::string("no peer can repeat ") + posed->name + " beside it");
     std::shared_ptr<placed_problem> placed = placers(posed)[peer](*posed);
     /* Peers' streams do not wait for the default one. */
     must(cudaDeviceSynchronize());

@@ -23,6 +23,15 @@ void pose_random_searches(struct problem *problem, const char *source);
 /* A Poisson solve of a random f, with zeros on the walls. The source is a square or cube: "63x63". */
 void pose_grid(struct problem *problem, const char *source);
 
+/* A population of real genes. The source gives its size and theirs: "1024 of 32 genes". */
+void pose_numbers(struct problem *problem, const char *source);
+
+/* A population of tours, whose size is set. */
+void pose_cities(struct problem *problem, const char *source);
+
+/* One that each job starts with random tours, so that local search never runs out: "128 of cities:8192". */
+void pose_random_tours(struct problem *problem, const char *source);
+
 /* Numbers from -0.5 to 0.5, the same at each call. */
 double *random_vector(size_t length);
 

@@ -15,7 +15,7 @@ extern "C" {
 /* A search on the host takes a thousand times as long as one on the card, so only some roots are checked. */
 enum { MOST_ROOTS = 64, CHECKED_ROOTS = 3 };
 
-enum shape { SPARSE, DENSE, GRAPH, GRID, SHAPES };
+enum shape { SPARSE, DENSE, GRAPH, GRID, POPULATION, SHAPES };
 
 struct problem {
     char name[64];
@@ -48,6 +48,11 @@ struct problem {
     double spacing;
     lk_solver_options options;
     bool lenient; /* its residual has the bound of BCR and the peers */
+
+    /* A population. It has no rows and no turns, and evolution.h judges it. */
+    lk_ga_problem ga;
+    int64_t generations;  /* in a job */
+    const int32_t *tours; /* that replace all individuals before each job, or NULL */
 };
 
 size_t problem_element_size(const struct problem *problem);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "bench/daemon.h"
+#include "bench/population.h"
 
 enum { ROOT_INPUT = 0, NO_DEPTH = -2 };
 
@@ -104,21 +105,30 @@ static void plan_solve(struct task *task, lk_policy policy)
     lk_solver_free(poisson.solver);
 }
 
+static void plan_generations(struct task *task, lk_policy policy)
+{
+    lk_population *population = NULL;
+    must(task->client,
+         lk_population_open(task->client, name_of(task->problem, "population").text, &population));
+    task->plan = population_plan(task->problem, task->client, policy, population);
+    lk_population_free(population);
+}
+
 static const struct {
     void (*upload)(const struct problem *problem, lk_client *client); /* or NULL */
     void (*plan)(struct task *task, lk_policy policy);
     double poison; /* no right answer holds it */
 } shapes[SHAPES] = {
-    [SPARSE] = {upload_sparse, plan_product, NAN},
-    [DENSE] = {upload_dense, plan_product, NAN},
-    [GRAPH] = {upload_graph, plan_search, NO_DEPTH},
-    [GRID] = {.plan = plan_solve},
+    [SPARSE] = {upload_sparse, plan_product, NAN},   [DENSE] = {upload_dense, plan_product, NAN},
+    [GRAPH] = {upload_graph, plan_search, NO_DEPTH}, [GRID] = {.plan = plan_solve},
+    [POPULATION] = {.plan = plan_generations},
 };
 
 struct task task_plan(const struct problem *problem, lk_client *client, lk_policy policy)
 {
     struct task task = {.problem = problem, .client = client};
-    must(client, lk_buffer_open(client, name_of(problem, "answer").text, &task.answer));
+    if (problem->shape != POPULATION)
+        must(client, lk_buffer_open(client, name_of(problem, "answer").text, &task.answer));
     shapes[problem->shape].plan(&task, policy);
     return task;
 }
@@ -183,8 +193,23 @@ static bool is_loaded(const struct problem *problem, lk_client *client)
     return loaded;
 }
 
+static void load_population(const struct problem *problem, lk_client *client, lk_policy policy)
+{
+    struct name name = name_of(problem, "population");
+    lk_population *population = NULL;
+    if (lk_population_open(client, name.text, &population) != LK_OK) {
+        population = population_start(problem, client, policy, NULL);
+        must(client, lk_population_keep(population, name.text));
+    }
+    lk_population_free(population);
+}
+
 void problem_load(const struct problem *problem, lk_client *client, lk_policy policy)
 {
+    if (problem->shape == POPULATION) {
+        load_population(problem, client, policy);
+        return;
+    }
     if (is_loaded(problem, client))
         return;
     if (shapes[problem->shape].upload)

@@ -10,7 +10,7 @@ struct task {
     const struct problem *problem; /* or NULL, around any other plan */
     lk_client *client;
     lk_plan *plan;
-    lk_buffer *answer;
+    lk_buffer *answer;    /* NULL for a population */
     size_t scratch_bytes; /* of a solver */
     unsigned turn;        /* of the next job */
 };

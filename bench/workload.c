@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "bench/bench.h"
 #include "bench/pose.h"
@@ -29,6 +31,23 @@ static struct workload workloads[WORKLOADS] = {
     [POISSON_63_3D] = {pose_grid, "63x63x63", .cpu_source = "15x15x15"},
     [POISSON_255_3D] = {pose_grid, "255x255x255", .cpu_source = "31x31x31", .recall_goal_us = 40},
     [POISSON_1000_2D] = {pose_grid, "1000x1000", .cpu_source = "142x142"},
+    [GA_SMALL] = {pose_numbers, "1024 of 32 genes", .light = true, .recall_goal_us = 40,
+                  .ga = {LK_FITNESS_RASTRIGIN, .precision = LK_F32}, .generations = 256},
+    [GA_LARGE] = {pose_numbers, "65536 of 32 genes", .cpu_source = "2048 of 32 genes", .recall_goal_us = 40,
+                  .ga = {LK_FITNESS_RASTRIGIN, .precision = LK_F32}, .generations = 128},
+    [GA_ISLAND] = {pose_numbers, "65536 of 32 genes", .cpu_source = "8192 of 32 genes", .recall_goal_us = 40,
+                   .ga = {LK_FITNESS_RASTRIGIN, .precision = LK_F32, .options = {.elites = 32, .islands = 1}},
+                   .generations = 16},
+    [GA_GENOMES] = {pose_numbers, "256 of 16384 genes", .cpu_source = "64 of 2048 genes",
+                    .recall_goal_us = 40,
+                    .ga = {LK_FITNESS_ACKLEY, .precision = LK_F64, .options = {.elites = 32}},
+                    .generations = 16},
+    [GA_TOURS_1000] = {pose_random_tours, "1024 of cities:1000", .cpu_source = "16 of cities:1000",
+                       .recall_goal_us = 40, .generations = 1},
+    [GA_TOURS_8192] = {pose_random_tours, "128 of cities:8192", .cpu_source = "4 of cities:2048",
+                       .recall_goal_us = 40, .generations = 1},
+    [GA_PCB442] = {pose_cities, .public_file = "tsp/pcb442.tsp", .ga = {.size = 256}, .optimum = 50778},
+    [GA_GR666] = {pose_cities, .public_file = "tsp/gr666.tsp", .ga = {.size = 256}, .optimum = 294358},
 };
 
 const struct workload *workload_get(enum workload_name name)
@@ -41,7 +60,10 @@ static void add_problem(struct workload *workload, const char *name, const char 
     if (workload->count == MOST_PROBLEMS)
         die("%s has more than %d matrices", workload->input, MOST_PROBLEMS);
     struct problem *problem = &workload->problems[workload->count++];
-    *problem = (struct problem){.format = workload->format, .on_host = workload->on_host};
+    *problem = (struct problem){.format = workload->format,
+                                .on_host = workload->on_host,
+                                .ga = workload->ga,
+                                .generations = workload->generations};
     snprintf(problem->name, sizeof problem->name, "%.*s", (int)sizeof problem->name - 1, name);
     workload->pose(problem, source);
 }
@@ -73,19 +95,22 @@ static void *prepare(void *context)
     workload->problems = allocate(workload->source ? 1 : MOST_PROBLEMS, sizeof *workload->problems);
     if (workload->source)
         add_problem(workload, workload->input, workload->input);
-    else
+    else if (!workload->public_file)
         add_files(workload);
+    else if (access(workload->input, F_OK) == 0)
+        add_problem(workload, workload->public_file, workload->input);
     return NULL;
 }
 
 static const char *input_of(const struct workload *workload, bool gpu)
 {
-    static char folder[PATH_MAX];
     if (workload->source)
         return gpu || !workload->cpu_source ? workload->source : workload->cpu_source;
     const char *data = getenv("LK_TEST_DATA");
-    snprintf(folder, sizeof folder, "%s/matrices", data && *data ? data : "../shared/data");
-    return folder;
+    char *path = allocate(PATH_MAX, 1);
+    snprintf(path, PATH_MAX, "%s/%s", data && *data ? data : "../shared/data",
+             workload->public_file ? workload->public_file : "matrices");
+    return path;
 }
 
 void workloads_prepare(const bool wanted[WORKLOADS], bool gpu)
@@ -96,6 +121,8 @@ void workloads_prepare(const bool wanted[WORKLOADS], bool gpu)
         if (!wanted[i])
             continue;
         workloads[i].input = input_of(&workloads[i], gpu);
+        if (!gpu)
+            workloads[i].generations = MIN(workloads[i].generations, CPU_GENERATIONS);
         if (pthread_create(&threads[started++], NULL, prepare, &workloads[i]) != 0)
             die("cannot start a thread");
     }

@@ -29,22 +29,39 @@ enum workload_name {
     POISSON_63_3D,
     POISSON_255_3D,
     POISSON_1000_2D,
+    GA_SMALL,
+    GA_LARGE,
+    GA_ISLAND,
+    GA_GENOMES,
+    GA_TOURS_1000,
+    GA_TOURS_8192,
+    GA_PCB442,
+    GA_GR666,
     WORKLOADS
 };
 
 enum { MOST_PROBLEMS = 32 };
 
+/* At most, in a job on the CPU back end. They are slow enough there to hide what a job costs. */
+enum { CPU_GENERATIONS = 8 };
+
 struct workload {
     void (*pose)(struct problem *problem, const char *source);
-    const char *source;     /* NULL for the public matrices */
-    const char *cpu_source; /* a smaller one for a host without a GPU, or NULL */
+    const char *source;      /* NULL for public data */
+    const char *cpu_source;  /* a smaller one for a host without a GPU, or NULL */
+    const char *public_file; /* within the public data, or NULL for all its matrices */
     lk_format format;
     bool on_host;
     bool light;            /* its jobs leave most of a card idle */
     double recall_goal_us; /* beside it, if not the usual one */
 
+    /* A population. Its source completes `ga`. */
+    lk_ga_problem ga;
+    int64_t generations; /* in a job */
+    double optimum;      /* as TSPLIB publishes it */
+
     /* From workloads_prepare(). */
-    const char *input; /* the source or folder that was used */
+    const char *input; /* the source, file or folder that was used */
     struct problem *problems;
     unsigned count; /* 0 if the files are absent */
 };

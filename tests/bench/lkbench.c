@@ -1,6 +1,7 @@
 /* lkbench's interface. What it measures is no test's business. */
 #include <jansson.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -173,6 +174,75 @@ START_TEST(recall_has_a_looser_goal_beside_a_large_solve)
 }
 END_TEST
 
+START_TEST(generation_is_shown_against_its_goal)
+{
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "ga/small ga/large"));
+    ck_assert_pstr_eq(text_at(lines, 0, "input"), "1024 of 32 genes");
+    ck_assert_double_gt(number_at(lines, 0, "ours_us"), 0);
+    ck_assert_double_eq(number_at(lines, 0, "ours_us_goal"), 7);
+    ck_assert_double_eq(number_at(lines, 1, "ours_us_goal"), 40);
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(all_ways_of_the_genetic_peer_evolve_as_lkd_does)
+{
+    struct outcome run = shell("lkbench --no-cpu --seconds 0.02 ga/small ga/large");
+    ck_assert_msg(run.status == 0 && !strstr(run.err, "skipping"), "%.2000s", run.err);
+    assert_contains(run.out, "CUDA graph ranking on a branch");
+    assert_contains(run.out, "CUDA graph fused into one kernel");
+}
+END_TEST
+
+START_TEST(recall_has_a_looser_goal_beside_any_population)
+{
+    static const char *const names[] = {"ga/small",   "ga/large",      "ga/island",
+                                        "ga/genomes", "ga/tours-1000", "ga/tours-8192"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        json_t *lines = lines_of(shell(QUICK_ON_CPU "--neighbour %s preempt/recall", names[i]));
+        ck_assert_pstr_eq(text_at(lines, 0, "neighbour"), names[i]);
+        ck_assert_double_eq(number_at(lines, 0, "ours_us_goal"), 40);
+        json_decref(lines);
+    }
+}
+END_TEST
+
+/* Every tour of three cities has the same length, here twice the first distance. */
+static json_t *quality_on_three_cities(int distance)
+{
+    char text[256];
+    snprintf(text, sizeof text,
+             "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: UPPER_ROW\n"
+             "EDGE_WEIGHT_SECTION\n%d %d 0\nEOF\n",
+             distance, distance);
+    file_write_text("tsp/pcb442.tsp", text);
+    return lines_of(shell("LK_TEST_DATA=. " QUICK_ON_CPU "ga/pcb442"));
+}
+
+START_TEST(seed_counts_only_within_two_percent_of_the_optimum)
+{
+    ck_assert_int_eq(mkdir("tsp", 0700), 0);
+    /* 50,778 and 2% make 51,793.56. */
+    json_t *near = quality_on_three_cities(25896), *far = quality_on_three_cities(25897);
+    ck_assert_double_gt(number_at(near, 0, "good_seeds"), 0);
+    ck_assert_double_eq(number_at(near, 0, "good_seeds_goal"), 18);
+    ck_assert_double_eq(number_at(far, 0, "good_seeds"), 0);
+    ck_assert_double_eq_tol(number_at(far, 0, "worst_percent"), 2.00087, 1e-4);
+    json_decref(near);
+    json_decref(far);
+}
+END_TEST
+
+START_TEST(absent_tours_are_skipped_with_a_message)
+{
+    struct outcome run = shell("LK_TEST_DATA=nowhere " QUICK_ON_CPU "ga/pcb442 ga/gr666");
+    ck_assert_int_eq(run.status, 0);
+    ck_assert_str_eq(run.out, "");
+    assert_contains(run.err, "skipping ga/pcb442: nowhere/tsp/pcb442.tsp does not exist");
+    assert_contains(run.err, "skipping ga/gr666: nowhere/tsp/gr666.tsp does not exist");
+}
+END_TEST
+
 START_TEST(real_case_is_the_geometric_mean_of_the_matrices_with_entries)
 {
     ck_assert_int_eq(mkdir("matrices", 0700), 0);
@@ -249,6 +319,11 @@ SUITE(lkbench)
     suite_add(each_poisson_case_has_its_goals_and_the_methods_that_can_do_its_size, ONCE);
     suite_add(poisson_solve_has_both_peers_and_all_their_ways_are_right, GPU_ONLY);
     suite_add(recall_has_a_looser_goal_beside_a_large_solve, ONCE);
+    suite_add(generation_is_shown_against_its_goal, ONCE);
+    suite_add(all_ways_of_the_genetic_peer_evolve_as_lkd_does, GPU_ONLY);
+    suite_add(recall_has_a_looser_goal_beside_any_population, ONCE);
+    suite_add(seed_counts_only_within_two_percent_of_the_optimum, ONCE);
+    suite_add(absent_tours_are_skipped_with_a_message, ONCE);
     suite_add(real_case_is_the_geometric_mean_of_the_matrices_with_entries, ONCE);
     suite_add(absent_matrices_are_skipped_with_a_message, ONCE);
     suite_add(only_cases_with_a_neighbour_run_once_for_each, ONCE);
