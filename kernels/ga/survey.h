@@ -6,39 +6,13 @@
 #include "kernels/ga/layout.h"
 #include "kernels/worker/gang.h"
 
-struct ga_tally {
-    struct entrant best;
-    uint64_t worst;
-    double sum, squares;
-    uint32_t count;
-};
-
+/* What each gang has found in its part of the range. */
 struct ga_survey {
-    struct ga_tally tallies[GANGS];
-    struct entrant best;
+    struct entrant best[GANGS];
+    uint64_t worst[GANGS];
+    double sum[GANGS], squares[GANGS];
+    uint32_t count[GANGS];
 };
-
-TEAM struct ga_tally tally_of_none(void)
-{
-    struct ga_tally tally = {no_entrant(), 0, 0, 0, 0};
-    return tally;
-}
-
-TEAM void tally_add(struct ga_tally *tally, struct ga_tally more)
-{
-    tally->best = winner_of(tally->best, more.best);
-    tally->worst = more.worst > tally->worst ? more.worst : tally->worst;
-    tally->sum += more.sum;
-    tally->squares += more.squares;
-    tally->count += more.count;
-}
-
-TEAM struct ga_tally gang_tally(struct ga_tally mine)
-{
-    struct ga_tally all = {gang_winner(mine.best), ~gang_least_long(~mine.worst), gang_sum(mine.sum),
-                           gang_sum(mine.squares), gang_sum(mine.count)};
-    return all;
-}
 
 TEAM void ga_copy_piece(const struct ga_layout *layout, uint32_t to, uint32_t from, uint32_t piece)
 {
@@ -48,50 +22,108 @@ TEAM void ga_copy_piece(const struct ga_layout *layout, uint32_t to, uint32_t fr
     FAR(struct piece, ga_row(layout, to))[piece] = FAR(const struct piece, ga_row(layout, from))[piece];
 }
 
+TEAM void survey_extremes(const uint64_t *keys, uint32_t first, uint32_t count, struct ga_survey *survey,
+                          uint32_t part)
+{
+    struct entrant best = no_entrant();
+    uint64_t worst = 0;
+    UNROLL_4
+    EACH_LANE (i, count) {
+        uint64_t key = keys[first + i];
+        best = key < best.key ? entrant_of(key, first + i) : best;
+        worst = key > worst && key != GA_KEY_NAN ? key : worst;
+    }
+    best = gang_winner(best);
+    worst = gang_most_long(worst);
+    if (gang_leads()) {
+        survey->best[part] = best;
+        survey->worst[part] = worst;
+    }
+}
+
+TEAM struct entrant survey_best(const struct ga_survey *survey, uint32_t parts)
+{
+    struct entrant best = no_entrant();
+    EACH_LANE (part, parts)
+        best = winner_of(best, survey->best[part]);
+    return gang_winner(best);
+}
+
+/* About a value of the set, the squares lose little to cancellation. */
+TEAM double survey_shift(const struct ga_layout *layout, struct entrant best)
+{
+    double fitness = ga_fitness(layout, best.key);
+    return fitness - fitness == 0 ? fitness : 0;
+}
+
+TEAM void survey_moments(const struct ga_layout *layout, const uint64_t *keys, uint32_t count, double shift,
+                         struct ga_survey *survey, uint32_t part)
+{
+    double sum = 0, squares = 0;
+    uint32_t known = 0;
+    EACH_LANE (i, count) {
+        double value = keys[i] == GA_KEY_NAN ? 0 : ga_fitness(layout, keys[i]) - shift;
+        sum += value;
+        squares += value * value;
+        known += keys[i] != GA_KEY_NAN;
+    }
+    sum = gang_sum(sum);
+    squares = gang_sum(squares);
+    known = gang_sum(known);
+    if (gang_leads()) {
+        survey->sum[part] = sum;
+        survey->squares[part] = squares;
+        survey->count[part] = known;
+    }
+}
+
+TEAM struct ga_summary survey_summary(const struct ga_layout *layout, const struct ga_survey *survey,
+                                      uint32_t parts, struct entrant best)
+{
+    uint64_t worst = 0;
+    double sum = 0, squares = 0;
+    uint32_t known = 0;
+    EACH_LANE (part, parts) {
+        worst = survey->worst[part] > worst ? survey->worst[part] : worst;
+        sum += survey->sum[part];
+        squares += survey->squares[part];
+        known += survey->count[part];
+    }
+    struct ga_summary summary = {
+        best.key,      gang_most_long(worst), (double)gang_sum(known), survey_shift(layout, best),
+        gang_sum(sum), gang_sum(squares)};
+    return summary;
+}
+
 TEAM void ga_survey(const struct ga_layout *layout, const struct ga_state *state, uint32_t range,
                     struct ga_survey *survey)
 {
     enum { SHARE = GA_RANGE / GANGS, LEAST_SHARE = 4 * GANG_LANES };
-    if (state->generation < 0)
+    int64_t generation = state->generation;
+    uint64_t best_key = state->best_key;
+    if (generation < 0)
         return;
     uint32_t first = ga_slot(layout, state->side, range * GA_RANGE);
     uint32_t count = tile_share(layout->size.value, GA_RANGE, range);
-    uint32_t share = count > GANGS * LEAST_SHARE ? SHARE : LEAST_SHARE, shares = (count + share - 1) / share;
+    uint32_t share = count > GANGS * LEAST_SHARE ? SHARE : LEAST_SHARE, parts = (count + share - 1) / share;
     const uint64_t *keys = FAR(const uint64_t, layout->keys) + first;
-    /* About a value of the set, the squares lose little to cancellation. */
-    double shift = ga_fitness(layout, keys[0]);
-    shift = shift - shift == 0 ? shift : 0;
-    EACH_GANG (part, shares) {
-        struct ga_tally tally = tally_of_none();
-        UNROLL_4
-        EACH_LANE (i, lesser(share, count - part * share)) {
-            uint64_t key = keys[part * share + i];
-            double value = ga_fitness(layout, key) - shift;
-            struct ga_tally one = {entrant_of(key, part * share + i), key, value, value * value, 1};
-            tally_add(&tally, key == GA_KEY_NAN ? tally_of_none() : one);
-        }
-        tally = gang_tally(tally);
-        if (gang_leads())
-            survey->tallies[part] = tally;
-    }
+    EACH_GANG (part, parts)
+        survey_extremes(keys, part * share, tile_share(count, share, part), survey, part);
+    team_sync();
+    struct entrant best = survey_best(survey, parts);
+    EACH_GANG (part, parts)
+        survey_moments(layout, &keys[part * share], tile_share(count, share, part),
+                       survey_shift(layout, best), survey, part);
+    EACH_FROM_LAST (piece, best.key < best_key ? layout->pitch / GA_ROW_ALIGN : 0)
+        ga_copy_piece(layout, ga_champion_slot(layout, range), first + best.index, piece);
     team_sync();
     EACH_GANG (only, 1) {
-        struct ga_tally tally = tally_of_none();
-        EACH_LANE (part, shares)
-            tally_add(&tally, survey->tallies[part]);
-        tally = gang_tally(tally);
-        struct ga_summary summary = {tally.best.key, tally.worst, (double)tally.count,
-                                     shift,          tally.sum,   tally.squares};
+        struct ga_summary summary = survey_summary(layout, survey, parts, best);
         if (gang_leads()) {
-            FAR(struct ga_summary, ga_summaries(layout, state->generation))[range] = summary;
-            FAR(struct ga_state, layout->state)->range_best[range] = tally.best.key;
-            survey->best = tally.best;
+            FAR(struct ga_summary, ga_summaries(layout, generation))[range] = summary;
+            FAR(struct ga_state, layout->state)->range_best[range] = best.key;
         }
     }
-    team_sync();
-    if (survey->best.key < state->best_key)
-        EACH (piece, 0, layout->pitch / GA_ROW_ALIGN)
-            ga_copy_piece(layout, ga_champion_slot(layout, range), first + survey->best.index, piece);
 }
 
 #endif

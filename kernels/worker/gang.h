@@ -85,6 +85,11 @@ TEAM uint64_t gang_least_long(uint64_t value)
     return (uint64_t)least << 32 | gang_least(high == least ? (uint32_t)value : UINT32_MAX);
 }
 
+TEAM uint64_t gang_most_long(uint64_t value)
+{
+    return ~gang_least_long(~value);
+}
+
 /* Something to choose among: the lower key wins, and of equals the lower index. */
 struct entrant {
     uint64_t key;

@@ -291,7 +291,7 @@ CLIENT_TEST(statistics_match_two_passes_on_the_host, "")
                 /* In the last two, a plain sum of squares would lose the variance to cancellation. */
                 const double ways[] = {random - 0.5, (double)i * random,
                                        i > 16383 && i < 32768 ? NAN : random, 1e9 + random,
-                                       i % 4 == 1 ? NAN : 1e9 + random};
+                                       i % 4 == 0 ? NAN : 1e9 + random};
                 herd->fitness[i] = ways[generation];
             }
             herd_tell(herd);
