@@ -138,8 +138,8 @@ class population
     explicit population(const evolution &model)
         : model(model), size(model.in_force.size), generations(model.problem->generations)
     {
-        if (model.in_force.genes != GENES || size % PART_SIZE || model.in_force.options.islands != 1 ||
-            generations % 2 || generations >= HISTORY)
+        if (model.in_force.genes != GENES || !size || size % PART_SIZE ||
+            model.in_force.options.islands != 1 || generations % 2 || generations >= HISTORY)
             throw std::runtime_error("it takes 32 genes, one island of a multiple of 1,024 individuals, and "
                                      "an even number of generations below 16,384");
         first.settings = settings_from(model.in_force);
