@@ -46,7 +46,7 @@ ga_layout settings_from(const lk_ga_problem &ga)
     layout.numbers.mutation_power = power(ga.options.mutation_eta);
     layout.numbers.sigma = float(std::max(ga.options.sigma, 0.0));
     layout.crossover_chance = chance(ga.options.crossover_rate);
-    layout.mutation_chance = chance(ga.options.mutation_rate);
+    layout.numbers.gap_scale = ga_gap_scale(std::max(ga.options.mutation_rate, 0.0));
     layout.crossover = ga.options.crossover;
     layout.mutation = ga.options.mutation;
     layout.tournament = ga.options.tournament;
@@ -97,7 +97,7 @@ class population
             launch(cross_stage<SBX_POLYNOMIAL, false>, blocks, trunk, overlaps, now);
         else
             launch(cross_stage<SBX_POLYNOMIAL, true>, parts + blocks, trunk, overlaps, now);
-        launch(mutate_stage<SBX_POLYNOMIAL>, blocks, trunk, overlaps, now);
+        launch(mutate_stage<SBX_POLYNOMIAL>, size / THREADS, trunk, overlaps, now);
         launch(evaluate_stage, blocks, trunk, overlaps, now);
         if (shape == form::branching)
             follow(trunk, branch);

@@ -66,8 +66,7 @@ PORTABLE void mate(const breeding &now, int64_t generation, unsigned item, ga_ma
     unsigned child = item / 2, purpose = FOR_MOTHER + item % 2, winner = 0;
     ga_brood brood{};
     brood.generation = generation;
-    ga_mating cut{};
-    ga_cut(&layout, &brood, child, &cut);
+    ga_mating cut = ga_cut(&layout, &brood, child);
     auto draw = ga_draw(layout.seed, generation, child, purpose, 0);
     await_stage_before();
     float best = INFINITY;
@@ -143,22 +142,22 @@ __global__ void __launch_bounds__(THREADS) cross_stage(BREEDING now)
             crossed(now, settings_of<SBX_POLYNOMIAL>(now), generation, item, mating);
 }
 
+/* A thread takes a child, and touches only the genes that change. */
 template <bool SBX_POLYNOMIAL> __global__ void __launch_bounds__(THREADS) mutate_stage(BREEDING now)
 {
+    static_assert(GENES == GA_STRETCH);
     ga_layout layout = settings_of<SBX_POLYNOMIAL>(now);
     int64_t generation = generation_of_children(now);
-    unsigned item = blockIdx.x * THREADS + threadIdx.x;
+    unsigned child = blockIdx.x * THREADS + threadIdx.x;
+    mutations left = first_mutation(&layout, generation, child, 0);
     await_stage_before();
-    if (item / QUADS < now.ranks.elites)
+    if (child < now.ranks.elites)
         return;
-    quad before = quad_at(now.children, 0, item);
-    quad after = mutate(&layout, generation, item / QUADS, item % QUADS, before, &now.bounds);
-    bool has_changed = false;
-    UNROLL
-    for (unsigned i = 0; i < GA_QUAD; i++)
-        has_changed |= after.gene[i] != before.gene[i];
-    if (has_changed)
-        quad_at(now.children, 0, item) = after;
+    for (; left.gene < left.end; next_mutation(&layout, generation, child, &left)) {
+        float &gene = now.children.genes[child * GENES + left.gene];
+        gene = mutant(&layout, gene, mutation_share(&layout, left.draw), now.bounds.low.gene[0],
+                      now.bounds.high.gene[0]);
+    }
 }
 
 static __global__ void __launch_bounds__(THREADS) evaluate_stage(BREEDING now)
@@ -175,18 +174,33 @@ static __global__ void __launch_bounds__(THREADS) evaluate_stage(BREEDING now)
 template <bool SBX_POLYNOMIAL> __global__ void __launch_bounds__(THREADS) all_stages(BREEDING now)
 {
     __shared__ ga_mating matings[BLOCK_CHILDREN];
+    __shared__ uint32_t mutated[BLOCK_CHILDREN];
+    __shared__ float shares[BLOCK_CHILDREN][GENES];
     ga_layout layout = settings_of<SBX_POLYNOMIAL>(now);
     int64_t generation = generation_of_children(now);
     if (blockIdx.x < now.ranks.parts)
         return rank_parents(now, generation);
     unsigned block = blockIdx.x - now.ranks.parts, item = block * THREADS + threadIdx.x;
+    if (unsigned i = THREADS - 1 - threadIdx.x; i < BLOCK_CHILDREN) {
+        unsigned child = block * BLOCK_CHILDREN + i, genes = 0;
+        for (mutations left = first_mutation(&layout, generation, child, 0); left.gene < left.end;
+             next_mutation(&layout, generation, child, &left)) {
+            shares[i][left.gene] = mutation_share(&layout, left.draw);
+            genes |= 1U << left.gene;
+        }
+        mutated[i] = genes;
+    }
     if (threadIdx.x < 2 * BLOCK_CHILDREN)
         mate(now, generation, block * 2 * BLOCK_CHILDREN + threadIdx.x, &matings[threadIdx.x / 2]);
     else
         await_stage_before();
     __syncthreads();
     quad genes = crossed(now, layout, generation, item, matings[threadIdx.x / QUADS]);
-    genes = mutate(&layout, generation, item / QUADS, item % QUADS, genes, &now.bounds);
+    UNROLL
+    for (unsigned i = 0, gene = item % QUADS * GA_QUAD; i < GA_QUAD; i++, gene++)
+        if (mutated[threadIdx.x / QUADS] >> gene & 1)
+            genes.gene[i] = mutant(&layout, genes.gene[i], shares[threadIdx.x / QUADS][gene],
+                                   now.bounds.low.gene[i], now.bounds.high.gene[i]);
     float fitness = rastrigin(genes);
     if (item / QUADS < now.ranks.elites)
         return;

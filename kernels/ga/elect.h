@@ -64,11 +64,19 @@ TEAM void elect(struct ga_election *election, uint32_t count, uint32_t wanted, s
 TEAM void elect_from_table(struct ga_election *election, const uint64_t *keys, uint32_t count,
                            uint32_t wanted)
 {
+    enum { IN_FLIGHT = 16 };
     EACH (column, 0, ELECT_COLUMNS) {
         uint64_t least = UINT64_MAX;
-        UNROLL_8
-        for (uint32_t i = column; i < count; i += ELECT_COLUMNS)
-            least = keys[i] < least ? keys[i] : least;
+        NO_UNROLL
+        for (uint32_t first = column; first < count; first += IN_FLIGHT * ELECT_COLUMNS) {
+            uint64_t some[IN_FLIGHT];
+            FLATTEN
+            for (uint32_t i = 0; i < IN_FLIGHT; i++)
+                some[i] = first + i * ELECT_COLUMNS < count ? (keys + first)[i * ELECT_COLUMNS] : UINT64_MAX;
+            FLATTEN
+            for (uint32_t i = 0; i < IN_FLIGHT; i++)
+                least = some[i] < least ? some[i] : least;
+        }
         election->keys[column] = least;
     }
     elect(election, ELECT_COLUMNS, wanted, election->columns);

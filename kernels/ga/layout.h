@@ -12,6 +12,7 @@
 
 enum {
     GA_QUAD = 4,        /* numbers are bred so many genes at a time, one for each word of a random draw */
+    GA_STRETCH = 32,    /* and their mutations are drawn for so many, a bit of a word each */
     GA_ROW_ALIGN = 16,  /* in bytes */
     GA_RANGE = 1 << 14, /* individuals that one tile surveys: more take longer, and fewer more history */
     GA_MOST_RANGES = GA_MOST_SIZE / GA_RANGE,
@@ -27,31 +28,37 @@ struct ga_summary {
     double count, shift, sum, squares;
 };
 
-/* Only `next` changes it, but for the fields that say otherwise. */
-struct ga_state {
+/* How far a population has come. Only `next` changes it, and loads it in one trip. */
+struct ga_standing {
     alignas(16) int64_t generation;
-    uint32_t side;
-    uint32_t is_pending; /* the other side has the next generation, which awaits a tell or local search */
+    uint8_t side;
+    bool is_pending;  /* the other side has the next generation, which awaits a tell or local search */
+    uint8_t champion; /* the range whose row holds the best genome */
     uint64_t best_key;
     int64_t best_generation;
-    int64_t first_kept; /* the history has nothing older */
-    uint32_t champion;  /* the range whose row holds the best genome */
 
     /* Of the job under way. */
     int64_t started_from;
-    uint64_t began_ns;    /* set by the first tile */
-    uint64_t phase_ns;    /* when the phase under way was opened */
-    uint64_t survey_ns;   /* how long the first survey took */
-    uint64_t breeding_ns; /* and the latest breeding */
-    uint64_t unfinished;  /* tiles set it if local search has more to do */
-    uint64_t refused;     /* tiles raise it to the number of newcomers from a bad one to the last */
+    uint64_t charged_from_ns; /* its start, less the time for a closing survey */
+    uint64_t phase_ns;        /* when the phase under way was opened */
+    uint64_t breeding_ns;     /* how long its latest breeding took */
+};
 
-    uint64_t range_best[GA_MOST_RANGES]; /* set by each survey's tiles */
+struct ga_state {
+    struct ga_standing standing;
+    /* Tiles set these, for `next`. */
+    uint64_t range_best[GA_MOST_RANGES];
+    uint64_t began_ns;
+    uint64_t unfinished; /* local search has more to do */
+    uint64_t refused;    /* the number of newcomers from the first bad one to the last */
+
+    int64_t first_kept; /* the history has nothing older */
 };
 
 struct ga_numbers {
     const void *bounds; /* for each quad, four lows and then four highs, stored as genes are */
-    struct divisor quads;
+    struct divisor quads, stretches;
+    float gap_scale;                       /* 1 / log2(1 - the chance that a gene mutates) */
     float crossover_power, mutation_power; /* 1 / (eta + 1) */
     float sigma;
 };
@@ -60,6 +67,7 @@ struct ga_tours {
     const int32_t *distances;
     const struct ga_neighbour *neighbours; /* by city, then to it or from it, the nearest first */
     uint32_t *awake;                       /* a bit for each city of each child: local search must try it */
+    uint32_t mutation_chance;              /* out of 2^31 */
     uint16_t searched;                     /* tours in a tile of local search; 0 if that is off */
     bool is_symmetric;
 };
@@ -81,11 +89,14 @@ struct ga_layout {
     };
     struct divisor size, genes, islands;
     uint32_t pitch; /* bytes from row to row */
-    uint32_t kept, history_mask;
+    uint32_t kept;  /* generations of history */
     uint32_t migration_interval;
-    uint32_t crossover_chance, mutation_chance; /* out of 2^31 */
-    uint16_t brood;                             /* children in a tile */
-    uint8_t slice_bits; /* a tile copies 2^this times GA_ROW_ALIGN bytes of each elite and migrant */
+    uint32_t brood_tiles;      /* of a generation */
+    uint32_t crossover_chance; /* out of 2^31 */
+    uint16_t brood;            /* children in a tile */
+    uint8_t history_bits;      /* its ring has room for 2^this */
+    uint8_t slices;            /* tiles that copy an island's elites and migrants; 0 if there are none */
+    uint8_t slice_bits;        /* a tile copies 2^this times GA_ROW_ALIGN bytes of each elite and migrant */
     uint8_t storage, element, fitness, crossover, mutation, tournament, elites, migrants;
     bool is_whole, maximises;
 };
@@ -131,9 +142,14 @@ PORTABLE char *ga_row(const struct ga_layout *layout, uint32_t slot)
     return layout->rows + (uint64_t)slot * layout->pitch;
 }
 
+PORTABLE uint32_t ga_ring(const struct ga_layout *layout)
+{
+    return 1U << layout->history_bits;
+}
+
 PORTABLE struct ga_summary *ga_summaries(const struct ga_layout *layout, int64_t generation)
 {
-    return layout->history + (uint64_t)((uint32_t)generation & layout->history_mask) * ga_ranges(layout);
+    return layout->history + (uint64_t)((uint32_t)generation & (ga_ring(layout) - 1)) * ga_ranges(layout);
 }
 
 /* Where a gene's low is among the bounds. Its high is GA_QUAD further. */

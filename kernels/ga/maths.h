@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define GA_SINE_OF_HALF_TURNS(x) sinpi(x)
+#define ga_log2 __log2f
 
 /* Of a normal number above 0. */
 PORTABLE float ga_power(float base, float exponent)
@@ -39,7 +39,7 @@ PORTABLE float ga_normal(float first, float second)
 
 #include <tgmath.h>
 
-#define GA_SINE_OF_HALF_TURNS(x) sin((real)M_PI *(x))
+#define ga_log2 log2f
 #define ga_power powf
 #define ga_root sqrt
 
@@ -56,6 +56,24 @@ PORTABLE double ga_anywhere(struct ga_draw draw, double low, double high, bool i
 {
     double fraction = ga_fine_fraction(draw.word[0], draw.word[1]);
     return low + (is_whole ? floor((high - low + 1) * fraction) : (high - low) * fraction);
+}
+
+/* For events that each gene has with this chance. Without any chance, every gap is far past a genome's end.
+ */
+static inline float ga_gap_scale(double chance)
+{
+    return chance > 1e-30 ? (float)(M_LN2 / log1p(-chance)) : -1e30F;
+}
+
+/* How many genes pass before the next such event, up to a stretch. */
+PORTABLE uint32_t ga_gap(uint32_t word, float scale)
+{
+    /* Near 1 the logarithm is too coarse for a rare event, so the series of ln(1 - x) takes over. */
+    float rest = ((float)word + 0.5F) * 0x1p-32F;
+    float logarithm = rest < 0x1p-7F ? -(float)M_LOG2E * rest * (1 + 0.5F * rest)
+                                     : ga_log2(((float)~word + 0.5F) * 0x1p-32F);
+    float gap = logarithm * scale;
+    return gap < GA_STRETCH ? (uint32_t)gap : (uint32_t)GA_STRETCH;
 }
 
 #endif

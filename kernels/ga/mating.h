@@ -28,25 +28,36 @@ struct ga_brood {
     bool as_they_are;      /* each is a copy of the individual in its place */
 };
 
-/* The slot of the best of some individuals, drawn with replacement. Of equals the first drawn wins. */
-TEAM uint32_t ga_tournament(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t child,
-                            unsigned purpose)
+/* Each parent is the best of some individuals, drawn with replacement. Of equals the first drawn wins. */
+TEAM void ga_choose_parents(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t child,
+                            uint32_t *parents)
 {
     struct ga_island island = ga_island_of(layout, child);
-    uint32_t first = ga_slot(layout, brood->source, island.first);
-    struct entrant best = no_entrant();
+    uint32_t first = ga_slot(layout, brood->source, island.first), drawn = 0;
+    uint64_t best[2] = {UINT64_MAX, UINT64_MAX};
     NO_UNROLL
-    for (uint32_t drawn = 0; drawn < layout->tournament; drawn += 4) {
-        struct ga_draw draw = ga_draw(layout->seed, brood->generation, child, purpose, drawn / 4);
+    do {
+        uint32_t slots[2][4];
+        uint64_t keys[2][4];
         FLATTEN
-        for (uint32_t i = 0; i < 4; i++) {
-            uint32_t slot = first + ga_below(draw.word[i], island.count);
-            uint64_t key =
-                drawn + i < layout->tournament ? FAR(const uint64_t, layout->keys)[slot] : UINT64_MAX;
-            best = key < best.key ? entrant_of(key, slot) : best;
+        for (uint32_t parent = 0; parent < 2; parent++) {
+            struct ga_draw draw =
+                ga_draw(layout->seed, brood->generation, child, FOR_MOTHER + parent, drawn / 4);
+            FLATTEN
+            for (uint32_t i = 0; i < 4; i++) {
+                slots[parent][i] = first + ga_below(draw.word[i], island.count);
+                keys[parent][i] = drawn + i < layout->tournament
+                                      ? FAR(const uint64_t, layout->keys)[slots[parent][i]]
+                                      : UINT64_MAX;
+            }
         }
-    }
-    return best.index;
+        FLATTEN
+        for (uint32_t i = 0; i < 8; i++) {
+            parents[i / 4] = keys[i / 4][i % 4] < best[i / 4] ? slots[i / 4][i % 4] : parents[i / 4];
+            best[i / 4] = keys[i / 4][i % 4] < best[i / 4] ? keys[i / 4][i % 4] : best[i / 4];
+        }
+        drawn += 4;
+    } while (drawn < layout->tournament);
 }
 
 /* Two different numbers below `limit`, which is at least 2, in rising order. */
@@ -58,36 +69,44 @@ TEAM void ga_draw_pair(uint32_t first_word, uint32_t second_word, uint32_t limit
     *high = (uint16_t)(other < one ? one : other + 1);
 }
 
-/* Fills all but the parents. */
-TEAM void ga_cut(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t child,
-                 struct ga_mating *mating)
+/* Whether the individual's place is one for a child. */
+TEAM bool ga_is_bred(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t individual)
+{
+    return !brood->as_they_are && individual - ga_island_of(layout, individual).first >=
+                                      layout->elites + ga_migrants(layout, brood->generation);
+}
+
+/* All of a mating but the parents. */
+TEAM struct ga_mating ga_cut(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t child)
 {
     uint32_t genes = layout->genes.value;
     struct ga_draw draw = ga_draw(layout->seed, brood->generation, child, FOR_CUTS, 0);
-    if (layout->crossover == LK_CROSSOVER_ONE_POINT) {
-        mating->from = (uint16_t)(1 + ga_below(draw.word[1], genes - 1));
-        mating->to = (uint16_t)genes;
-    } else {
-        ga_draw_pair(draw.word[1], draw.word[2], genes + 1, &mating->from, &mating->to);
-    }
-    uint32_t kept = layout->elites + ga_migrants(layout, brood->generation);
-    mating->birth = brood->as_they_are                                   ? BIRTH_AS_IS
-                    : child - ga_island_of(layout, child).first < kept   ? BIRTH_NONE
-                    : ga_happens(draw.word[0], layout->crossover_chance) ? BIRTH_CROSSED
-                                                                         : BIRTH_CLONED;
+    struct ga_mating mating = {
+        {0, 0}, (uint16_t)(1 + ga_below(draw.word[1], genes - 1)), (uint16_t)genes, BIRTH_NONE};
+    if (layout->crossover != LK_CROSSOVER_ONE_POINT)
+        ga_draw_pair(draw.word[1], draw.word[2], genes + 1, &mating.from, &mating.to);
+    if (ga_is_bred(layout, brood, child))
+        mating.birth = ga_happens(draw.word[0], layout->crossover_chance) ? BIRTH_CROSSED : BIRTH_CLONED;
+    return mating;
 }
 
-/* The team must sync before it uses them. */
+/* The team must sync before it uses them. Different gangs draw the parents and the rest, at the same time. */
 TEAM void ga_mate(const struct ga_layout *layout, const struct ga_brood *brood, struct ga_mating *matings)
 {
-    EACH (item, 0, 2 * brood->count) {
-        uint32_t child = brood->first + item / 2;
-        matings[item / 2].parents[item % 2] =
-            brood->as_they_are ? ga_slot(layout, brood->source, child)
-                               : ga_tournament(layout, brood, child, FOR_MOTHER + item % 2);
+    EACH (i, 0, brood->count) {
+        uint32_t child = brood->first + i, own = ga_slot(layout, brood->source, child),
+                 parents[2] = {own, own};
+        if (!brood->as_they_are)
+            ga_choose_parents(layout, brood, child, parents);
+        matings[i].parents[0] = parents[0];
+        matings[i].parents[1] = parents[1];
     }
-    EACH_FROM_LAST (i, brood->count)
-        ga_cut(layout, brood, brood->first + i, &matings[i]);
+    EACH_FROM_MIDDLE (i, brood->count) {
+        struct ga_mating cut = ga_cut(layout, brood, brood->first + i);
+        matings[i].from = cut.from;
+        matings[i].to = cut.to;
+        matings[i].birth = brood->as_they_are ? (uint32_t)BIRTH_AS_IS : cut.birth;
+    }
 }
 
 #endif

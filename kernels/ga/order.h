@@ -45,7 +45,8 @@ TEAM struct order_change order_draw_change(const struct ga_layout *layout, const
 {
     struct ga_draw draw = ga_draw(layout->seed, brood->generation, child, FOR_MUTATING, 0);
     struct order_change change = {0, 0};
-    if (!brood->as_they_are && layout->genes.value > 1 && ga_happens(draw.word[0], layout->mutation_chance))
+    if (!brood->as_they_are && layout->genes.value > 1 &&
+        ga_happens(draw.word[0], layout->tours.mutation_chance))
         ga_draw_pair(draw.word[1], draw.word[2], layout->genes.value, &change.low, &change.high);
     return change;
 }

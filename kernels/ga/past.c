@@ -44,7 +44,7 @@ static lk_status place_keys(struct maker *maker, const struct buffer *scores, st
 static lk_status restore_rows(struct maker *maker, const double *rows, const struct ga_state *state,
                               const struct ga_layout *layout, const struct block *history)
 {
-    size_t count = (size_t)(state->generation - state->first_kept) + 1, ranges = ga_ranges(layout);
+    size_t count = (size_t)(state->standing.generation - state->first_kept) + 1, ranges = ga_ranges(layout);
     struct ga_summary *summaries = maker->borrow(maker, count * ranges * sizeof *summaries);
     if (!summaries)
         return maker->cause->status;
@@ -57,8 +57,8 @@ static lk_status restore_rows(struct maker *maker, const double *rows, const str
             (struct ga_summary){ga_key(layout, rows[GA_BEST]), ga_key(layout, rows[GA_WORST]), .count = 1,
                                 .shift = rows[GA_MEAN], .squares = rows[GA_VARIANCE]};
     }
-    size_t start = (size_t)state->first_kept & layout->history_mask, bytes = ranges * sizeof *summaries;
-    size_t unwrapped = MIN(count, layout->history_mask + 1 - start);
+    size_t start = (size_t)state->first_kept % ga_ring(layout), bytes = ranges * sizeof *summaries;
+    size_t unwrapped = MIN(count, ga_ring(layout) - start);
     if (maker->upload(maker, history, start * bytes, summaries, unwrapped * bytes) ||
         maker->upload(maker, history, 0, summaries + unwrapped * ranges, (count - unwrapped) * bytes))
         return maker->cause->status;
@@ -70,18 +70,18 @@ static lk_status place_history(struct maker *maker, const struct buffer *statist
 {
     uint64_t length = 0;
     const struct block *history = maker->allocate(
-        maker, LK_DEVICE, ((size_t)layout->history_mask + 1) * ga_ranges(layout) * sizeof(struct ga_summary));
+        maker, LK_DEVICE, (size_t)ga_ring(layout) * ga_ranges(layout) * sizeof(struct ga_summary));
     if (!history || (statistics && buffer_count(statistics, "statistics", LK_F64, &length, maker->cause)))
         return maker->cause->status;
     layout->history = history->address;
-    if (length % GA_COLUMNS || (int64_t)(length / GA_COLUMNS) > state->generation + 1)
+    if (length % GA_COLUMNS || (int64_t)(length / GA_COLUMNS) > state->standing.generation + 1)
         return fail(maker->cause, LK_ERR_ARGUMENT,
                     "statistics has %" PRIu64 " elements, but needs %d for each generation that it covers",
                     length, GA_COLUMNS);
     size_t count = MIN(length / GA_COLUMNS, layout->kept), bytes = count * GA_COLUMNS * sizeof(double);
     if (!count)
         return LK_OK;
-    state->first_kept = state->generation + 1 - (int64_t)count;
+    state->first_kept = state->standing.generation + 1 - (int64_t)count;
     double *rows = maker->borrow(maker, bytes);
     if (!rows || maker->download(maker, rows, statistics->block, statistics->block->bytes - bytes, bytes))
         return maker->cause->status;
@@ -90,9 +90,9 @@ static lk_status place_history(struct maker *maker, const struct buffer *statist
 
 lk_status past_place(struct maker *maker, const union value *arguments, struct ga_layout *layout)
 {
-    struct ga_state state = {.generation = arguments[GENERATION].integer,
-                             .best_key = ga_key(layout, arguments[BEST_FITNESS].real),
-                             .best_generation = arguments[BEST_GENERATION].integer,
+    struct ga_state state = {.standing = {.generation = arguments[GENERATION].integer,
+                                          .best_key = ga_key(layout, arguments[BEST_FITNESS].real),
+                                          .best_generation = arguments[BEST_GENERATION].integer},
                              .first_kept = MAX(arguments[GENERATION].integer, 0)};
     for (unsigned range = 0; range < GA_MOST_RANGES; range++)
         state.range_best[range] = GA_KEY_NAN;

@@ -20,42 +20,43 @@ TEAM void ga_breed(const struct ga_params *ga, const struct ga_brood *brood, voi
 }
 
 /* The tiles of a survey, of breeding and of adopting. Those that take longest come first. */
-TEAM void ga_generation_tile(const struct ga_params *ga, const struct ga_state *state, uint32_t phase,
+TEAM void ga_generation_tile(const struct ga_params *ga, const struct ga_standing *now, uint32_t phase,
                              uint32_t tile, void *arena)
 {
     const struct ga_layout *layout = &ga->layout;
     bool adopts = phase == GA_ADOPT;
-    uint32_t elections = phase == GA_BREED ? ga_election_tiles(layout) : 0;
-    uint32_t others = adopts ? 0 : elections + ga_ranges(layout);
-    struct ga_brood brood = {state->generation + 1,          0, 0, state->side ^ adopts, state->side ^ 1,
-                             adopts || state->generation < 0};
+    uint32_t elections = phase == GA_BREED ? layout->islands.value * layout->slices : 0;
+    uint32_t broods = phase == GA_BREED ? layout->brood_tiles : 0;
+    struct ga_brood brood = {now->generation + 1,          0, 0, (uint32_t)now->side ^ adopts, now->side ^ 1U,
+                             adopts || now->generation < 0};
     if (tile < elections) {
         ga_elect(layout, &brood, tile, (struct ga_election *)arena);
-    } else if (tile < others) {
-        ga_survey(layout, state, tile - elections, (struct ga_survey *)arena);
-    } else {
-        brood.first = (adopts ? ga->transfer.first : 0) + (tile - others) * layout->brood;
+    } else if (adopts || tile < elections + broods) {
+        brood.first = (adopts ? ga->transfer.first : 0) + (tile - elections) * layout->brood;
         brood.count =
-            tile_share(adopts ? ga->transfer.count : layout->size.value, layout->brood, tile - others);
+            tile_share(adopts ? ga->transfer.count : layout->size.value, layout->brood, tile - elections);
         ga_breed(ga, &brood, arena);
+    } else {
+        ga_survey(layout, now, tile - elections - broods, (struct ga_survey *)arena);
     }
 }
 
 TEAM void ga_run_tile(const struct ga_params *ga, uint32_t phase, uint32_t tile, void *arena)
 {
     struct ga_state *state = FAR(struct ga_state, ga->layout.state);
+    const struct ga_standing *now = &state->standing;
     if (phase == GA_OPEN && tile == 0 && team_leads())
         state->began_ns = worker_clock_ns();
     if (phase == GA_IMPROVE)
-        ga_search(ga, state, tile, (struct ga_search *)arena);
+        ga_search(ga, now, tile, (struct ga_search *)arena);
     else if (phase == GA_SCORE)
-        ga_score(ga, state, tile);
+        ga_score(ga, now, tile);
     else if (phase == GA_IMPORT)
-        ga_import(ga, state, tile);
+        ga_import(ga, now, tile);
     else if (phase == GA_EXPORT)
-        ga_export(ga, state, tile);
+        ga_export(ga, now, tile);
     else
-        ga_generation_tile(ga, state, phase, tile, arena);
+        ga_generation_tile(ga, now, phase, tile, arena);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "kernels/buffer/buffer.h"
+#include "kernels/ga/maths.h"
 #include "kernels/ga/order.h"
 #include "kernels/ga/search.h"
 #include "protocol/element.h"
@@ -69,7 +70,7 @@ static const struct field properties_declared[] = {
  * A generation is cut into about so many broods, which is what a large card has workers for. Below the least
  * quads a tile is all overhead, and above the most it would keep its worker from urgent jobs.
  */
-enum { BROODS = 124, LEAST_BROOD_QUADS = 256, MOST_BROOD_QUADS = GA_MOST_GENES / GA_QUAD };
+enum { BROODS = 128, LEAST_BROOD_QUADS = 256, MOST_BROOD_QUADS = GA_MOST_GENES / GA_QUAD };
 
 /* Pieces of rows that one tile copies for elites and migrants. */
 enum { ELECTION_PIECES = 4096 };
@@ -109,7 +110,6 @@ static struct ga_layout describe_breeding(const union value *settings)
                                .kept = (uint32_t)settings[HISTORY].integer,
                                .migration_interval = (uint32_t)settings[MIGRATION_INTERVAL].integer,
                                .crossover_chance = chance_of(settings[CROSSOVER_RATE].real),
-                               .mutation_chance = chance_of(settings[MUTATION_RATE].real),
                                .fitness = (uint8_t)settings[FITNESS].integer,
                                .crossover = (uint8_t)settings[CROSSOVER].integer,
                                .mutation = (uint8_t)settings[MUTATION].integer,
@@ -117,9 +117,8 @@ static struct ga_layout describe_breeding(const union value *settings)
                                .elites = (uint8_t)settings[ELITES].integer,
                                .migrants = (uint8_t)settings[MIGRANTS].integer,
                                .maximises = settings[GOAL].integer == LK_MAXIMISE};
-    while (layout.history_mask + 1 < layout.kept)
-        layout.history_mask = 2 * layout.history_mask + 1;
-    layout.slice_bits = (uint8_t)highest_bit(ELECTION_PIECES / MAX(layout.elites + layout.migrants, 1));
+    while (ga_ring(&layout) < layout.kept)
+        layout.history_bits++;
     return layout;
 }
 
@@ -137,10 +136,13 @@ static lk_status make_numbers(struct maker *maker, const union value *arguments,
     uint32_t quads = (uint32_t)divide_up(layout->genes.value, GA_QUAD);
     uint32_t least = maker->workers.on_gpu ? LEAST_BROOD_QUADS : MOST_BROOD_QUADS / 4;
     layout->brood = (uint16_t)MIN(brood_of(maker, layout, quads, least, MOST_BROOD_QUADS), GA_MOST_BROOD);
-    layout->numbers = (struct ga_numbers){.quads = divisor_of(quads),
-                                          .crossover_power = (float)(1 / (settings[CROSSOVER_ETA].real + 1)),
-                                          .mutation_power = (float)(1 / (settings[MUTATION_ETA].real + 1)),
-                                          .sigma = (float)settings[SIGMA].real};
+    layout->numbers =
+        (struct ga_numbers){.quads = divisor_of(quads),
+                            .stretches = divisor_of((uint32_t)divide_up(layout->genes.value, GA_STRETCH)),
+                            .gap_scale = ga_gap_scale(settings[MUTATION_RATE].real),
+                            .crossover_power = (float)(1 / (settings[CROSSOVER_ETA].real + 1)),
+                            .mutation_power = (float)(1 / (settings[MUTATION_ETA].real + 1)),
+                            .sigma = (float)settings[SIGMA].real};
     if (bounds_make(maker, arguments, (lk_genome)settings[GENOME].integer, layout, bounds) != LK_OK ||
         !(layout->numbers.bounds = maker_table(maker, *bounds, 2 * (size_t)layout->pitch)))
         return maker->cause->status;
@@ -151,6 +153,7 @@ static lk_status make_tours(struct maker *maker, const union value *arguments, c
                             struct ga_layout *layout, uint64_t *checksum)
 {
     uint32_t genes = layout->genes.value;
+    layout->tours.mutation_chance = chance_of(settings[MUTATION_RATE].real);
     layout->brood =
         (uint16_t)MIN(brood_of(maker, layout, genes, ORDER_GENES / 4, ORDER_GENES), ORDER_MOST_BROOD);
     if (layout->fitness == LK_FITNESS_TSP && distances_place(maker, arguments, layout, checksum) != LK_OK)
@@ -161,6 +164,15 @@ static lk_status make_tours(struct maker *maker, const union value *arguments, c
     layout->tours.awake =
         maker_scratch(maker, (size_t)layout->size.value * ga_awake_words(layout) * sizeof(uint32_t));
     return layout->tours.awake ? LK_OK : maker->cause->status;
+}
+
+static void count_tiles(struct ga_layout *layout)
+{
+    uint32_t copies = layout->elites + (layout->islands.value > 1 ? layout->migrants : 0U);
+    uint32_t pieces = layout->pitch / GA_ROW_ALIGN;
+    layout->slice_bits = (uint8_t)highest_bit(MIN(ELECTION_PIECES / MAX(copies, 1), 2 * pieces - 1));
+    layout->slices = (uint8_t)(copies ? ga_pieces(pieces, 1U << layout->slice_bits) : 0);
+    layout->brood_tiles = ga_pieces(layout->size.value, layout->brood);
 }
 
 static lk_status check_inputs(const union value *arguments, const union value *settings, struct cause *cause)
@@ -193,6 +205,7 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
                                    : make_numbers(maker, arguments, properties, layout, &bounds)) ||
         past_place(maker, arguments, layout))
         return maker->cause->status;
+    count_tiles(layout);
     properties[ELEMENT].integer = layout->element;
     properties[DISTANCES_CHECKSUM].integer = (int64_t)checksum;
     return founders_place(maker, arguments, bounds, layout);

@@ -23,13 +23,13 @@ struct ga_search {
 #ifdef __CUDACC__
 
 /* One thread of a gang that has no tour does this, while the others search. */
-TEAM void search_watch(const struct ga_params *ga, const struct ga_state *state, struct ga_search *search)
+TEAM void search_watch(const struct ga_params *ga, const struct ga_standing *now, struct ga_search *search)
 {
     if (team_member() != BLOCK_THREADS - GANG_LANES)
         return;
     for (uint64_t began = worker_clock_ns(); afresh(&search->searching);) {
-        uint64_t now = worker_clock_ns();
-        if (now - began >= SEARCH_GRACE_NS && (worker_is_wanted() || ga_is_over_budget(ga, state, now))) {
+        uint64_t clock = worker_clock_ns();
+        if (clock - began >= SEARCH_GRACE_NS && (worker_is_wanted() || ga_is_over_budget(ga, now, clock))) {
             *static_cast<volatile uint32_t *>(&search->must_pause) = true;
             return;
         }
@@ -41,7 +41,7 @@ TEAM void search_watch(const struct ga_params *ga, const struct ga_state *state,
 
 #else
 
-#define search_watch(ga, state, search) ((void)(state))
+#define search_watch(ga, now, search) ((void)(now))
 #define search_goes_on(search, steps, began) \
     ((steps) % SEARCH_STEPS_A_LOOK || worker_clock_ns() - (began) < SEARCH_SLICE_NS)
 #define search_leave(search) ((void)0)
@@ -76,13 +76,13 @@ TEAM void search_one(const struct ga_layout *layout, struct ga_search *search, u
         word_store(&layout->state->unfinished, true);
 }
 
-TEAM void ga_search(const struct ga_params *ga, const struct ga_state *state, uint32_t tile,
+TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, uint32_t tile,
                     struct ga_search *search)
 {
     const struct ga_layout *layout = &ga->layout;
     uint32_t tours = tile_share(layout->size.value, layout->tours.searched, tile),
              words = ga_awake_words(layout);
-    uint32_t first = ga_slot(layout, !state->side, tile * layout->tours.searched);
+    uint32_t first = ga_slot(layout, !now->side, tile * layout->tours.searched);
     uint32_t *awake = FAR(uint32_t, layout->tours.awake) + tile * layout->tours.searched * words;
     EACH_GANG (number, tours) {
         uint32_t sleeps = true;
@@ -113,7 +113,7 @@ TEAM void ga_search(const struct ga_params *ga, const struct ga_state *state, ui
     team_sync();
     EACH_GANG (number, tours)
         search_one(layout, search, number, &FAR(uint64_t, layout->keys)[first + number]);
-    search_watch(ga, state, search);
+    search_watch(ga, now, search);
     team_sync();
     EACH (item, 0, tours * layout->genes.value) {
         struct split at = divide(item, &layout->genes);

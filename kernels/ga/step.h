@@ -15,7 +15,7 @@ enum ga_task { GA_RUN, GA_ASK, GA_TELL, GA_PUT, GA_READ };
 
 enum ga_phase {
     GA_OPEN,    /* a survey */
-    GA_BREED,   /* tiles for the islands' best, for a survey, and for broods of children */
+    GA_BREED,   /* tiles for the islands' best, for broods of children, and for a survey */
     GA_IMPROVE, /* local search, as often as it takes */
     GA_SCORE,   /* takes what is told */
     GA_IMPORT,  /* copies the population to the other side, with newcomers in their places */
@@ -38,7 +38,7 @@ struct ga_transfer {
     double *bounds, *statistics;
     uint32_t first, count; /* of the individuals in `genomes` and `fitness` */
     uint32_t rows;
-    uint32_t tile; /* in elements */
+    uint16_t tile; /* in elements */
     bool fitness_is_f32;
 };
 
@@ -82,15 +82,10 @@ PORTABLE struct phase ga_export_phase(const struct ga_params *ga)
     return phase_of(GA_EXPORT, tiles);
 }
 
-PORTABLE uint32_t ga_election_tiles(const struct ga_layout *layout)
-{
-    return layout->islands.value * (((layout->pitch / GA_ROW_ALIGN - 1) >> layout->slice_bits) + 1);
-}
-
 PORTABLE struct phase ga_breed_phase(const struct ga_layout *layout)
 {
-    return phase_of(GA_BREED, ga_election_tiles(layout) + ga_ranges(layout) +
-                                  ga_pieces(layout->size.value, layout->brood));
+    return phase_of(GA_BREED,
+                    layout->islands.value * layout->slices + layout->brood_tiles + ga_ranges(layout));
 }
 
 PORTABLE struct phase ga_close_phase(const struct ga_layout *layout)
@@ -103,111 +98,117 @@ PORTABLE bool ga_searches(const struct ga_layout *layout)
     return layout->storage == GA_U16 && layout->tours.searched;
 }
 
-/* Takes in a survey. Its tiles have saved the genome of each range's best that beats the best so far. */
-PORTABLE void ga_settle(const struct ga_layout *layout, struct ga_state *state)
+/*
+ * Takes in a survey, whose tiles have saved the genome of each range's best that beats the best so far. To do
+ * so again changes nothing. Ranges past the last have GA_KEY_NAN, so that several can be loaded at once.
+ */
+PORTABLE void ga_settle(const struct ga_layout *layout, const uint64_t *range_best, struct ga_standing *now)
 {
+    enum { AT_ONCE = 4 };
+    uint32_t range = 0;
     NO_UNROLL
-    for (uint32_t range = 0; range < ga_ranges(layout); range++)
-        if (state->range_best[range] < state->best_key) {
-            state->best_key = state->range_best[range];
-            state->best_generation = state->generation;
-            state->champion = range;
+    do {
+        UNROLL
+        for (unsigned i = 0; i < AT_ONCE; i++, range++) {
+            uint64_t key = range_best[range];
+            now->champion = key < now->best_key ? (uint8_t)range : now->champion;
+            now->best_generation = key < now->best_key ? now->generation : now->best_generation;
+            now->best_key = key < now->best_key ? key : now->best_key;
         }
+    } while (range < ga_ranges(layout));
 }
 
-PORTABLE void ga_turn_over(struct ga_state *state, int64_t generations)
+PORTABLE void ga_turn_over(struct ga_standing *now, int64_t generations)
 {
-    state->generation += generations;
-    state->side ^= 1;
-    state->is_pending = false;
+    now->generation += generations;
+    now->side ^= 1;
+    now->is_pending = false;
 }
 
 /* ---- Running generations ---- */
 
-PORTABLE lk_ga_stop ga_fitness_stop(const struct ga_params *ga, const struct ga_state *state)
+PORTABLE lk_ga_stop ga_fitness_stop(const struct ga_params *ga, const struct ga_standing *now)
 {
-    double best = ga_fitness(&ga->layout, state->best_key);
+    double best = ga_fitness(&ga->layout, now->best_key);
     if (ga->layout.maximises ? best >= ga->stops.target : best <= ga->stops.target)
         return LK_STOP_TARGET;
-    bool has_stalled =
-        state->generation >= 0 && state->generation - state->best_generation >= ga->stops.stall;
+    bool has_stalled = now->generation >= 0 && now->generation - now->best_generation >= ga->stops.stall;
     return has_stalled ? LK_STOP_STALL : LK_STOP_GENERATIONS;
 }
 
-PORTABLE bool ga_has_run_enough(const struct ga_params *ga, const struct ga_state *state)
+PORTABLE bool ga_has_run_enough(const struct ga_params *ga, const struct ga_standing *now)
 {
-    return state->generation >= 0 &&
-           !((double)(state->generation - state->started_from) < ga->stops.generations);
+    return now->generation >= 0 && !((double)(now->generation - now->started_from) < ga->stops.generations);
 }
 
 /* Whether work until `until_ns` leaves no time for the closing survey. Generation 0 is made in any case. */
-PORTABLE bool ga_is_over_budget(const struct ga_params *ga, const struct ga_state *state, uint64_t until_ns)
+PORTABLE bool ga_is_over_budget(const struct ga_params *ga, const struct ga_standing *now, uint64_t until_ns)
 {
-    return state->generation >= 0 &&
-           !((double)(int64_t)(until_ns + state->survey_ns - state->began_ns) < ga->stops.budget_us * 1000);
+    return now->generation >= 0 &&
+           !((double)(int64_t)(until_ns - now->charged_from_ns) < ga->stops.budget_us * 1000);
 }
 
-PORTABLE struct phase ga_run_next(const struct ga_params *ga, struct ga_state *state, uint32_t finished)
+PORTABLE struct phase ga_run_next(const struct ga_params *ga, struct ga_standing *now, uint32_t finished)
 {
     const struct ga_layout *layout = &ga->layout;
-    uint64_t now = worker_clock_ns();
+    struct ga_state *state = layout->state;
+    uint64_t clock = worker_clock_ns();
     if (finished != GA_IMPROVE)
-        state->breeding_ns = finished == GA_BREED ? now - state->phase_ns : 0;
-    state->phase_ns = now;
+        now->breeding_ns = finished == GA_BREED ? clock - now->phase_ns : 0;
+    now->phase_ns = clock;
     if (finished == GA_OPEN) {
-        state->started_from = state->generation < 0 ? 0 : state->generation;
-        state->survey_ns = now - state->began_ns;
+        now->started_from = now->generation < 0 ? 0 : now->generation;
+        now->charged_from_ns = state->began_ns - (clock - state->began_ns);
     }
-    if (finished == GA_CLOSE || ga_fitness_stop(ga, state) != LK_STOP_GENERATIONS)
+    if (finished == GA_CLOSE || ga_fitness_stop(ga, now) != LK_STOP_GENERATIONS)
         return phase_of(0, 0);
 
     if (finished == GA_BREED && ga_searches(layout))
-        state->is_pending = true;
+        now->is_pending = true;
     else if (finished == GA_BREED || (finished == GA_IMPROVE && !state->unfinished))
-        ga_turn_over(state, 1);
+        ga_turn_over(now, 1);
     state->unfinished = false;
 
     /* What local search has done stays for the next job, so it may be broken off. Breeding must fit. */
-    if (ga_has_run_enough(ga, state) ||
-        ga_is_over_budget(ga, state, now + (state->is_pending ? 0 : state->breeding_ns)))
-        return finished == GA_OPEN || state->is_pending ? phase_of(0, 0) : ga_close_phase(layout);
-    return state->is_pending ? phase_of(GA_IMPROVE, ga_pieces(layout->size.value, layout->tours.searched))
-                             : ga_breed_phase(layout);
+    if (ga_has_run_enough(ga, now) ||
+        ga_is_over_budget(ga, now, clock + (now->is_pending ? 0 : now->breeding_ns)))
+        return finished == GA_OPEN || now->is_pending ? phase_of(0, 0) : ga_close_phase(layout);
+    return now->is_pending ? phase_of(GA_IMPROVE, ga_pieces(layout->size.value, layout->tours.searched))
+                           : ga_breed_phase(layout);
 }
 
-PORTABLE uint64_t ga_stop(const struct ga_params *ga, const struct ga_state *state)
+PORTABLE uint64_t ga_stop(const struct ga_params *ga, const struct ga_standing *now)
 {
-    lk_ga_stop stop = ga_fitness_stop(ga, state);
-    return stop == LK_STOP_GENERATIONS && !ga_has_run_enough(ga, state) ? LK_STOP_BUDGET : stop;
+    lk_ga_stop stop = ga_fitness_stop(ga, now);
+    return stop == LK_STOP_GENERATIONS && !ga_has_run_enough(ga, now) ? LK_STOP_BUDGET : stop;
 }
 
 /* ---- The other tasks ---- */
 
-PORTABLE struct phase ga_transfer_next(const struct ga_params *ga, struct ga_state *state, uint32_t finished)
+PORTABLE struct phase ga_transfer_next(const struct ga_params *ga, struct ga_standing *now, uint32_t finished)
 {
     const struct ga_layout *layout = &ga->layout;
     switch (finished) {
     case GA_OPEN:
         if (ga->task == GA_PUT) {
-            state->is_pending = false;
-            state->refused = 0;
+            now->is_pending = false;
+            layout->state->refused = 0;
             return phase_of(GA_IMPORT,
                             ga_pieces(layout->size.value * layout->genes.value, ga->transfer.tile));
         }
         if (ga->task == GA_TELL)
-            return phase_of(GA_SCORE,
-                            state->is_pending ? ga_pieces(layout->size.value, ga->transfer.tile) : 0);
-        return ga->task == GA_ASK && !state->is_pending ? ga_breed_phase(layout) : ga_export_phase(ga);
+            return phase_of(GA_SCORE, now->is_pending ? ga_pieces(layout->size.value, ga->transfer.tile) : 0);
+        return ga->task == GA_ASK && !now->is_pending ? ga_breed_phase(layout) : ga_export_phase(ga);
     case GA_BREED:
-        state->is_pending = true;
+        now->is_pending = true;
         return ga_export_phase(ga);
     case GA_IMPORT:
         return phase_of(GA_ADOPT, ga_pieces(ga->transfer.count, layout->brood));
     case GA_ADOPT:
     case GA_SCORE:
-        if (finished == GA_ADOPT && state->refused)
+        if (finished == GA_ADOPT && layout->state->refused)
             return phase_of(0, 0);
-        ga_turn_over(state, finished == GA_SCORE);
+        ga_turn_over(now, finished == GA_SCORE);
         return ga_close_phase(layout);
     default:
         return phase_of(0, 0);
@@ -218,20 +219,21 @@ PORTABLE struct phase ga_next(const void *params, uint32_t finished, uint64_t *r
 {
     const struct ga_params *ga = (const struct ga_params *)params;
     struct ga_state *state = ga->layout.state;
-    if (finished == GA_OPEN || finished == GA_BREED || finished == GA_CLOSE)
-        ga_settle(&ga->layout, state);
+    struct ga_standing now = state->standing;
+    ga_settle(&ga->layout, state->range_best, &now);
     struct phase phase =
-        ga->task == GA_RUN ? ga_run_next(ga, state, finished) : ga_transfer_next(ga, state, finished);
+        ga->task == GA_RUN ? ga_run_next(ga, &now, finished) : ga_transfer_next(ga, &now, finished);
+    state->standing = now;
     if (phase.tiles)
         return phase;
 
-    double best = ga_fitness(&ga->layout, state->best_key);
+    double best = ga_fitness(&ga->layout, now.best_key);
     memcpy(&results[0], &best, sizeof best);
-    results[1] = (uint64_t)state->generation;
-    results[2] = ga->task == GA_RUN                     ? ga_stop(ga, state)
+    results[1] = (uint64_t)now.generation;
+    results[2] = ga->task == GA_RUN                     ? ga_stop(ga, &now)
                  : ga->task == GA_TELL                  ? finished == GA_OPEN
                  : ga->task == GA_PUT && state->refused ? ga->transfer.count - state->refused + 1
-                 : ga->task == GA_READ                  ? (uint64_t)state->best_generation
+                 : ga->task == GA_READ                  ? (uint64_t)now.best_generation
                                                         : 0;
     return phase;
 }

@@ -95,15 +95,15 @@ TEAM struct ga_summary survey_summary(const struct ga_layout *layout, const stru
     return summary;
 }
 
-TEAM void ga_survey(const struct ga_layout *layout, const struct ga_state *state, uint32_t range,
+TEAM void ga_survey(const struct ga_layout *layout, const struct ga_standing *now, uint32_t range,
                     struct ga_survey *survey)
 {
     enum { SHARE = GA_RANGE / GANGS, LEAST_SHARE = 4 * GANG_LANES };
-    int64_t generation = state->generation;
-    uint64_t best_key = state->best_key;
+    int64_t generation = now->generation;
+    uint64_t best_key = now->best_key;
     if (generation < 0)
         return;
-    uint32_t first = ga_slot(layout, state->side, range * GA_RANGE);
+    uint32_t first = ga_slot(layout, now->side, range * GA_RANGE);
     uint32_t count = tile_share(layout->size.value, GA_RANGE, range);
     uint32_t share = count > GANGS * LEAST_SHARE ? SHARE : LEAST_SHARE, parts = (count + share - 1) / share;
     const uint64_t *keys = FAR(const uint64_t, layout->keys) + first;

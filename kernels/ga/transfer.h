@@ -20,11 +20,11 @@ TEAM uint64_t told_key(const struct ga_params *ga, uint32_t index)
                                                            : FAR(const double, fitness)[index]);
 }
 
-TEAM void ga_score(const struct ga_params *ga, const struct ga_state *state, uint32_t tile)
+TEAM void ga_score(const struct ga_params *ga, const struct ga_standing *now, uint32_t tile)
 {
     const struct ga_layout *layout = &ga->layout;
     EACH_OF_TILE (i, &ga->transfer, tile, layout->size.value)
-        FAR(uint64_t, layout->keys)[ga_slot(layout, !state->side, i)] = told_key(ga, i);
+        FAR(uint64_t, layout->keys)[ga_slot(layout, !now->side, i)] = told_key(ga, i);
 }
 
 TEAM void refuse_newcomer(const struct ga_params *ga, uint32_t newcomer)
@@ -32,15 +32,15 @@ TEAM void refuse_newcomer(const struct ga_params *ga, uint32_t newcomer)
     word_max(&ga->layout.state->refused, ga->transfer.count - newcomer);
 }
 
-TEAM void ga_import(const struct ga_params *ga, const struct ga_state *state, uint32_t tile)
+TEAM void ga_import(const struct ga_params *ga, const struct ga_standing *now, uint32_t tile)
 {
     const struct ga_layout *layout = &ga->layout;
     const struct ga_transfer *in = &ga->transfer;
     uint64_t *keys = FAR(uint64_t, layout->keys);
     EACH_OF_TILE (i, in, tile, layout->size.value * layout->genes.value) {
         struct split at = divide(i, &layout->genes);
-        uint32_t from = ga_slot(layout, state->side, at.quotient),
-                 to = ga_slot(layout, !state->side, at.quotient);
+        uint32_t from = ga_slot(layout, now->side, at.quotient),
+                 to = ga_slot(layout, !now->side, at.quotient);
         uint32_t newcomer = at.quotient - in->first;
         bool is_new = newcomer < in->count;
         double value = is_new ? ga_element_get(layout, in->genomes, i - in->first * layout->genes.value)
@@ -95,14 +95,14 @@ TEAM void merge_summaries(const struct ga_layout *layout, int64_t generation, do
     row[GA_WORST] = ga_fitness(layout, count ? worst : GA_KEY_NAN);
 }
 
-TEAM void export_statistics(const struct ga_params *ga, const struct ga_state *state, uint32_t tile)
+TEAM void export_statistics(const struct ga_params *ga, const struct ga_standing *now, uint32_t tile)
 {
     uint32_t rows = lesser(ga->transfer.rows, ga->layout.kept);
-    int64_t oldest = state->generation + 1 - rows;
-    oldest = oldest < state->first_kept ? state->first_kept : oldest;
+    int64_t oldest = now->generation + 1 - rows;
+    oldest = oldest < ga->layout.state->first_kept ? ga->layout.state->first_kept : oldest;
     EACH (i, tile * GA_ROWS_TILE, lesser((tile + 1) * GA_ROWS_TILE, ga->transfer.rows)) {
         double row[GA_COLUMNS] = {-1, 0, 0, 0, 0};
-        if (oldest + i <= state->generation) {
+        if (oldest + i <= now->generation) {
             row[GA_GENERATION] = (double)(oldest + i);
             merge_summaries(&ga->layout, oldest + i, row);
         }
@@ -122,11 +122,11 @@ TEAM void export_genomes(const struct ga_params *ga, void *to, uint32_t first, u
     }
 }
 
-TEAM void ga_export(const struct ga_params *ga, const struct ga_state *state, uint32_t tile)
+TEAM void ga_export(const struct ga_params *ga, const struct ga_standing *now, uint32_t tile)
 {
     const struct ga_layout *layout = &ga->layout;
     const struct ga_transfer *out = &ga->transfer;
-    uint32_t part = 0, first = ga_slot(layout, state->side ^ (ga->task == GA_ASK), 0);
+    uint32_t part = 0, first = ga_slot(layout, now->side ^ (ga->task == GA_ASK), 0);
     NO_UNROLL
     while (tile >= ga_part_tiles(ga, part))
         tile -= ga_part_tiles(ga, part++);
@@ -135,18 +135,18 @@ TEAM void ga_export(const struct ga_params *ga, const struct ga_state *state, ui
     } else if (part == GA_BEST_GENOME) {
         /* Until one has had a fitness, any individual is as good as another. */
         export_genomes(ga, out->best_genome,
-                       state->best_key == GA_KEY_NAN ? first : ga_champion_slot(layout, state->champion), 1,
+                       now->best_key == GA_KEY_NAN ? first : ga_champion_slot(layout, now->champion), 1,
                        tile);
     } else if (part == GA_FITNESS) {
         EACH_OF_TILE (i, out, tile, out->count)
             FAR(double, out->fitness)
-            [i] = ga_fitness(layout, state->generation < 0 ? GA_KEY_NAN
-                                                           : FAR(const uint64_t, layout->keys)[first + i]);
+        [i] = ga_fitness(layout,
+                         now->generation < 0 ? GA_KEY_NAN : FAR(const uint64_t, layout->keys)[first + i]);
     } else if (part == GA_BOUNDS) {
         EACH_OF_TILE (i, out, tile, 2 * layout->genes.value)
             FAR(double, out->bounds)[i] = ga_bound(layout, i / 2, i % 2);
     } else {
-        export_statistics(ga, state, tile);
+        export_statistics(ga, now, tile);
     }
 }
 

@@ -21,7 +21,6 @@ enum reach { REACH_NOWHERE, REACH_DEVICE, REACH_HOST };
 #define PORTABLE static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define UNROLL_4 _Pragma("unroll 4")
-#define UNROLL_8 _Pragma("unroll 8")
 #define NO_UNROLL _Pragma("unroll 1")
 
 PORTABLE uint64_t word_load(const uint64_t *word)
@@ -95,7 +94,6 @@ PORTABLE uint64_t worker_clock_ns(void)
 #define PORTABLE static inline
 #define UNROLL
 #define UNROLL_4
-#define UNROLL_8
 #define NO_UNROLL
 
 PORTABLE uint64_t word_load(const uint64_t *word)

@@ -37,6 +37,11 @@ PORTABLE bool team_goes_on(uint32_t item, uint32_t end)
     NO_UNROLL for (uint32_t i = BLOCK_THREADS - 1 - team_member(); team_goes_on(i, count); \
                    (i) += BLOCK_THREADS)
 
+/* Starts half way, for a third loop that runs beside those two. */
+#define EACH_FROM_MIDDLE(i, count)                                                         \
+    NO_UNROLL for (uint32_t i = team_member() ^ BLOCK_THREADS / 2; team_goes_on(i, count); \
+                   (i) += BLOCK_THREADS)
+
 /* The same pointer into the arena, but the compiler keeps nothing that it had derived from it. */
 template <typename T> PORTABLE T *anew(T *pointer)
 {
@@ -102,6 +107,7 @@ enum { TEAM_FETCHES = true }; /* whether a loop of hints is worth its time */
 
 #define EACH(i, begin, end) for (uint32_t i = (begin); (i) < (end); (i)++)
 #define EACH_FROM_LAST(i, count) EACH (i, 0, count)
+#define EACH_FROM_MIDDLE(i, count) EACH (i, 0, count)
 #define FAR(type, pointer) ((type *)(pointer))
 #define FAR_AT(type, pointer, index) ((type *)(pointer) + (index))
 #define FLATTEN _Pragma("GCC unroll 16")

@@ -296,18 +296,18 @@ static lk_population *load_kept(lk_client *client)
 /* The values are those that Python's msgpack finds in the file. */
 CLIENT_TEST(checkpoint_of_version_1_opens_whole, "")
 {
-    static const int32_t genomes[] = {10, 15, 10, 19, 10, 37, 43, 14, 10, 15, 10, 56, 10, 7, 10, 15};
-    static const double fitness[] = {325, 461, 1469, 2045, 325, 3236, 149, 325};
-    static const lk_ga_statistics history[] = {{4, 325, 957.25, 759618.1875, .worst = 2621},
-                                               {5, 149, 1041.875, 1084906.359375, .worst = 3236}};
+    static const int32_t genomes[] = {-3, 8, -3, 48, -5, 8, -3, 13, -3, 8, -3, 14, -3, 14, -3, 24};
+    static const double fitness[] = {73, 2313, 89, 178, 73, 205, 205, 585};
+    static const lk_ga_statistics history[] = {{4, 73, 1253.5, 1347081.75, .worst = 3625},
+                                               {5, 73, 465.125, 511972.109375, .worst = 2313}};
     lk_population *population = load_kept(client);
     lk_ga_problem problem = lk_population_get_problem(population);
     ck_assert(problem.fitness == LK_FITNESS_SPHERE && problem.genome == LK_GENOME_INTEGERS);
     ck_assert(problem.goal == LK_MINIMISE && problem.genes == 2 && problem.size == 8);
     ck_assert_mem_eq(&problem.options, &kept_problem.options, sizeof problem.options);
     struct census census = census_take(client, population);
-    ck_assert(census.generation == 5 && census.best_generation == 5 && census.best_fitness == 149);
-    ck_assert_mem_eq(census.best_genome, &genomes[12], 2 * sizeof *genomes);
+    ck_assert(census.generation == 5 && census.best_generation == 3 && census.best_fitness == 73);
+    ck_assert_mem_eq(census.best_genome, genomes, 2 * sizeof *genomes);
     ck_assert_mem_eq(census.genomes, genomes, sizeof genomes);
     ck_assert_mem_eq(census.fitness, fitness, sizeof fitness);
     ck_assert_mem_eq(census.bounds, kept_bounds, sizeof kept_bounds);

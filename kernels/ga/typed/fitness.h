@@ -3,8 +3,24 @@
 /* sin^2(pi x), which is (1 - cos(2 pi x)) / 2 without the cancellation near whole numbers. */
 TEAM real ripple(real x)
 {
-    real sine = GA_SINE_OF_HALF_TURNS(x - rint(x));
-    return sine * sine;
+    /* Taylor's series, as far as the type has digits for it within half of a whole number. */
+    const double series[] = {M_PI,
+                             -5.16771278004997,
+                             2.5501640398773455,
+                             -0.5992645293207921,
+                             0.08214588661112823,
+                             -0.0073704309457143504,
+                             0.00046630280576761255,
+                             -2.1915353447830217e-05,
+                             7.952054001475513e-07,
+                             -2.2948428997269873e-08,
+                             5.392664662608129e-10};
+    enum { TERMS = sizeof(real) == sizeof(float) ? 6 : 11 };
+    real near = x - rint(x), square = near * near, sum = (real)series[TERMS - 1];
+    FLATTEN
+    for (int i = TERMS - 2; i >= 0; i--)
+        sum = sum * square + (real)series[i];
+    return square * sum * sum;
 }
 
 /* A quad's part of the sum that needs no other genes. Every term is 0 for a gene of 0. */
