@@ -5,6 +5,14 @@
 #ifndef KERNELS_GA_CHANCE_H
 #define KERNELS_GA_CHANCE_H
 
+#ifdef __CUDACC__
+/* Its portable product takes nvcc a third more instructions. */
+#define R123_USE_64BIT 0
+#define R123_USE_PHILOX_64BIT 0
+#define R123_USE_MULHILO32_MULHI_INTRIN 1
+#define R123_MULHILO32_MULHI_INTRIN __umulhi
+#define R123_CUDA_DEVICE __device__
+#endif
 #include <Random123/philox.h>
 
 #include "kernels/ga/layout.h"

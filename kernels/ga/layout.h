@@ -28,6 +28,12 @@ struct ga_summary {
     double count, shift, sum, squares;
 };
 
+/* The current generation, and where it lies. */
+struct ga_moment {
+    int64_t generation;
+    uint32_t side;
+};
+
 /* How far a population has come. Only `next` changes it, and loads it in one trip. */
 struct ga_standing {
     alignas(16) int64_t generation;
@@ -113,12 +119,18 @@ PORTABLE uint64_t ga_key(const struct ga_layout *layout, double fitness)
     return cost != cost ? GA_KEY_NAN : bits & GA_SIGN ? ~bits : bits | GA_SIGN;
 }
 
-PORTABLE double ga_fitness(const struct ga_layout *layout, uint64_t key)
+/* Fitness that is negated where the goal is to maximise. */
+PORTABLE double ga_cost(uint64_t key)
 {
     uint64_t bits = key & GA_SIGN ? key ^ GA_SIGN : ~key;
     double cost;
     memcpy(&cost, &bits, sizeof cost);
-    return key == GA_KEY_NAN ? __builtin_nan("") : layout->maximises ? 0.0 - cost : cost;
+    return cost;
+}
+
+PORTABLE double ga_fitness(const struct ga_layout *layout, uint64_t key)
+{
+    return key == GA_KEY_NAN ? __builtin_nan("") : layout->maximises ? 0.0 - ga_cost(key) : ga_cost(key);
 }
 
 PORTABLE uint32_t ga_ranges(const struct ga_layout *layout)

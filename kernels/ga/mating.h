@@ -37,6 +37,7 @@ TEAM void ga_choose_parents(const struct ga_layout *layout, const struct ga_broo
     uint64_t best[2] = {UINT64_MAX, UINT64_MAX};
     NO_UNROLL
     do {
+        layout = anew(layout); /* or Philox's round keys would all be kept in registers */
         uint32_t slots[2][4];
         uint64_t keys[2][4];
         FLATTEN

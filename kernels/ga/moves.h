@@ -128,6 +128,7 @@ TEAM void make_move(const struct tour *tour, uint32_t city, struct move move)
         tour_wake(tour, here, 1, move.backward);
         tour_wake(tour, there, 0, false);
         tour_wake(tour, there, 1, partner_is_before);
+        NO_UNROLL
         for (uint32_t steps = move.stretch ? move.stretch - 1 : 1; steps <= move.stretch; steps++)
             tour_wake(tour, here, steps, !move.backward);
     }

@@ -80,8 +80,7 @@ TEAM void order_cross(uint32_t genes, struct ga_mating mating, const uint16_t *f
                       const uint16_t *in_mother, uint16_t *child)
 {
     uint32_t count = mating.to;
-    UNROLL_4
-    EACH_LANE (i, (genes + GANG_LANES - 1) / GANG_LANES * GANG_LANES) {
+    EACH_LANE_AHEAD (i, (genes + GANG_LANES - 1) / GANG_LANES * GANG_LANES) {
         uint16_t gene = father[i < genes ? order_wrap(mating.to + i, genes) : 0];
         bool is_missing = i < genes && (in_mother[gene] < mating.from || in_mother[gene] >= mating.to);
         uint32_t position = gang_number(&count, is_missing);
@@ -101,8 +100,7 @@ TEAM int64_t order_finish_leg(const struct ga_layout *layout, struct ga_order *o
     struct order_change change = order->changes[child];
     bool is_founder = order->matings[child].birth == BIRTH_AS_IS;
     int64_t length = 0;
-    UNROLL_4
-    EACH_LANE (i, lesser(ORDER_LEG, genes - leg * ORDER_LEG)) {
+    EACH_LANE_AHEAD (i, lesser(ORDER_LEG, genes - leg * ORDER_LEG)) {
         uint32_t position = leg * ORDER_LEG + i, city = tour[order_origin(layout, change, position)];
         uint32_t next = tour[order_origin(layout, change, order_wrap(position + 1, genes))];
         if (layout->fitness == LK_FITNESS_TSP && genes > 1)

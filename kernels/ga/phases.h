@@ -20,15 +20,15 @@ TEAM void ga_breed(const struct ga_params *ga, const struct ga_brood *brood, voi
 }
 
 /* The tiles of a survey, of breeding and of adopting. Those that take longest come first. */
-TEAM void ga_generation_tile(const struct ga_params *ga, const struct ga_standing *now, uint32_t phase,
-                             uint32_t tile, void *arena)
+TEAM void ga_generation_tile(const struct ga_params *ga, struct ga_moment now, uint32_t phase, uint32_t tile,
+                             void *arena)
 {
     const struct ga_layout *layout = &ga->layout;
     bool adopts = phase == GA_ADOPT;
     uint32_t elections = phase == GA_BREED ? layout->islands.value * layout->slices : 0;
     uint32_t broods = phase == GA_BREED ? layout->brood_tiles : 0;
-    struct ga_brood brood = {now->generation + 1,          0, 0, (uint32_t)now->side ^ adopts, now->side ^ 1U,
-                             adopts || now->generation < 0};
+    struct ga_brood brood = {now.generation + 1,          0, 0, (uint32_t)now.side ^ adopts, now.side ^ 1U,
+                             adopts || now.generation < 0};
     if (tile < elections) {
         ga_elect(layout, &brood, tile, (struct ga_election *)arena);
     } else if (adopts || tile < elections + broods) {
@@ -56,7 +56,7 @@ TEAM void ga_run_tile(const struct ga_params *ga, uint32_t phase, uint32_t tile,
     else if (phase == GA_EXPORT)
         ga_export(ga, now, tile);
     else
-        ga_generation_tile(ga, now, phase, tile, arena);
+        ga_generation_tile(ga, ga_moment_of(phase, now), phase & GA_PHASE_MASK, tile, arena);
 }
 
 #endif

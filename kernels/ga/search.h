@@ -86,8 +86,7 @@ TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, u
     uint32_t *awake = FAR(uint32_t, layout->tours.awake) + tile * layout->tours.searched * words;
     EACH_GANG (number, tours) {
         uint32_t sleeps = true;
-        UNROLL_4
-        EACH_LANE (word, words)
+        EACH_LANE_AHEAD (word, words)
             sleeps &= !(search->awake[number * words + word] = awake[number * words + word]);
         sleeps = gang_least(sleeps);
         if (gang_leads())

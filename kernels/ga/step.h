@@ -24,6 +24,10 @@ enum ga_phase {
     GA_EXPORT,
 };
 
+/* A phase's id is one of those. Above it, a run's breeding has the moment if that fits, to save tiles a trip.
+ */
+enum { GA_PHASE_BITS = 3, GA_PHASE_MASK = (1 << GA_PHASE_BITS) - 1, GA_MOMENTS = 1 << (31 - GA_PHASE_BITS) };
+
 /* Rows of statistics in a tile. Each merges all ranges' summaries. */
 enum { GA_ROWS_TILE = 256 };
 
@@ -88,6 +92,23 @@ PORTABLE struct phase ga_breed_phase(const struct ga_layout *layout)
                     layout->islands.value * layout->slices + layout->brood_tiles + ga_ranges(layout));
 }
 
+PORTABLE struct phase ga_with_moment(struct phase phase, const struct ga_standing *now)
+{
+    if (now->generation > 0 && now->generation < GA_MOMENTS)
+        phase.id |= ((uint32_t)now->generation << 1 | now->side) << GA_PHASE_BITS;
+    return phase;
+}
+
+PORTABLE struct ga_moment ga_moment_of(uint32_t id, const struct ga_standing *now)
+{
+    struct ga_moment moment = {id >> GA_PHASE_BITS >> 1, id >> GA_PHASE_BITS & 1};
+    if (!moment.generation) {
+        moment.generation = now->generation;
+        moment.side = now->side;
+    }
+    return moment;
+}
+
 PORTABLE struct phase ga_close_phase(const struct ga_layout *layout)
 {
     return phase_of(GA_CLOSE, ga_ranges(layout));
@@ -98,24 +119,19 @@ PORTABLE bool ga_searches(const struct ga_layout *layout)
     return layout->storage == GA_U16 && layout->tours.searched;
 }
 
-/*
- * Takes in a survey, whose tiles have saved the genome of each range's best that beats the best so far. To do
- * so again changes nothing. Ranges past the last have GA_KEY_NAN, so that several can be loaded at once.
- */
+/* Takes in a survey, whose tiles have saved the genome of each range's best that beats the best so far. To do
+ * so again changes nothing. */
 PORTABLE void ga_settle(const struct ga_layout *layout, const uint64_t *range_best, struct ga_standing *now)
 {
-    enum { AT_ONCE = 4 };
     uint32_t range = 0;
     NO_UNROLL
     do {
-        UNROLL
-        for (unsigned i = 0; i < AT_ONCE; i++, range++) {
-            uint64_t key = range_best[range];
-            now->champion = key < now->best_key ? (uint8_t)range : now->champion;
-            now->best_generation = key < now->best_key ? now->generation : now->best_generation;
-            now->best_key = key < now->best_key ? key : now->best_key;
+        if (range_best[range] < now->best_key) {
+            now->best_key = range_best[range];
+            now->best_generation = now->generation;
+            now->champion = (uint8_t)range;
         }
-    } while (range < ga_ranges(layout));
+    } while (++range < ga_ranges(layout));
 }
 
 PORTABLE void ga_turn_over(struct ga_standing *now, int64_t generations)
@@ -174,7 +190,7 @@ PORTABLE struct phase ga_run_next(const struct ga_params *ga, struct ga_standing
         ga_is_over_budget(ga, now, clock + (now->is_pending ? 0 : now->breeding_ns)))
         return finished == GA_OPEN || now->is_pending ? phase_of(0, 0) : ga_close_phase(layout);
     return now->is_pending ? phase_of(GA_IMPROVE, ga_pieces(layout->size.value, layout->tours.searched))
-                           : ga_breed_phase(layout);
+                           : ga_with_moment(ga_breed_phase(layout), now);
 }
 
 PORTABLE uint64_t ga_stop(const struct ga_params *ga, const struct ga_standing *now)
@@ -220,6 +236,7 @@ PORTABLE struct phase ga_next(const void *params, uint32_t finished, uint64_t *r
     const struct ga_params *ga = (const struct ga_params *)params;
     struct ga_state *state = ga->layout.state;
     struct ga_standing now = state->standing;
+    finished &= GA_PHASE_MASK;
     ga_settle(&ga->layout, state->range_best, &now);
     struct phase phase =
         ga->task == GA_RUN ? ga_run_next(ga, &now, finished) : ga_transfer_next(ga, &now, finished);

@@ -13,7 +13,13 @@ enum { GANG_LANES = WARP_THREADS, GANGS = BLOCK_THREADS / WARP_THREADS };
 
 #define EACH_GANG(i, count) \
     NO_UNROLL for (uint32_t i = team_member() / GANG_LANES; team_goes_on(i, count); (i) += GANGS)
-#define EACH_LANE(i, count) for (uint32_t i = team_member() % GANG_LANES; (i) < (count); (i) += GANG_LANES)
+#define LANE_LOOP(i, count) for (uint32_t i = team_member() % GANG_LANES; (i) < (count); (i) += GANG_LANES)
+#define EACH_LANE(i, count) NO_UNROLL LANE_LOOP(i, count)
+
+/* For a loop that may be long: it keeps several items' loads in flight, at the price of much code. */
+#define EACH_LANE_AHEAD(i, count) \
+    UNROLL_4                      \
+    LANE_LOOP(i, count)
 
 PORTABLE bool gang_leads()
 {
@@ -29,6 +35,13 @@ template <typename T> PORTABLE T gang_sum(T value)
 {
     return lanes_sum(value, GANG_LANES);
 }
+
+#if __CUDA_ARCH__ >= 800
+PORTABLE uint32_t gang_sum(uint32_t value)
+{
+    return __reduce_add_sync(WHOLE_WARP, value);
+}
+#endif
 
 PORTABLE uint32_t gang_least(uint32_t value)
 {
@@ -64,6 +77,7 @@ PORTABLE uint32_t lowest_bit(uint32_t word)
 
 #define EACH_GANG(i, count) EACH (i, 0, count)
 #define EACH_LANE(i, count) EACH (i, 0, count)
+#define EACH_LANE_AHEAD(i, count) EACH (i, 0, count)
 #define gang_leads() true
 #define gang_sync() ((void)0)
 #define gang_sum(value) (value)

@@ -36,8 +36,7 @@ TEAM void add_terms(const struct ga_layout *layout, uint32_t children, struct nu
     }
     EACH_GANG (child, children) {
         real sum = 0;
-        UNROLL_4
-        EACH_LANE (i, quads)
+        EACH_LANE_AHEAD (i, quads)
             sum += *term_of(nursery, child * quads + i);
         sum = gang_sum(sum);
         if (gang_leads())
@@ -78,10 +77,12 @@ TEAM struct quad conceive(const struct ga_layout *layout, const struct ga_brood 
     const struct quad_bounds *bounds = FAR(const struct quad_bounds, layout->numbers.bounds) + index;
     struct quad genes = quads_of(layout, mating.parents[0])[index];
     struct quad father = quads_of(layout, mating.parents[1])[index];
-    struct quad_bounds within = *bounds;
+    /* Those of f32 travel with the parents. Those of f64 would take too many registers meanwhile. */
+    struct quad_bounds early = *bounds;
     real share = mutated ? own->gene[lowest_bit(mutated)] : 0;
     if (mating.birth == BIRTH_CROSSED)
-        genes = cross(layout, brood->generation, child, index, mating, genes, father, &within);
+        genes = cross(layout, brood->generation, child, index, mating, genes, father,
+                      sizeof(real) == sizeof(float) ? &early : bounds);
     NO_UNROLL
     while (mutated) {
         /* To index the genes by `at` would move them out of registers. */
