@@ -59,8 +59,9 @@ struct digraph {
 bool graph_load(const char *source, struct digraph *graph, struct format_error *error);
 void graph_free(struct digraph *graph);
 
-/* What the name of a source suggests that it holds. */
-enum content { CONTENT_MATRIX, CONTENT_GRAPH, CONTENT_ARRAY };
+enum content { CONTENT_MATRIX, CONTENT_GRAPH, CONTENT_ARRAY, CONTENT_POPULATION };
+
+/* What the name of a source suggests that it holds, which is never a population. */
 enum content source_content(const char *source);
 
 /*

@@ -4,9 +4,6 @@
 
 #include "client/lkctl/session.h"
 
-/* No file loads as one, so enum content lacks it. */
-#define CONTENT_POPULATION ((enum content)(CONTENT_ARRAY + 1))
-
 /* An enum content says which member counts. */
 union object {
     lk_buffer *buffer;

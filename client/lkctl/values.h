@@ -38,7 +38,7 @@ extern const struct value_type precision_type;                                  
 /* The enum of that name. */
 extern const struct value_type format_type, content_type, grid_type, method_type, transform_type;
 
-/* As --as spells them, indexed by enum content. NULL ends it. */
+/* As --as spells them, indexed by enum content. NULL ends it, in the place of a population. */
 extern const char *const content_names[];
 
 /* "single" or "double", as --precision spells it. */
