@@ -14,15 +14,39 @@
 /* A name is taken only if another draft was begun beside it in the same nanosecond. */
 enum { MOST_NAMES = 100 };
 
+/* As many as Linux follows. */
+enum { MOST_LINKS = 40 };
+
+/* With the last slash. */
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+const char *draft_follow_links(const char *path, char target[PATH_MAX])
+{
+    if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
+        return strerror(ENAMETOOLONG);
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        char next[PATH_MAX];
+        ssize_t length = readlink(target, next, sizeof next);
+        if (length < 0)
+            return errno == ENOENT || errno == EINVAL ? NULL : strerror(errno);
+        int folder = *next == '/' ? 0 : folder_length(target);
+        if (folder + length >= PATH_MAX)
+            return strerror(ENAMETOOLONG);
+        memcpy(target + folder, next, (size_t)length);
+        target[folder + length] = '\0';
+    }
+    return strerror(ELOOP);
+}
+
 /* As with writing in place, a link is followed. `earlier` is left alone if there is no such file. */
 static const char *find_target(struct draft *draft, const char *path, struct stat *earlier)
 {
-    if (stat(path, earlier) != 0) {
-        if (errno != ENOENT || !*path)
-            return strerror(errno);
-        snprintf(draft->target, sizeof draft->target, "%s", path);
-        return NULL;
-    }
+    if (stat(path, earlier) != 0)
+        return errno == ENOENT && *path ? draft_follow_links(path, draft->target) : strerror(errno);
     if (!S_ISREG(earlier->st_mode))
         return "it is not a regular file";
     return access(path, W_OK) == 0 && realpath(path, draft->target) ? NULL : strerror(errno);
@@ -34,8 +58,7 @@ static const char *find_target(struct draft *draft, const char *path, struct sta
  */
 static int create_beside(struct draft *draft, mode_t mode)
 {
-    const char *slash = strrchr(draft->target, '/');
-    int folder = slash ? (int)(slash + 1 - draft->target) : 0;
+    int folder = folder_length(draft->target);
     for (int names = 1;; names++) {
         if (snprintf(draft->path, PATH_MAX, "%.*s.lk-%" PRIx64, folder, draft->target, clock_ns()) >=
             PATH_MAX) {

@@ -13,6 +13,9 @@ struct draft {
 /* Gives NULL, or why `path` cannot be written. So does draft_commit(). */
 const char *draft_open(struct draft *draft, const char *path);
 
+/* Where writing to `path` would put a file, which need not exist yet. Gives NULL, or why that is unknown. */
+const char *draft_follow_links(const char *path, char target[PATH_MAX]);
+
 /* One of these two ends an open draft. Unless draft_commit() succeeds, an earlier file stays as it was. */
 const char *draft_commit(struct draft *draft);
 void draft_discard(struct draft *draft);

@@ -106,5 +106,8 @@ bool number_read_integer(struct input *input, const char *field, const char *wha
 void number_write(FILE *file, double value, lk_element precision)
 {
     bool single = precision == LK_F32;
+    /* The sign of a NaN tells only which processor made it. */
+    if (isnan(value))
+        value = NAN;
     fprintf(file, "%.*g", single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, single ? (double)(float)value : value);
 }

@@ -58,7 +58,7 @@ static void write_value(FILE *file, const struct array *array, size_t index, lk_
     const double *value = array->values + index * width_of(array->is_complex);
     number_write(file, value[0], precision);
     if (array->is_complex) {
-        fputs(signbit(value[1]) ? "" : "+", file);
+        fputs(signbit(value[1]) && !isnan(value[1]) ? "" : "+", file);
         number_write(file, value[1], precision);
         putc('j', file);
     }

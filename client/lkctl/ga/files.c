@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/draft.h"
 #include "client/formats/error.h"
 #include "client/formats/format.h"
 #include "client/formats/tsp.h"
@@ -35,11 +36,13 @@ static bool resolve(const char *path, char resolved[PATH_MAX])
 {
     if (realpath(path, resolved))
         return true;
-    char copy[PATH_MAX], folder[PATH_MAX];
-    const char *slash = strrchr(path, '/');
-    snprintf(copy, sizeof copy, "%s", path);
+    char target[PATH_MAX], copy[PATH_MAX], folder[PATH_MAX];
+    if (draft_follow_links(path, target))
+        return false;
+    const char *slash = strrchr(target, '/');
+    snprintf(copy, sizeof copy, "%s", target);
     return realpath(dirname(copy), folder) &&
-           snprintf(resolved, PATH_MAX, "%s/%s", folder, slash ? slash + 1 : path) < PATH_MAX;
+           snprintf(resolved, PATH_MAX, "%s/%s", folder, slash ? slash + 1 : target) < PATH_MAX;
 }
 
 static enum exit_status check_apart(const struct file *output, const struct file *other)

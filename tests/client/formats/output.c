@@ -76,6 +76,32 @@ START_TEST(replacing_a_file_follows_its_link_and_keeps_its_permissions)
 }
 END_TEST
 
+START_TEST(links_are_followed_to_a_file_that_is_not_there_yet)
+{
+    shell("mkdir a b; ln -s a/next link.txt; ln -s ../b/last a/next; ln -s $PWD/b/real b/last;"
+          "ln -s absent/y lost.txt; ln -s loop.txt loop.txt");
+    must_save("link.txt", (double[]){1.5}, 1, LK_F64);
+    ck_assert_str_eq(shell("test -L link.txt && test -L a/next && test -L b/last && cat b/real").out,
+                     "1.5\n");
+    struct format_error error;
+    ck_assert(!array_check_path("lost.txt", &error));
+    assert_contains(error.text, "lost.txt: cannot write: No such file");
+    ck_assert(!array_check_path("loop.txt", &error));
+}
+END_TEST
+
+START_TEST(nan_is_written_without_a_sign)
+{
+    for (int single = 0; single < 2; single++) {
+        must_save("y.txt", (double[]){-NAN, NAN, -INFINITY}, 3, single ? LK_F32 : LK_F64);
+        ck_assert_str_eq(shell("cat y.txt").out, "nan\nnan\n-inf\n");
+    }
+    struct format_error error;
+    ck_assert(array_save("z.txt", &(struct array){1, (double[]){1, -NAN}, true}, LK_F64, &error));
+    assert_contains(shell("cat z.txt").out, "1+nanj");
+}
+END_TEST
+
 START_TEST(complex_vectors_and_matrices_come_back)
 {
     static const char *const vectors[] = {"y.npy", "y.mtx", "y.csv"}, *const matrices[] = {"a.mtx", "a.npz"};
@@ -107,5 +133,7 @@ SUITE(output)
     suite_add(bad_output_paths_are_known_in_advance, ONCE);
     suite_add(a_failed_write_leaves_the_earlier_file_and_nothing_else, ONCE);
     suite_add(replacing_a_file_follows_its_link_and_keeps_its_permissions, ONCE);
+    suite_add(links_are_followed_to_a_file_that_is_not_there_yet, ONCE);
+    suite_add(nan_is_written_without_a_sign, ONCE);
     suite_add(complex_vectors_and_matrices_come_back, ONCE);
 }

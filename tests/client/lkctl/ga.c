@@ -138,6 +138,7 @@ START_TEST(wrong_usage_of_ga_needs_no_daemon)
         {SPHERE "--history absent/h.csv", "absent/h.csv: cannot write"},
         {SPHERE "--history h.npy", "the history is CSV"},
         {SPHERE "--history a.csv -o ./a.csv", "which is also --history"},
+        {SPHERE "--history a.csv --checkpoint link", "which is also --history"},
         {SPHERE "--history c --resume c", "which is also --resume"},
         {"submit ga a.tsp --checkpoint a.tsp", "which is also the TSPFILE"},
         {SPHERE "--detach --checkpoint c", "give --checkpoint to `lkctl wait ID`"},
@@ -146,6 +147,7 @@ START_TEST(wrong_usage_of_ga_needs_no_daemon)
         {"latency ga a.tsp --target 1", "--target does not apply to `latency ga`"},
         {"latency ga a.tsp --checkpoint c", "--checkpoint does not apply to `latency ga`"},
     };
+    shell("ln -s a.csv link");
     for (size_t i = 0; i < COUNT(cases); i++)
         expect_failure(cases[i][0], 2, cases[i][1]);
 }
