@@ -21,9 +21,10 @@ bool status_is_ending(lk_status status)
 static enum exit_status follow_up(const struct session *session, struct job *job, const struct ending *ending)
 {
     const struct job_kind *kind = session->kind;
-    if (kind && kind->finish && status_has_output(ending->status))
+    bool stopped = ending->failure || ending->status == LK_CANCELLED || ending->status == LK_TIMED_OUT;
+    if (kind && kind->finish && !stopped && status_has_output(ending->status))
         return kind->finish(session, job, &ending->last);
-    if (kind && kind->salvage && (ending->status == LK_CANCELLED || ending->status == LK_TIMED_OUT))
+    if (kind && kind->salvage && stopped)
         return kind->salvage(session, job);
     return EXIT_DONE;
 }
@@ -34,12 +35,12 @@ enum exit_status ending_report(const struct session *session, struct job *job, j
     enum exit_status status = follow_up(session, job, ending);
     if (status)
         return status;
+    const char *how = ending->failure ? "failed" : lk_status_name(ending->status);
     json_t *summary = json_copy(description);
-    json_object_update_new(summary,
-                           json_pack("{ss sI sI sf sf sf sO}", "status", lk_status_name(ending->status),
-                                     "jobs", (json_int_t)ending->jobs, "missed", (json_int_t)ending->missed,
-                                     "queue_us", ending->queue_us, "run_us", ending->run_us, "total_us",
-                                     ending->total_us, "result", job->result));
+    json_object_update_new(summary, json_pack("{ss sI sI sf sf sf sO}", "status", how, "jobs",
+                                              (json_int_t)ending->jobs, "missed", (json_int_t)ending->missed,
+                                              "queue_us", ending->queue_us, "run_us", ending->run_us,
+                                              "total_us", ending->total_us, "result", job->result));
     bool has_table = session->kind && session->kind->print;
     status = report(summary, session->options.json, has_table ? session->kind->print : report_fields);
     return status ? status : job->saving;

@@ -5,7 +5,8 @@
 #include "client/lkctl/job.h"
 
 struct ending {
-    lk_status status; /* of the job that fared worst */
+    lk_status status;         /* of the job that fared worst */
+    enum exit_status failure; /* of a run that broke off, whose cause has been printed */
     int64_t jobs, missed;
     double deadline_us; /* 0 if it is not known */
     double queue_us, run_us, total_us;

@@ -15,6 +15,9 @@ static void on_signal(int number)
     uint64_t now = clock_ns(), first = 0;
     if (atomic_compare_exchange_strong(&first_ns, &first, now) || now < first + SAME_REQUEST_NS)
         return;
+    /* A terminal that closes says so more than once, and nobody there is tired of waiting. */
+    if (number == SIGHUP)
+        return;
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -24,6 +27,11 @@ void interrupt_catch(void)
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+    /* The same signal may end the reader of a pipe, and a message to it must not cost the files. */
+    signal(SIGPIPE, SIG_IGN);
 }
 
 bool interrupted(void)

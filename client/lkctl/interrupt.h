@@ -1,4 +1,4 @@
-/* Ctrl-C and SIGTERM as a request to stop and report. */
+/* Ctrl-C, SIGTERM and SIGHUP as a request to stop and report. */
 #ifndef LKCTL_INTERRUPT_H
 #define LKCTL_INTERRUPT_H
 
@@ -7,7 +7,10 @@
 /* The longest that a wait goes without asking interrupted(): shorter stops sooner, and wakes more often. */
 enum { INTERRUPT_CHECK_US = 100000 };
 
-/* From now on the first signal only makes interrupted() true. One that comes a second later ends lkctl. */
+/*
+ * From now on the first signal only makes interrupted() true. One that comes a second later ends lkctl,
+ * unless it is SIGHUP. Under nohup, SIGHUP stays ignored.
+ */
 void interrupt_catch(void);
 
 bool interrupted(void);

@@ -21,6 +21,7 @@ struct job {
     } start;
     void *state; /* the kind's own, from `prepare` */
     void (*free_state)(void *state);
+    bool salvageable;        /* a `run` that fails sets this, if it had begun its work */
     enum exit_status saving; /* a `finish` that lost a file sets this, if the report is still worth having */
 };
 
@@ -49,7 +50,8 @@ struct job_kind {
      */
     enum exit_status (*finish)(const struct session *session, struct job *job,
                                const lk_completion *completion);
-    /* The same for a job that was cancelled or timed out, if that leaves something of worth. */
+    /* The same for a job that was cancelled, timed out or is `salvageable`, if that leaves something of
+     * worth. */
     enum exit_status (*salvage)(const struct session *session, struct job *job);
     /* The report for people, where report_fields() will not do. */
     void (*print)(json_t *summary);
@@ -83,7 +85,7 @@ enum exit_status job_rewind(const struct session *session, const struct job *job
  * --repeat says. */
 enum exit_status job_plan(const struct session *session, struct job *job, lk_step step);
 
-/* Starts a report: {"kind", "backend", "partition", "sms"}. */
+/* Starts a report: {"kind", "backend", "partition", "sms"}. A partition that is not there has 0 SMs. */
 enum exit_status job_describe(const struct session *session, json_t **description);
 
 #endif

@@ -1,6 +1,8 @@
 /* lkctl: finds the command that the words name, checks its arguments, connects, and runs it. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "client/lkctl/commands.h"
 #include "client/lkctl/job.h"
@@ -191,8 +193,18 @@ static enum exit_status obey(struct session *session)
     return EXIT_DONE;
 }
 
+/* Else the socket or a file would take the number of a closed stream, and get its text. Using one still
+ * fails. */
+static void plug_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    plug_closed_streams();
     /* An error goes out in one piece, even where several programs share a terminal. */
     setvbuf(stderr, NULL, _IOLBF, 0);
     struct session session = {0};

@@ -1,5 +1,6 @@
 #include "client/lkctl/session.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum exit_status session_check(const struct session *session, lk_status status, const char *subject)
@@ -7,6 +8,9 @@ enum exit_status session_check(const struct session *session, lk_status status, 
     if (status == LK_OK)
         return EXIT_DONE;
     bool gone = status == LK_ERR_NO_DAEMON || status == LK_ERR_DISCONNECTED;
+    static atomic_bool said_gone;
+    if (gone && atomic_exchange(&said_gone, true))
+        return EXIT_NO_DAEMON;
     return FAIL_WITH(gone ? EXIT_NO_DAEMON : EXIT_REFUSED, "%s%s%s", subject ? subject : "",
                      subject ? ": " : "", lk_last_error(session->client));
 }
@@ -91,12 +95,25 @@ lk_policy session_policy(const struct session *session)
     return options->given[OPTION_REFUSE_LATE] ? lk_refusing_late(policy) : policy;
 }
 
+bool session_fall_back(const struct session *session, lk_status outcome, lk_policy *policy)
+{
+    if (outcome != LK_ERR_NOT_FOUND || !session->had_partition || strcmp(policy->partition, "shared") == 0)
+        return false;
+    *policy = lk_on_partition(*policy, "shared");
+    return true;
+}
+
 enum exit_status session_run_errand(const struct session *session, lk_step step)
 {
+    lk_policy policy = session_errand_policy(session);
     lk_plan *plan = NULL;
-    lk_status outcome = lk_plan_create(session->client, session_errand_policy(session), &step, 1, &plan);
-    if (outcome == LK_OK)
-        outcome = lk_run(plan, NULL);
+    lk_status outcome;
+    do {
+        lk_plan_free(plan);
+        outcome = lk_plan_create(session->client, policy, &step, 1, &plan);
+        if (outcome == LK_OK)
+            outcome = lk_run(plan, NULL);
+    } while (session_fall_back(session, outcome, &policy));
     enum exit_status status = session_check(session, outcome, NULL);
     lk_plan_free(plan);
     return status;

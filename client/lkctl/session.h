@@ -10,11 +10,15 @@ struct session {
     const char *const
         *operands; /* the words after the command, and after the kind if it takes one; NULL ends them */
     const struct job_kind *kind;
-    int64_t id;        /* of the job that the operand names */
-    lk_client *client; /* owns every object and plan, so commands free none */
+    bool had_partition; /* the job's partition has been seen, so its name is no slip of the user's */
+    int64_t id;         /* of the job that the operand names */
+    lk_client *client;  /* owns every object and plan, so commands free none */
 };
 
-/* Turns the outcome of a call to liblk into an exit status. `subject`, unless NULL, starts the message. */
+/*
+ * Turns the outcome of a call to liblk into an exit status. `subject`, unless NULL, starts the message. That
+ * the daemon has gone is said only once.
+ */
 enum exit_status session_check(const struct session *session, lk_status status, const char *subject);
 
 /* The caller frees the answer. One that is a list becomes an object, with the topic as its key. */
@@ -30,6 +34,12 @@ json_t *partition_in(json_t *answer, const char *name);
 enum exit_status session_take_id(struct session *session);
 
 lk_policy session_policy(const struct session *session);
+
+/*
+ * Whether to try again what has ended with `outcome`, since its partition has been deleted. The policy is
+ * then one for `shared`, where the daemon has moved that partition's jobs too.
+ */
+bool session_fall_back(const struct session *session, lk_status outcome, lk_policy *policy);
 
 #define STEP_OF(kind, args) ((lk_step){kind, args, .arg_count = sizeof(args) / sizeof *(args)})
 

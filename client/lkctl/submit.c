@@ -20,14 +20,16 @@ static enum exit_status run_once(const struct session *session, struct job *job,
 static enum exit_status run_repeatedly(const struct session *session, struct job *job, struct ending *ending)
 {
     static struct histogram queue, run, total;
-    while (ending->jobs < session->options.repeat && status_has_output(ending->status) && !interrupted()) {
+    while (ending->jobs < session->options.repeat && status_has_output(ending->status) && !ending->failure &&
+           !interrupted()) {
         enum exit_status status = ending->jobs > 0 ? job_rewind(session, job) : EXIT_DONE;
         lk_completion completion = {0};
         lk_status outcome = LK_OK;
         if (!status)
             status = run_once(session, job, &outcome, &completion);
-        if (status)
+        if (status && !job->salvageable)
             return status;
+        ending->failure = status;
         histogram_add(&queue, llround(completion.queue_us * 1e3));
         histogram_add(&run, llround(completion.run_us * 1e3));
         histogram_add(&total, llround(completion.total_us * 1e3));
@@ -47,12 +49,15 @@ static enum exit_status run_attached(struct session *session, struct job *job)
 {
     struct ending ending = {.deadline_us = session->options.deadline_us};
     json_t *description = NULL;
-    enum exit_status status = run_repeatedly(session, job, &ending);
+    enum exit_status status = job_describe(session, &description);
+    session->had_partition = json_integer_value(json_object_get(description, "sms")) > 0;
     if (!status)
-        status = job_describe(session, &description);
+        status = run_repeatedly(session, job, &ending);
     if (!status)
         status = ending_report(session, job, description, &ending);
     json_decref(description);
+    if (ending.failure)
+        return ending.failure;
     return status ? status : ending_exit_status(&ending);
 }
 

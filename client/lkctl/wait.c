@@ -43,15 +43,12 @@ static enum exit_status restore(struct session *session, struct job *job)
 }
 
 /* Errands run where the job did, unless that partition has gone. */
-static enum exit_status follow_job(struct session *session, const char *partition)
+static void follow_job(struct session *session, const char *partition)
 {
     static char name[LK_MAX_NAME + 1];
-    json_t *answer = NULL;
     snprintf(name, sizeof name, "%s", partition);
-    enum exit_status status = session_query(session, "partitions", &answer);
-    session->options.partition = partition_in(answer, name) ? name : "shared";
-    json_decref(answer);
-    return status;
+    session->options.partition = name;
+    session->had_partition = true;
 }
 
 static enum exit_status await_and_report(struct session *session, struct job *job, struct ending *ending)
@@ -68,9 +65,8 @@ static enum exit_status await_and_report(struct session *session, struct job *jo
             json_pack("{ss sO ss sI}", "kind", kind, "backend", json_object_get(daemon, "backend"),
                       "partition", lk_info_text(lk_info_get(about, "partition")), "sms",
                       (json_int_t)lk_info_integer(lk_info_get(about, "sms")));
-        status = follow_job(session, lk_info_text(lk_info_get(about, "partition")));
-        if (!status)
-            status = ending_report(session, job, description, ending);
+        follow_job(session, lk_info_text(lk_info_get(about, "partition")));
+        status = ending_report(session, job, description, ending);
         json_decref(description);
     }
     json_decref(daemon);

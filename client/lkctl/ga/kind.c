@@ -94,6 +94,7 @@ static enum exit_status run(const struct session *session, struct job *job, lk_s
 {
     struct state *state = job->state;
     if (state->has_run) {
+        job->salvageable = false;
         history_discard(&state->history);
         lk_population_free(job->outputs[POPULATION].population);
         enum exit_status status = populate(session, job);
@@ -101,14 +102,15 @@ static enum exit_status run(const struct session *session, struct job *job, lk_s
             return status;
     }
     state->has_run = true;
-    return run_to_end(session, job->outputs[POPULATION].population, &state->history, outcome, completion);
+    return run_to_end(session, job->outputs[POPULATION].population, &state->history, outcome, completion,
+                      &job->salvageable);
 }
 
 static enum exit_status save_output(const struct session *session, const struct job *job,
                                     const struct best *best)
 {
     void *points = NULL;
-    lk_buffer *buffer = job->outputs[POINTS].buffer;
+    lk_buffer *buffer = tour_is_picture(session->options.output) ? job->outputs[POINTS].buffer : NULL;
     enum exit_status status = buffer ? vector_read(session, buffer, &points) : EXIT_DONE;
     if (!status)
         status = best_save(best, points, session->options.output);
@@ -125,7 +127,7 @@ static enum exit_status save_history(const struct session *session, const struct
     return status;
 }
 
-/* A file that fails costs none of the others. */
+/* A file that fails costs none of the others. `best` is NULL if it could not be read. */
 static enum exit_status save_files(const struct session *session, const struct job *job,
                                    const struct best *best)
 {
@@ -133,7 +135,7 @@ static enum exit_status save_files(const struct session *session, const struct j
     lk_population *population = job->outputs[POPULATION].population;
     enum exit_status checkpoint =
         options->checkpoint ? population_save(session, population, options->checkpoint) : EXIT_DONE;
-    enum exit_status output = options->output ? save_output(session, job, best) : EXIT_DONE;
+    enum exit_status output = options->output && best ? save_output(session, job, best) : EXIT_DONE;
     enum exit_status history = options->history ? save_history(session, job) : EXIT_DONE;
     if (checkpoint)
         return checkpoint;
@@ -143,14 +145,14 @@ static enum exit_status save_files(const struct session *session, const struct j
 static enum exit_status collect(const struct session *session, struct job *job, const char *stop)
 {
     struct best best;
-    enum exit_status status = best_read(session, job->outputs[POPULATION].population, &best);
-    if (!status) {
-        json_object_set_new(job->result, "stop", stop ? json_string(stop) : json_null());
+    enum exit_status reading = best_read(session, job->outputs[POPULATION].population, &best);
+    json_object_set_new(job->result, "stop", stop ? json_string(stop) : json_null());
+    if (!reading)
         best_describe(&best, job->result);
-        job->saving = save_files(session, job, &best);
-    }
+    enum exit_status saving = save_files(session, job, reading ? NULL : &best);
+    job->saving = reading ? reading : saving;
     array_free(&best.genome);
-    return status;
+    return EXIT_DONE;
 }
 
 static enum exit_status finish(const struct session *session, struct job *job,

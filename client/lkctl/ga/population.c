@@ -54,14 +54,22 @@ enum exit_status population_blame_file(const struct session *session, lk_status 
 enum exit_status population_read(const struct session *session, lk_population *population,
                                  lk_ga_reading *reading)
 {
-    return session_check(session, lk_population_read(population, session_errand_policy(session), reading),
-                         NULL);
+    lk_policy policy = session_errand_policy(session);
+    lk_status outcome;
+    do
+        outcome = lk_population_read(population, policy, reading);
+    while (session_fall_back(session, outcome, &policy));
+    return session_check(session, outcome, NULL);
 }
 
 enum exit_status population_save(const struct session *session, lk_population *population, const char *path)
 {
-    return population_blame_file(session,
-                                 lk_population_save(population, session_errand_policy(session), path), NULL);
+    lk_policy policy = session_errand_policy(session);
+    lk_status outcome;
+    do
+        outcome = lk_population_save(population, policy, path);
+    while (session_fall_back(session, outcome, &policy));
+    return population_blame_file(session, outcome, NULL);
 }
 
 /* Gives a low and a high for each gene. The caller frees the array, whatever the outcome. */

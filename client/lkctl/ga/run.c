@@ -103,9 +103,16 @@ static enum exit_status run_slice(struct run *run, struct limits slice)
     lk_step step = step_of(&run->session->options, run->population, slice, args);
     lk_plan *plan = NULL;
     lk_completion completion = {0};
-    lk_status outcome = lk_plan_create(run->session->client, policy_left(run), &step, 1, &plan);
-    if (outcome == LK_OK)
-        outcome = interruptible_run(run->session->client, plan, &completion);
+    lk_policy policy = policy_left(run);
+    lk_status outcome;
+    do {
+        lk_plan_free(plan);
+        outcome = lk_plan_create(run->session->client, policy, &step, 1, &plan);
+        if (outcome == LK_OK) {
+            run->slices++;
+            outcome = interruptible_run(run->session->client, plan, &completion);
+        }
+    } while (session_fall_back(run->session, outcome, &policy));
     enum exit_status status =
         status_is_ending(outcome) ? EXIT_DONE : session_check(run->session, outcome, NULL);
     lk_plan_free(plan);
@@ -114,7 +121,6 @@ static enum exit_status run_slice(struct run *run, struct limits slice)
     completion.run_us += run->sum.run_us;
     completion.total_us += run->sum.total_us;
     run->sum = completion;
-    run->slices++;
     if (outcome != LK_OK)
         run->status = outcome;
     return status;
@@ -187,7 +193,7 @@ static enum exit_status run_slices(struct run *run, struct history *history)
 }
 
 enum exit_status run_to_end(const struct session *session, lk_population *population, struct history *history,
-                            lk_status *outcome, lk_completion *completion)
+                            lk_status *outcome, lk_completion *completion, bool *begun)
 {
     struct run run = {session, population, limits_of(&session->options),
                       .slice_us = progress_is_enabled() ? SLICE_US : INFINITY};
@@ -201,6 +207,7 @@ enum exit_status run_to_end(const struct session *session, lk_population *popula
     progress_hide();
     *outcome = run.status;
     *completion = run.sum;
+    *begun = run.slices > 0;
     return status;
 }
 

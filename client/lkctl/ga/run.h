@@ -16,9 +16,12 @@ int64_t run_generations(const struct options *options);
 /* Gives the job a plan of the whole run, for `latency` or --detach. */
 enum exit_status run_plan(const struct session *session, struct job *job, const lk_population *population);
 
-/* Runs until a stop holds or an interrupt comes. The outcome and the times are as if of one job. */
+/*
+ * Runs until a stop holds or an interrupt comes. The outcome and the times are as if of one job. Even after
+ * an error, *begun says whether any job was sent.
+ */
 enum exit_status run_to_end(const struct session *session, lk_population *population, struct history *history,
-                            lk_status *outcome, lk_completion *completion);
+                            lk_status *outcome, lk_completion *completion, bool *begun);
 
 /* Why a run that has its output ended. */
 const char *run_stop_name(const lk_completion *completion);

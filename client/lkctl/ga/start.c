@@ -67,8 +67,30 @@ static enum exit_status make_whole(const char *source, const struct array *array
     return EXIT_DONE;
 }
 
-enum exit_status start_read(const struct session *session, const lk_population *population,
-                            struct start *start)
+/* Gives `bound` for a value between it and the next float towards `outwards`, and else the value. */
+static double snap(double value, double bound, float outwards)
+{
+    double next = nextafterf((float)bound, outwards);
+    return value >= fmin(bound, next) && value <= fmax(bound, next) ? bound : value;
+}
+
+/* The daemon has rounded the bounds inwards, which may have left out a value that the user's bounds hold. */
+static enum exit_status snap_to_bounds(const struct session *session, lk_population *population, size_t genes,
+                                       struct array *array)
+{
+    struct array bounds = {0};
+    enum exit_status status = vector_allocate(&bounds, 2 * genes, false);
+    if (!status)
+        status = population_read(session, population, &(lk_ga_reading){.bounds = bounds.values});
+    for (size_t i = 0; !status && i < array->length; i++) {
+        const double *pair = &bounds.values[2 * (i % genes)];
+        array->values[i] = snap(snap(array->values[i], pair[0], -INFINITY), pair[1], INFINITY);
+    }
+    array_free(&bounds);
+    return status;
+}
+
+enum exit_status start_read(const struct session *session, lk_population *population, struct start *start)
 {
     const char *source = session->options.start;
     lk_ga_problem problem = lk_population_get_problem(population);
@@ -81,6 +103,8 @@ enum exit_status start_read(const struct session *session, const lk_population *
     enum exit_status status = read_table(session, source, &table);
     if (!status)
         status = check_table(source, &table, &problem);
+    if (!status && element == LK_F32)
+        status = snap_to_bounds(session, population, genes, &table.array);
     start->count = table.array.length / genes;
     if (!status)
         status = problem.genome == LK_GENOME_REALS
@@ -93,7 +117,10 @@ enum exit_status start_read(const struct session *session, const lk_population *
 enum exit_status start_put(const struct session *session, const struct start *start,
                            lk_population *population)
 {
-    lk_status outcome = lk_population_put(population, session_errand_policy(session), LK_NONE, start->count,
-                                          start->genomes, NULL);
+    lk_policy policy = session_errand_policy(session);
+    lk_status outcome;
+    do
+        outcome = lk_population_put(population, policy, LK_NONE, start->count, start->genomes, NULL);
+    while (session_fall_back(session, outcome, &policy));
     return population_blame_file(session, outcome, session->options.start);
 }

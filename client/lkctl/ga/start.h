@@ -10,8 +10,7 @@ struct start {
 };
 
 /* Reads them to suit the population. The caller frees the genomes, whatever the outcome. */
-enum exit_status start_read(const struct session *session, const lk_population *population,
-                            struct start *start);
+enum exit_status start_read(const struct session *session, lk_population *population, struct start *start);
 
 /* They replace its last individuals. */
 enum exit_status start_put(const struct session *session, const struct start *start,

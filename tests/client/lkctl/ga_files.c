@@ -91,6 +91,24 @@ START_TEST(the_history_has_every_generation_though_the_population_keeps_fewer)
 }
 END_TEST
 
+/* The limit on a file's size leaves room for the checkpoint, but not for many rows. */
+START_TEST(an_error_during_the_run_costs_no_other_file)
+{
+    pid_t daemon = daemon_start("");
+    save_forgetful("c");
+    json_t *job = expect_report(2, "h.csv: cannot keep its rows",
+                                "trap '' XFSZ; ulimit -f 16; lkctl submit ga --resume c --json "
+                                "--checkpoint c -o best.npy --history h.csv");
+    ck_assert_str_eq(text_in(job, "status"), "failed");
+    double generations = number_in(job, "generations");
+    ck_assert_double_gt(generations, 0);
+    ck_assert_double_eq(number_in(lkctl_json("submit ga --resume c --generations 0"), "generations"),
+                        generations);
+    ck_assert_int_eq(shell("test -s best.npy && ! test -e h.csv").status, 0);
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(individuals_of_the_users_own_take_part_from_generation_0)
 {
     pid_t daemon = daemon_start("");
@@ -105,6 +123,29 @@ START_TEST(individuals_of_the_users_own_take_part_from_generation_0)
         number_in(lkctl_json("submit ga cities:30 --population 4 --generations 1 -o t.tour"), "best_fitness");
     job = lkctl_json("submit ga cities:30 --population 4 --generations 0 --local-search off --start t.tour");
     ck_assert_double_eq(number_in(job, "best_fitness"), length);
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_start_on_a_bound_is_accepted_in_single_precision)
+{
+    pid_t daemon = daemon_start("");
+    file_write_text("s.txt", "2.048 -2.048 0.1\n");
+    lkctl_json(SPHERE "--problem rosenbrock --precision single --generations 0 --start s.txt");
+    lkctl_json(SPHERE "--precision single --bounds 0:2.048,-2.048:0,0:0.1 --maximise --generations 0 "
+                      "--start s.txt -o best.npy");
+    expect_array("best.npy", (double[]){nextafterf(2.048F, 0), nextafterf(-2.048F, 0), nextafterf(0.1F, 0)},
+                 3);
+    expect_failure(SPHERE "--precision single --bounds -3:2.047999 --start s.txt", 2, "outside its bounds");
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(an_infinite_fitness_has_the_variance_nan)
+{
+    pid_t daemon = daemon_start("");
+    lkctl_json(SPHERE "--bounds 1e300:1e301 --generations 0 --history h.csv");
+    ck_assert_str_eq(shell("tail -n 1 h.csv | cut -d , -f 2,4").out, "inf,nan\n");
     daemon_stop(daemon);
 }
 END_TEST
@@ -137,6 +178,9 @@ SUITE(lkctl_ga_files)
     suite_add(a_resumed_run_equals_an_unbroken_one, EACH_BACKEND);
     suite_add(a_checkpoint_of_something_else_is_refused_and_left_alone, ONCE);
     suite_add(the_history_has_every_generation_though_the_population_keeps_fewer, EACH_BACKEND);
+    suite_add(an_error_during_the_run_costs_no_other_file, ONCE);
     suite_add(individuals_of_the_users_own_take_part_from_generation_0, EACH_BACKEND);
+    suite_add(a_start_on_a_bound_is_accepted_in_single_precision, ONCE);
+    suite_add(an_infinite_fitness_has_the_variance_nan, ONCE);
     suite_add(bad_individuals_are_refused_with_their_fault, ONCE);
 }

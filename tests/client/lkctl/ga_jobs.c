@@ -1,4 +1,6 @@
 /* `submit ga` as a job: interrupted, cancelled, limited, detached, repeated, measured and watched. */
+#include <signal.h>
+
 #include "tests/client/lkctl/lkctl.h"
 #include "tests/client/lkctl/terminal.h"
 
@@ -67,6 +69,79 @@ START_TEST(a_file_that_fails_after_the_run_costs_nothing_else)
 }
 END_TEST
 
+START_TEST(a_run_outlives_its_partition)
+{
+    static const char *const cases[] = {"", "--history h.csv --budget 20ms --repeat 1000000"};
+    pid_t daemon = start_with_checkpoint();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        lkctl_json("partition create w --sms 1");
+        struct outcome outcome =
+            shell(ENDLESS "--partition w --checkpoint c -o best.npy %s & " AWAIT_RUNNING
+                          "lkctl partition delete w > /dev/null; " AWAIT_RUNNING "kill $!; wait $!",
+                  cases[i]);
+        ck_assert_msg(outcome.status == 0, "%s", outcome.err);
+        json_t *job = parse_report(outcome.out);
+        ck_assert_double_eq(number_in(job, "sms"), 1);
+        expect_whole_generation(job);
+    }
+    expect_failure("submit " RASTRIGIN "--partition w --checkpoint c", 1, "there is no partition");
+    ck_assert_int_eq(shell("test -s h.csv && ! test -e c").status, 0);
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(the_history_outlives_the_daemon)
+{
+    pid_t daemon = start_with_checkpoint();
+    struct outcome outcome = shell(
+        ENDLESS "--checkpoint c -o best.npy --history h.csv & " AWAIT_RUNNING "kill %d; wait $!", daemon);
+    ck_assert_int_eq(outcome.status, 3);
+    ck_assert_str_eq(strchr(outcome.err, '\n'), "\n");
+    ck_assert_str_eq(text_in(parse_report(outcome.out), "status"), "failed");
+    ck_assert_double_ge(strtod(shell("tail -n 1 h.csv").out, NULL), 2);
+    ck_assert_int_eq(child_wait(daemon), 0);
+}
+END_TEST
+
+START_TEST(a_hangup_is_an_interrupt_unless_it_is_ignored)
+{
+    pid_t daemon = start_with_checkpoint();
+    signal(SIGHUP, SIG_DFL);
+    expect_whole_generation(
+        expect_report(0, "", ENDLESS "--checkpoint c -o best.npy & " AWAIT_RUNNING "kill -HUP $!; wait $!"));
+    json_t *job =
+        expect_report(0, "", "nohup " ENDLESS "--budget 400ms & " AWAIT_RUNNING "kill -HUP $!; wait $!");
+    ck_assert_str_eq(text_in(job, "stop"), "budget");
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(the_files_are_written_though_nobody_reads_the_messages)
+{
+    static const char *const cases[] = {"> pipe 2>&1 & : < pipe; ", ">&- 2>&- & "};
+    pid_t daemon = start_with_checkpoint();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct outcome outcome =
+            shell("mkdir gone; mkfifo pipe; " ENDLESS "--checkpoint gone/c -o best.npy %s" AWAIT_RUNNING
+                  "rmdir gone; kill $!; wait $!",
+                  cases[i]);
+        ck_assert_int_eq(outcome.status, 2);
+        ck_assert_int_eq(shell("rm best.npy pipe").status, 0);
+    }
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_run_that_is_killed_leaves_nothing_behind)
+{
+    pid_t daemon = start_with_checkpoint();
+    shell("mkdir out; " ENDLESS "--history out/h.csv --checkpoint out/c & " AWAIT_RUNNING
+          "kill -KILL $!; wait $!");
+    ck_assert_str_eq(shell("ls -A out").out, "");
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(wait_writes_what_submit_would_have)
 {
     pid_t daemon = daemon_start("");
@@ -121,6 +196,11 @@ SUITE(lkctl_ga_jobs)
     suite_add(an_interrupt_keeps_the_best_and_writes_the_files, EACH_BACKEND);
     suite_add(a_job_that_timed_out_or_was_cancelled_still_reports, EACH_BACKEND);
     suite_add(a_file_that_fails_after_the_run_costs_nothing_else, ONCE);
+    suite_add(a_run_outlives_its_partition, EACH_BACKEND);
+    suite_add(the_history_outlives_the_daemon, ONCE);
+    suite_add(a_hangup_is_an_interrupt_unless_it_is_ignored, ONCE);
+    suite_add(the_files_are_written_though_nobody_reads_the_messages, ONCE);
+    suite_add(a_run_that_is_killed_leaves_nothing_behind, ONCE);
     suite_add(wait_writes_what_submit_would_have, EACH_BACKEND);
     suite_add(repeats_start_alike_and_latency_times_jobs, ONCE);
     suite_add(a_terminal_shows_progress_and_limits_cover_the_whole_run, ONCE);
