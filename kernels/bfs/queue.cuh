@@ -23,7 +23,7 @@ PORTABLE void bfs_take_vertices(uint32_t first, uint32_t end, handful &vertices)
 {
     UNROLL
     for (unsigned k = 0; k < BFS_EACH; k++) {
-        uint32_t vertex = first + k * BLOCK_THREADS + threadIdx.x;
+        uint32_t vertex = first + k * BLOCK_THREADS + thread_index();
         vertices[k] = vertex < end ? int32_t(vertex) : NO_VERTEX;
     }
 }

@@ -198,7 +198,7 @@ PORTABLE uint32_t thin_run(thin_level *level, uint32_t count, thin_limits limits
     for (uint32_t turn = 0;; level->depth++, level->is_first = false) {
         level->count = &arena->counts[turn];
         turn = turn == 2 ? 0 : turn + 1;
-        if (threadIdx.x == THIN_WARPS * WARP_THREADS - 1) {
+        if (thread_index() == THIN_WARPS * WARP_THREADS - 1) {
             arena->counts[turn] = 0;
             level->must_end = arena->is_wanted && uint32_t(level->depth) != limits.last;
         }
@@ -224,15 +224,15 @@ PORTABLE void thin_enter(const thin_level &level, uint32_t first, uint32_t count
     thin_arena *arena = level.arena;
     auto *entries = global<const queued>(bfs_frontier_queue(level.bfs)->entries) + first;
     NO_UNROLL
-    for (uint32_t i = threadIdx.x; i < sizeof arena->seen / (sizeof(uint4)); i += BLOCK_THREADS)
+    for (uint32_t i = thread_index(); i < sizeof arena->seen / (sizeof(uint4)); i += BLOCK_THREADS)
         reinterpret_cast<uint4 *>(arena->seen)[i] = make_uint4(0, 0, 0, 0);
-    if (threadIdx.x == 0) {
+    if (thread_index() == 0) {
         arena->counts[0] = 0;
         arena->is_wanted = arena->has_ended = false;
     }
     __syncthreads();
     NO_UNROLL
-    for (uint32_t i = threadIdx.x; i < count; i += BLOCK_THREADS)
+    for (uint32_t i = thread_index(); i < count; i += BLOCK_THREADS)
         thin_has_seen(arena->seen, level.candidates(level.depth - 1)[i] = entries[i].vertex);
     __syncthreads();
 }
@@ -267,7 +267,7 @@ PORTABLE void bfs_thin(const bfs_params *bfs, bool strides, uint32_t tile, thin_
 
     count = thin_run(&level, count, limits);
     bool is_short = strides && (level.must_end || (count && uint32_t(level.depth) != limits.last));
-    if (threadIdx.x == 0) {
+    if (thread_index() == 0) {
         arena->has_ended = true;
         /* The last level's candidates are not claimed yet. */
         if (is_short)

@@ -8,7 +8,7 @@
 PORTABLE void bfs_clear(const bfs_params *bfs, uint32_t tile)
 {
     auto *depths = global_at<int4>(bfs->depths, uint64_t{tile} * BFS_CLEAR_TILE / 4);
-    for (uint32_t i = threadIdx.x; 4 * i < tile_share(bfs->vertices, BFS_CLEAR_TILE, tile);
+    for (uint32_t i = thread_index(); 4 * i < tile_share(bfs->vertices, BFS_CLEAR_TILE, tile);
          i += BLOCK_THREADS)
         depths[i] = make_int4(UNREACHED, UNREACHED, UNREACHED, UNREACHED);
 }
@@ -17,8 +17,8 @@ PORTABLE void bfs_output_tile(const bfs_params *bfs, uint32_t tile, uint32_t *to
 {
     uint32_t first = tile * bfs->output_tile, end = first + tile_share(bfs->vertices, bfs->output_tile, tile);
     uint32_t reached = 0, levels = 0;
-    if (threadIdx.x < 2)
-        totals[threadIdx.x] = 0;
+    if (thread_index() < 2)
+        totals[thread_index()] = 0;
     __syncthreads();
     NO_UNROLL
     for (; first < end; first += BFS_TILE) {
@@ -40,7 +40,7 @@ PORTABLE void bfs_output_tile(const bfs_params *bfs, uint32_t tile, uint32_t *to
     atomicAdd(&totals[0], reached);
     atomicMax(&totals[1], levels);
     __syncthreads();
-    if (threadIdx.x == 0) {
+    if (thread_index() == 0) {
         word_add(&bfs->state->reached, totals[0]);
         word_max(&bfs->state->levels, totals[1]);
     }

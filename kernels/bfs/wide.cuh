@@ -14,7 +14,7 @@ PORTABLE void bfs_seed(const bfs_params *bfs, uint32_t tile, handful &found)
 {
     UNROLL
     for (unsigned k = 0; k < BFS_EACH; k++) {
-        uint32_t i = tile * BFS_TILE + k * BLOCK_THREADS + threadIdx.x;
+        uint32_t i = tile * BFS_TILE + k * BLOCK_THREADS + thread_index();
         found[k] = i < bfs->source_count ? bfs_source(bfs, i) : NO_VERTEX;
     }
     bfs_claim(bfs, 0, found);
@@ -32,12 +32,12 @@ PORTABLE void bfs_take_arcs(const bfs_sweep &sweep, uint32_t tile, wide_arena *a
              last = is_last ? tally_vertices(sweep.tally) - 1 : tile_starts[tile + 1];
 
     uint32_t *bits = arena->starts;
-    if (threadIdx.x < BFS_TILE / WARP_THREADS)
-        bits[threadIdx.x] = 0;
+    if (thread_index() < BFS_TILE / WARP_THREADS)
+        bits[thread_index()] = 0;
     uint32_t starts[BFS_EACH];
     UNROLL
     for (unsigned k = 0; k < BFS_EACH; k++) {
-        uint32_t i = first + 1 + k * BLOCK_THREADS + threadIdx.x;
+        uint32_t i = first + 1 + k * BLOCK_THREADS + thread_index();
         starts[k] = i <= last ? entries[i].arcs_before - first_arc : uint32_t{BFS_TILE};
     }
     __syncthreads();

@@ -10,7 +10,7 @@ template <typename Term> PORTABLE double dot_share(uint32_t count, Term term)
     double sum = 0;
     UNROLL
     for (unsigned k = 0; k < DOT_TILE / BLOCK_THREADS; k++) {
-        uint32_t i = threadIdx.x + k * BLOCK_THREADS;
+        uint32_t i = thread_index() + k * BLOCK_THREADS;
         sum += i < count ? term(i) : 0;
     }
     return sum;
@@ -35,7 +35,7 @@ PORTABLE void dot_tile(const void *params, uint32_t phase, uint32_t tile, void *
     else
         sum = dot->single ? dot_products<float>(dot, first, count) : dot_products<double>(dot, first, count);
     sum = block_sum(sum, static_cast<double *>(arena));
-    if (threadIdx.x == 0)
+    if (thread_index() == 0)
         sums[tile] = sum;
 }
 

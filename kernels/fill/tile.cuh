@@ -10,7 +10,7 @@ PORTABLE void fill_tile(const void *params, uint32_t, uint32_t tile, void *)
     auto *y = global<ulonglong2>(fill->y + uint64_t{tile} * fill->tile_bytes);
     uint64_t pattern = fill_pattern(fill), second = fill_second(fill, pattern);
     uint32_t count = divide_up(tile_share(fill->bytes, fill->tile_bytes, tile), sizeof *y);
-    for (uint32_t i = threadIdx.x; i < count; i += BLOCK_THREADS)
+    for (uint32_t i = thread_index(); i < count; i += BLOCK_THREADS)
         y[i] = {pattern, second};
 }
 

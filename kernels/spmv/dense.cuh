@@ -22,7 +22,7 @@ template <typename T> PORTABLE T spmv_dense_share(product<T> &product, uint32_t 
     T sum = {};
     NO_UNROLL
     for (uint32_t done = 0; done < loads; done += DENSE_LOADS * parts) {
-        uint32_t first = done + (threadIdx.x & (parts - 1));
+        uint32_t first = done + (thread_index() & (parts - 1));
         load factors[DENSE_LOADS], xs[DENSE_LOADS];
         UNROLL
         for (unsigned k = 0; k < DENSE_LOADS; k++)
@@ -49,7 +49,7 @@ template <typename T> PORTABLE void spmv_dense(product<T> &product)
     uint32_t parts = chunk.parts, parts_log2 = __ffs(parts) - 1, warps = parts / WARP_THREADS;
     T *sums = product.arena->sums;
     NO_UNROLL
-    for (uint32_t at = threadIdx.x; (at - lane_index()) >> parts_log2 < chunk.rows; at += BLOCK_THREADS) {
+    for (uint32_t at = thread_index(); (at - lane_index()) >> parts_log2 < chunk.rows; at += BLOCK_THREADS) {
         uint32_t row = at >> parts_log2;
         T sum = scalar_lanes_sum(spmv_dense_share(product, row), min(parts, uint32_t{WARP_THREADS}));
         if (warps && lane_index() == 0)
@@ -61,13 +61,13 @@ template <typename T> PORTABLE void spmv_dense(product<T> &product)
     if (!warps)
         return;
     __syncthreads();
-    if (threadIdx.x >= chunk.rows)
+    if (thread_index() >= chunk.rows)
         return;
     T sum = {};
     NO_UNROLL
     for (uint32_t warp = 0; warp < warps; warp++)
-        sum = plus(sum, sums[threadIdx.x * warps + warp]);
-    product.finish_row(threadIdx.x, sum);
+        sum = plus(sum, sums[thread_index() * warps + warp]);
+    product.finish_row(thread_index(), sum);
 }
 
 #endif

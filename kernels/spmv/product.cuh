@@ -126,7 +126,7 @@ template <typename T> PORTABLE void spmv_take_hot(product<T> *product)
     if (worker_kept_arena())
         return;
     NO_UNROLL
-    for (uint32_t at = threadIdx.x; at < HOT_COLUMNS(sizeof(T)) * sizeof(T) / sizeof(uint4);
+    for (uint32_t at = thread_index(); at < HOT_COLUMNS(sizeof(T)) * sizeof(T) / sizeof(uint4);
          at += BLOCK_THREADS)
         __pipeline_memcpy_async(reinterpret_cast<uint4 *>(product->hot_x()) + at,
                                 global<const uint4>(product->spmv->x) + at, sizeof(uint4));
@@ -146,7 +146,7 @@ template <typename T> PORTABLE void spmv_refresh(const product<T> &product, uint
     T *values = const_cast<T *>(product.values());
     uint32_t slots = product.chunk.lines * LINE_SLOTS;
     NO_UNROLL
-    for (uint32_t first = threadIdx.x; first < slots; first += IN_FLIGHT * BLOCK_THREADS) {
+    for (uint32_t first = thread_index(); first < slots; first += IN_FLIGHT * BLOCK_THREADS) {
         T fresh[IN_FLIGHT];
         UNROLL
         for (unsigned k = 0; k < IN_FLIGHT; k++) {
@@ -159,7 +159,7 @@ template <typename T> PORTABLE void spmv_refresh(const product<T> &product, uint
                 values[first + k * BLOCK_THREADS] = mirror.conjugate ? conjugate(fresh[k]) : fresh[k];
     }
     __syncthreads();
-    if (threadIdx.x == 0)
+    if (thread_index() == 0)
         *had = version;
 }
 

@@ -108,7 +108,7 @@ template <typename T> PORTABLE void spmv_runs(product<T> &product)
     spmv_arena<T> *arena = product.arena;
     uint32_t batches = product.chunk.lines / LINES;
     NO_UNROLL
-    for (uint32_t row = threadIdx.x; row < product.chunk.rows; row += BLOCK_THREADS)
+    for (uint32_t row = thread_index(); row < product.chunk.rows; row += BLOCK_THREADS)
         arena->sums[row] = {};
     product.owes_barrier = true;
     NO_UNROLL
@@ -126,7 +126,7 @@ template <typename T> PORTABLE void spmv_runs(product<T> &product)
         spmv_add_carries(batches, arena);
     __syncthreads();
     NO_UNROLL
-    for (uint32_t row = threadIdx.x; row < product.chunk.rows; row += BLOCK_THREADS)
+    for (uint32_t row = thread_index(); row < product.chunk.rows; row += BLOCK_THREADS)
         product.finish_row(row, arena->sums[row]);
 }
 

@@ -11,14 +11,14 @@ template <typename T> PORTABLE void spmv_add_parts(const product<T> &product)
 {
     __syncthreads();
     uint32_t parts = product.chunk.parts;
-    if (threadIdx.x >= product.chunk.rows)
+    if (thread_index() >= product.chunk.rows)
         return;
     const T *first = product.arena->sums + warp_index() * parts * WARP_THREADS + lane_index();
     T sum = {};
     NO_UNROLL
     for (uint32_t part = 0; part < parts; part++)
         sum = plus(sum, first[part * WARP_THREADS]);
-    spmv_store(spmv_rows_target(product.spmv), product.chunk.first_row + threadIdx.x, sum);
+    spmv_store(spmv_rows_target(product.spmv), product.chunk.first_row + thread_index(), sum);
 }
 
 /* This lane's sum over `count` lines from `line` on. */
@@ -41,13 +41,14 @@ template <typename T> PORTABLE void spmv_sliced(product<T> &product)
     if (chunk.parts > 1) {
         int32_t line = warp_index() * chunk.depth / chunk.parts,
                 end = (warp_index() + 1) * chunk.depth / chunk.parts;
-        product.arena->sums[threadIdx.x] = spmv_lines(product, line, min(end, int32_t{chunk.lines}) - line);
+        product.arena->sums[thread_index()] =
+            spmv_lines(product, line, min(end, int32_t{chunk.lines}) - line);
         product.await_arena();
         spmv_add_parts(product);
         return;
     }
     NO_UNROLL
-    for (uint32_t row = threadIdx.x; row - lane_index() < chunk.rows; row += BLOCK_THREADS) {
+    for (uint32_t row = thread_index(); row - lane_index() < chunk.rows; row += BLOCK_THREADS) {
         /* Worked out first, since a small job's last steps are waited for. */
         const spmv_target *target = spmv_rows_target(product.spmv);
         uint32_t its_row = row < chunk.rows ? chunk.first_row + row : UINT32_MAX;

@@ -59,7 +59,7 @@ template <typename T> PORTABLE void spmv_fetch(const spmv_params *spmv, uint32_t
     T xs[EACH];
     UNROLL
     for (unsigned k = 0; k < EACH; k++) {
-        uint32_t i = k * BLOCK_THREADS + threadIdx.x;
+        uint32_t i = k * BLOCK_THREADS + thread_index();
         ranks[k] = i < count ? global_at<const int32_t>(spmv->ranks, first)[i] : -1;
         xs[k] = i < count ? given[i] : T{};
     }
@@ -72,7 +72,7 @@ template <typename T> PORTABLE void spmv_fetch(const spmv_params *spmv, uint32_t
 template <typename T> PORTABLE void spmv_fold(const spmv_params *spmv, uint32_t tile)
 {
     constexpr unsigned EACH = FOLD_TILE / BLOCK_THREADS;
-    uint32_t first = tile * FOLD_TILE + threadIdx.x, rows = spmv->rows;
+    uint32_t first = tile * FOLD_TILE + thread_index(), rows = spmv->rows;
     T sums[EACH] = {};
     NO_UNROLL
     for (uint32_t panel = 0; panel < spmv->panels; panel++) {

@@ -12,14 +12,14 @@ PORTABLE void values_move(value_places to, value_places from, uint64_t first, ui
     uint64_t places[EACH] = {};
     UNROLL
     for (unsigned k = 0; k < EACH; k++) {
-        if (uint32_t i = threadIdx.x + k * BLOCK_THREADS; i < count) {
+        if (uint32_t i = thread_index() + k * BLOCK_THREADS; i < count) {
             places[k] = value_place(to, first + i);
             values[k] = global<const T>(from.values)[value_place(from, first + i)];
         }
     }
     UNROLL
     for (unsigned k = 0; k < EACH; k++)
-        if (threadIdx.x + k * BLOCK_THREADS < count)
+        if (thread_index() + k * BLOCK_THREADS < count)
             global<T>(to.values)[places[k]] = values[k];
 }
 
@@ -39,7 +39,7 @@ PORTABLE void values_tile(const void *params, uint32_t, uint32_t tile, void *)
         if (indices.to)
             block_copy(indices.to + first, indices.from + first, count * sizeof(int32_t));
     /* Every tile does this, since any may be the only one that runs before a cancel. */
-    if (move->version && threadIdx.x == 0)
+    if (move->version && thread_index() == 0)
         word_add(move->version, 1);
 }
 

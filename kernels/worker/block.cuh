@@ -7,14 +7,25 @@
 enum { BLOCK_WARPS = BLOCK_THREADS / WARP_THREADS };
 constexpr unsigned WHOLE_WARP = 0xffffffff;
 
+/*
+ * Tiles use this for threadIdx.x. The compiler would work out what follows from that once, for all kinds, and
+ * keep it in registers that the hungriest tiles need.
+ */
+PORTABLE uint32_t thread_index()
+{
+    uint32_t index;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+    return index;
+}
+
 PORTABLE uint32_t lane_index()
 {
-    return threadIdx.x % WARP_THREADS;
+    return thread_index() % WARP_THREADS;
 }
 
 PORTABLE uint32_t warp_index()
 {
-    return threadIdx.x / WARP_THREADS;
+    return thread_index() / WARP_THREADS;
 }
 
 /*
@@ -76,7 +87,7 @@ template <typename T> PORTABLE T lanes_scan(T value)
 }
 
 /* The whole block calls it, and all get the sum. `storage` has BLOCK_WARPS places. */
-template <typename T> PORTABLE T block_sum(T value, T *storage, uint32_t thread = threadIdx.x)
+template <typename T> PORTABLE T block_sum(T value, T *storage, uint32_t thread = thread_index())
 {
     value = lanes_sum(value, WARP_THREADS);
     if (thread % WARP_THREADS == 0)
@@ -92,7 +103,7 @@ PORTABLE void block_copy(void *to, const void *from, uint32_t bytes)
     auto *target = global<uint4>(to);
     auto *source = global<const uint4>(from);
     uint32_t count = (bytes + sizeof(uint4) - 1) / sizeof(uint4);
-    for (uint32_t first = threadIdx.x; first < count; first += IN_FLIGHT * BLOCK_THREADS) {
+    for (uint32_t first = thread_index(); first < count; first += IN_FLIGHT * BLOCK_THREADS) {
         uint4 values[IN_FLIGHT];
         UNROLL
         for (unsigned i = 0; i < IN_FLIGHT; i++)

@@ -13,7 +13,7 @@ enum { GANG_LANES = WARP_THREADS, GANGS = BLOCK_THREADS / WARP_THREADS };
 
 #define EACH_GANG(i, count) \
     NO_UNROLL for (uint32_t i = team_member() / GANG_LANES; team_goes_on(i, count); (i) += GANGS)
-#define LANE_LOOP(i, count) for (uint32_t i = team_member() % GANG_LANES; (i) < (count); (i) += GANG_LANES)
+#define LANE_LOOP(i, count) for (uint32_t i = lane_index(); (i) < (count); (i) += GANG_LANES)
 #define EACH_LANE(i, count) NO_UNROLL LANE_LOOP(i, count)
 
 /* For a loop that may be long: it keeps several items' loads in flight, at the price of much code. */
@@ -23,7 +23,7 @@ enum { GANG_LANES = WARP_THREADS, GANGS = BLOCK_THREADS / WARP_THREADS };
 
 PORTABLE bool gang_leads()
 {
-    return team_member() % GANG_LANES == 0;
+    return lane_index() == 0;
 }
 
 PORTABLE void gang_sync()
@@ -59,7 +59,7 @@ PORTABLE uint32_t gang_number(uint32_t *count, bool is_kept)
 {
     uint32_t kept = __ballot_sync(WHOLE_WARP, is_kept), before = *count;
     *count += __popc(kept);
-    return before + __popc(kept & ((1U << team_member() % GANG_LANES) - 1));
+    return before + __popc(kept & ((1U << lane_index()) - 1));
 }
 
 /* In a word of the arena that others may be setting bits in. */

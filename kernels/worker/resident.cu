@@ -1,7 +1,6 @@
 /* The resident kernel: a worker on each SM, and the relay. It is launched once, and leaves when told to. */
 #include "kernels/kinds.cuh"
 #include "kernels/worker/relay.cuh"
-#include "kernels/worker/team.h"
 
 /* The start of a worker's shared memory. The arena follows. */
 struct room {
@@ -65,7 +64,7 @@ PORTABLE void worker_run(const launch &launch)
         room->generation = launch.generation;
     }
     for (;;) {
-        if (threadIdx.x == CLAIMER && !await_tile(launch, &room->worker))
+        if (thread_index() == CLAIMER && !await_tile(launch, &room->worker))
             room->worker.hand.task.kind = TASK_STOP;
         __syncthreads();
         struct task task = room->worker.hand.task;
@@ -74,13 +73,11 @@ PORTABLE void worker_run(const launch &launch)
         kind_tile(task.kind, room->worker.hand.step.params, task.phase, task.tile,
                   reinterpret_cast<char *>(room) + WORKER_BYTES);
         room = shared_at<struct room>(&address);
-        /* Read anew: if threadIdx had to outlast the tile that needs the most registers, the compiler would
-           keep it in none, and fetch it at each use in every kind. */
-        if (unsigned piece = team_member() - FINISHER; piece < sizeof(hand) / sizeof(uint4))
+        if (unsigned piece = thread_index() - FINISHER; piece < sizeof(hand) / sizeof(uint4))
             reinterpret_cast<uint4 *>(&room->finishing)[piece] =
                 reinterpret_cast<const uint4 *>(&room->worker.hand)[piece];
         __syncthreads();
-        if (team_member() == FINISHER)
+        if (thread_index() == FINISHER)
             sequencer_finish(&room->worker, &room->finishing, launch.board, launch.mailbox);
     }
     if (threadIdx.x == FINISHER)

@@ -409,8 +409,6 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
     uint64_t open[OPEN_WORDS], results[SCALARS] = {0, 0, 0};
     memcpy(open, hand->open, sizeof open);
     struct slot *slot = &board->slots[hand->slot];
-    uint64_t *report = mailbox->reports[hand->slot][open[OPEN_JOB] % SLOT_DEPTH].word;
-    uint64_t start[] = {hand->began, hand->began - open[OPEN_ARRIVED]};
     bool started = task.tile == 0 && open[OPEN_PHASE] & FIRST_OF_JOB;
 
     /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. A
@@ -427,6 +425,8 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
         phase_open(slot, open, (hand->epoch & 0xff00) | ((hand->epoch + 1) & 0xff), tiles);
 
     uint64_t now = worker_clock_ns();
+    uint64_t *report = mailbox->reports[hand->slot][open[OPEN_JOB] % SLOT_DEPTH].word;
+    uint64_t start[] = {hand->began, hand->began - open[OPEN_ARRIVED]};
     bool ended = count != PHASE_GOES_ON && !tiles;
     if (started)
         words_write(&report[REPORT_STARTED], start, 2, REPORT_TAG);
