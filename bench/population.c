@@ -89,7 +89,7 @@ lk_population *population_start(const struct problem *problem, lk_client *client
         record->problem = problem;
         record_founders(record, client, policy, population);
     }
-    /* The first job on tours searches generation 0 as well, so only a second is like those that follow. */
+    /* The first job on tours tries every city, so only a second is like those that follow. */
     int64_t jobs = problem->tours ? 2 : 1;
     lk_plan *plan = population_plan(problem, client, policy, population);
     for (int64_t i = 0; i < jobs; i++)

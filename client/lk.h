@@ -646,7 +646,7 @@ typedef struct lk_ga {
     bool has_target;
     double target; /* the best fitness is at least as good */
     int64_t stall; /* it has not improved for so many generations, those of earlier jobs included */
-    /* The next generation would end later than this after the job's start. Generation 0 always ends. */
+    /* The next generation would end later than this after the step's start. Generation 0 always ends. */
     double budget_us;
     uint64_t reserved[4];
 } lk_ga;

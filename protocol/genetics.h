@@ -22,12 +22,14 @@ enum {
     GA_MOST_KEPT = 32,        /* elites of an island, and also its migrants */
     GA_MOST_TOURNAMENT = 16,
     GA_MOST_HISTORY = 1 << 22,
+    GA_USUAL_HISTORY = 1 << 14,
 };
 
 /* The columns of a generation's statistics, each an f64. */
 enum { GA_GENERATION, GA_BEST, GA_MEAN, GA_VARIANCE, GA_WORST, GA_COLUMNS };
 
-/* 64-bit FNV-1a, which any change of one byte changes. It marks distances and checkpoints, so it must stay. */
+/* 64-bit FNV-1a, which any change of one byte changes. It marks distances and checkpoints, so it must stay.
+ */
 uint64_t genetics_checksum(const void *data, size_t bytes);
 
 #endif

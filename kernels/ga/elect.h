@@ -64,7 +64,7 @@ TEAM void elect(struct ga_election *election, uint32_t count, uint32_t wanted, s
 TEAM void elect_from_table(struct ga_election *election, const uint64_t *keys, uint32_t count,
                            uint32_t wanted)
 {
-    enum { IN_FLIGHT = 16 };
+    enum { IN_FLIGHT = 8 };
     EACH (column, 0, ELECT_COLUMNS) {
         uint64_t least = UINT64_MAX;
         NO_UNROLL

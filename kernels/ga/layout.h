@@ -42,9 +42,11 @@ struct ga_standing {
     uint8_t champion; /* the range whose row holds the best genome */
     uint64_t best_key;
     int64_t best_generation;
+    int64_t started_from; /* the generation from which the job under way counts */
+};
 
-    /* Of the job under way. */
-    int64_t started_from;
+/* Of a job with a budget. Only `next` changes it. */
+struct ga_pace {
     uint64_t charged_from_ns; /* its start, less the time for a closing survey */
     uint64_t phase_ns;        /* when the phase under way was opened */
     uint64_t breeding_ns;     /* how long its latest breeding took */
@@ -52,6 +54,7 @@ struct ga_standing {
 
 struct ga_state {
     struct ga_standing standing;
+    struct ga_pace pace;
     /* Tiles set these, for `next`. */
     uint64_t range_best[GA_MOST_RANGES];
     uint64_t began_ns;

@@ -22,43 +22,36 @@ struct ga_mating {
 
 /* The children that one tile makes. */
 struct ga_brood {
-    int64_t generation;    /* theirs */
-    uint32_t first, count; /* individuals */
-    uint32_t source, side; /* the sides of their parents, and their own */
-    bool as_they_are;      /* each is a copy of the individual in its place */
+    alignas(16) int64_t generation; /* theirs */
+    uint32_t first, count;          /* individuals */
+    uint32_t source, side;          /* the sides of their parents, and their own */
+    bool as_they_are;               /* each is a copy of the individual in its place */
 };
 
-/* Each parent is the best of some individuals, drawn with replacement. Of equals the first drawn wins. */
-TEAM void ga_choose_parents(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t child,
-                            uint32_t *parents)
+/* The slot of the best of some individuals, drawn with replacement. Of equals the first drawn wins. */
+TEAM uint32_t ga_tournament(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t child,
+                            unsigned purpose)
 {
     struct ga_island island = ga_island_of(layout, child);
     uint32_t first = ga_slot(layout, brood->source, island.first), drawn = 0;
-    uint64_t best[2] = {UINT64_MAX, UINT64_MAX};
+    struct entrant best = no_entrant();
     NO_UNROLL
     do {
         layout = anew(layout); /* or Philox's round keys would all be kept in registers */
-        uint32_t slots[2][4];
-        uint64_t keys[2][4];
+        struct ga_draw draw = ga_draw(layout->seed, brood->generation, child, purpose, drawn / 4);
+        uint64_t keys[4];
         FLATTEN
-        for (uint32_t parent = 0; parent < 2; parent++) {
-            struct ga_draw draw =
-                ga_draw(layout->seed, brood->generation, child, FOR_MOTHER + parent, drawn / 4);
-            FLATTEN
-            for (uint32_t i = 0; i < 4; i++) {
-                slots[parent][i] = first + ga_below(draw.word[i], island.count);
-                keys[parent][i] = drawn + i < layout->tournament
-                                      ? FAR(const uint64_t, layout->keys)[slots[parent][i]]
-                                      : UINT64_MAX;
-            }
+        for (uint32_t i = 0; i < 4; i++) {
+            draw.word[i] = first + ga_below(draw.word[i], island.count);
+            keys[i] =
+                drawn + i < layout->tournament ? FAR(const uint64_t, layout->keys)[draw.word[i]] : UINT64_MAX;
         }
         FLATTEN
-        for (uint32_t i = 0; i < 8; i++) {
-            parents[i / 4] = keys[i / 4][i % 4] < best[i / 4] ? slots[i / 4][i % 4] : parents[i / 4];
-            best[i / 4] = keys[i / 4][i % 4] < best[i / 4] ? keys[i / 4][i % 4] : best[i / 4];
-        }
+        for (uint32_t i = 0; i < 4; i++)
+            best = keys[i] < best.key ? entrant_of(keys[i], draw.word[i]) : best;
         drawn += 4;
     } while (drawn < layout->tournament);
+    return best.index;
 }
 
 /* Two different numbers below `limit`, which is at least 2, in rising order. */
@@ -94,19 +87,17 @@ TEAM struct ga_mating ga_cut(const struct ga_layout *layout, const struct ga_bro
 /* The team must sync before it uses them. Different gangs draw the parents and the rest, at the same time. */
 TEAM void ga_mate(const struct ga_layout *layout, const struct ga_brood *brood, struct ga_mating *matings)
 {
-    EACH (i, 0, brood->count) {
-        uint32_t child = brood->first + i, own = ga_slot(layout, brood->source, child),
-                 parents[2] = {own, own};
-        if (!brood->as_they_are)
-            ga_choose_parents(layout, brood, child, parents);
-        matings[i].parents[0] = parents[0];
-        matings[i].parents[1] = parents[1];
-    }
     EACH_FROM_MIDDLE (i, brood->count) {
         struct ga_mating cut = ga_cut(layout, brood, brood->first + i);
         matings[i].from = cut.from;
         matings[i].to = cut.to;
         matings[i].birth = brood->as_they_are ? (uint32_t)BIRTH_AS_IS : cut.birth;
+    }
+    EACH (item, 0, 2 * brood->count) {
+        uint32_t child = brood->first + item / 2;
+        matings[item / 2].parents[item % 2] =
+            brood->as_they_are ? ga_slot(layout, brood->source, child)
+                               : ga_tournament(layout, brood, child, FOR_MOTHER + item % 2);
     }
 }
 

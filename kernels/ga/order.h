@@ -9,7 +9,7 @@
 enum {
     ORDER_MOST_BROOD = GANGS,
     ORDER_GENES = GA_MOST_CITIES, /* of all the children of a tile */
-    ORDER_LEG = 8 * GANG_LANES,   /* genes that a gang finishes at once */
+    ORDER_LEG = 4 * GANG_LANES,   /* genes that a gang finishes at once */
 };
 
 /* The positions that a mutation exchanges, or reverses from one to the other. Equal if there is none. */
@@ -27,7 +27,7 @@ struct ga_order {
     uint16_t in_mother[ORDER_GENES]; /* each gene's position there */
 };
 
-static_assert(sizeof(struct ga_order) <= ARENA_BYTES, "every card has room for it");
+static_assert(sizeof(struct ga_brood) + sizeof(struct ga_order) <= ARENA_BYTES, "every card has room for it");
 
 TEAM uint16_t *order_row(const struct ga_layout *layout, uint32_t slot)
 {
@@ -92,15 +92,14 @@ TEAM void order_cross(uint32_t genes, struct ga_mating mating, const uint16_t *f
 /* Writes a leg of a child out, wakes the ends of each edge that its mother lacks, and returns a lane's
  * length. */
 TEAM int64_t order_finish_leg(const struct ga_layout *layout, struct ga_order *order, uint32_t child,
-                              uint32_t leg, uint16_t *row)
+                              uint32_t leg, bool wakes_all, uint16_t *row)
 {
     uint32_t genes = layout->genes.value;
     const uint16_t *tour = &order->child[child * genes], *in_mother = &order->in_mother[child * genes];
     uint32_t *awake = &order->awake[child * ga_awake_words(layout)];
     struct order_change change = order->changes[child];
-    bool is_founder = order->matings[child].birth == BIRTH_AS_IS;
     int64_t length = 0;
-    EACH_LANE_AHEAD (i, lesser(ORDER_LEG, genes - leg * ORDER_LEG)) {
+    EACH_LANE (i, lesser(ORDER_LEG, genes - leg * ORDER_LEG)) {
         uint32_t position = leg * ORDER_LEG + i, city = tour[order_origin(layout, change, position)];
         uint32_t next = tour[order_origin(layout, change, order_wrap(position + 1, genes))];
         if (layout->fitness == LK_FITNESS_TSP && genes > 1)
@@ -109,7 +108,7 @@ TEAM int64_t order_finish_leg(const struct ga_layout *layout, struct ga_order *o
         bool is_inherited =
             order_wrap(in_mother[city] + 1U, genes) == in_mother[next] ||
             (layout->tours.is_symmetric && order_wrap(in_mother[next] + 1U, genes) == in_mother[city]);
-        if (layout->tours.searched && (is_founder || !is_inherited)) {
+        if (layout->tours.searched && (wakes_all || !is_inherited)) {
             set_bits(&awake[city / 32], 1U << city % 32);
             set_bits(&awake[next / 32], 1U << next % 32);
         }
@@ -136,8 +135,9 @@ TEAM void breed_orders(const struct ga_layout *layout, const struct ga_brood *br
         uint32_t child = item / legs;
         if (order->matings[child].birth == BIRTH_NONE)
             continue;
-        int64_t length =
-            order_finish_leg(layout, order, child, item % legs, order_row(layout, first + child));
+        /* No founder has been searched, so their children are searched all over. */
+        int64_t length = order_finish_leg(layout, order, child, item % legs, brood->generation == 1,
+                                          order_row(layout, first + child));
         length = gang_sum(length);
         if (gang_leads())
             order->lengths[item] = length;

@@ -26,19 +26,28 @@ TEAM void ga_generation_tile(const struct ga_params *ga, struct ga_moment now, u
     const struct ga_layout *layout = &ga->layout;
     bool adopts = phase == GA_ADOPT;
     uint32_t elections = phase == GA_BREED ? layout->islands.value * layout->slices : 0;
-    uint32_t broods = phase == GA_BREED ? layout->brood_tiles : 0;
-    struct ga_brood brood = {now.generation + 1,          0, 0, (uint32_t)now.side ^ adopts, now.side ^ 1U,
-                             adopts || now.generation < 0};
-    if (tile < elections) {
-        ga_elect(layout, &brood, tile, (struct ga_election *)arena);
-    } else if (adopts || tile < elections + broods) {
-        brood.first = (adopts ? ga->transfer.first : 0) + (tile - elections) * layout->brood;
-        brood.count =
-            tile_share(adopts ? ga->transfer.count : layout->size.value, layout->brood, tile - elections);
-        ga_breed(ga, &brood, arena);
-    } else {
-        ga_survey(layout, now, tile - elections - broods, (struct ga_survey *)arena);
+    uint32_t broods = phase == GA_BREED ? layout->brood_tiles : 0, number = tile - elections;
+    if (!adopts && tile >= elections + broods) {
+        ga_survey(layout, now, number - broods, (struct ga_survey *)arena);
+        return;
     }
+
+    /* The brood lies in the arena, to spare registers. Each gang writes the same, so none waits for another.
+     */
+    struct ga_brood *brood = (struct ga_brood *)arena;
+    if (gang_leads()) {
+        brood->generation = now.generation + 1;
+        brood->first = (adopts ? ga->transfer.first : 0) + number * layout->brood;
+        brood->count = tile_share(adopts ? ga->transfer.count : layout->size.value, layout->brood, number);
+        brood->source = now.side ^ adopts;
+        brood->side = now.side ^ 1;
+        brood->as_they_are = adopts || now.generation < 0;
+    }
+    gang_sync();
+    if (tile < elections)
+        ga_elect(layout, brood, tile, (struct ga_election *)(brood + 1));
+    else
+        ga_breed(ga, brood, brood + 1);
 }
 
 TEAM void ga_run_tile(const struct ga_params *ga, uint32_t phase, uint32_t tile, void *arena)

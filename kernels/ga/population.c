@@ -40,7 +40,8 @@
     [MIGRANTS] = {"migrants", "each island's best, copied to the next", INTEGER(0, GA_MOST_KEPT, DEPENDS)}, \
     [MIGRATION_INTERVAL] = {"migration_interval", "in generations", INTEGER(1, INT32_MAX, 25)},             \
     [LOCAL_SEARCH] = {"local_search", "2-opt and Or-opt on each tour", CHOICE(local_search_names)},         \
-    [HISTORY] = {"history", "generations whose statistics are kept", INTEGER(0, GA_MOST_HISTORY, 1 << 14)}
+    [HISTORY] = {"history", "generations whose statistics are kept",                                        \
+                 INTEGER(0, GA_MOST_HISTORY, GA_USUAL_HISTORY)}
 
 static const struct field fields[] = {
     SETTING_FIELDS,

@@ -8,42 +8,56 @@
 enum {
     SEARCH_MOST_TOURS = GANGS / 2,  /* more would share the worker's issue slots and cache with little gain */
     SEARCH_CITIES = GA_MOST_CITIES, /* of all the tours of a tile: more take longer to load and to store */
-    SEARCH_GRACE_NS = 3000,   /* of work on the GPU in any case, so that a busy partition makes progress */
+    SEARCH_GRACE_NS = 6000,   /* of work on the GPU in any case, so that a busy partition makes progress */
     SEARCH_SLICE_NS = 200000, /* on the CPU, where a worker is not told that it is wanted */
     SEARCH_STEPS_A_LOOK = 32, /* at the CPU's clock */
 };
 
 struct ga_search {
-    uint32_t must_pause, searching;
+    uint64_t began_ns;
+    uint32_t is_late, must_pause, searching;
     uint32_t is_open[SEARCH_MOST_TOURS]; /* the tour came with a city awake */
     uint32_t awake[SEARCH_CITIES / 32 + SEARCH_MOST_TOURS];
     uint16_t cities[SEARCH_CITIES], positions[SEARCH_CITIES];
 };
 
+TEAM bool search_is_late(const struct ga_params *ga, uint64_t clock)
+{
+    return ga_has_budget(ga) && ga_is_over_budget(ga, clock);
+}
+
 #ifdef __CUDACC__
 
 /* One thread of a gang that has no tour does this, while the others search. */
-TEAM void search_watch(const struct ga_params *ga, const struct ga_standing *now, struct ga_search *search)
+TEAM void search_watch(const struct ga_params *ga, struct ga_search *search)
 {
     if (team_member() != BLOCK_THREADS - GANG_LANES)
         return;
-    for (uint64_t began = worker_clock_ns(); afresh(&search->searching);) {
+    while (afresh(&search->searching)) {
         uint64_t clock = worker_clock_ns();
-        if (clock - began >= SEARCH_GRACE_NS && (worker_is_wanted() || ga_is_over_budget(ga, now, clock))) {
+        if (clock - search->began_ns >= SEARCH_GRACE_NS &&
+            (worker_is_wanted() || search_is_late(ga, clock))) {
             *static_cast<volatile uint32_t *>(&search->must_pause) = true;
             return;
         }
     }
 }
 
-#define search_goes_on(search, steps, began) (!__any_sync(WHOLE_WARP, afresh(&(search)->must_pause)))
+#define search_goes_on(ga, search, steps) (!__any_sync(WHOLE_WARP, afresh(&(search)->must_pause)))
 #define search_leave(search) atomicSub(&(search)->searching, 1)
 
 #else
 
-#define search_watch(ga, now, search) ((void)(now))
-#define search_goes_on(search, steps, began) \
-    ((steps) % SEARCH_STEPS_A_LOOK || worker_clock_ns() - (began) < SEARCH_SLICE_NS)
+TEAM bool search_goes_on(const struct ga_params *ga, struct ga_search *search, uint32_t steps)
+{
+    if (steps % SEARCH_STEPS_A_LOOK == 0) {
+        uint64_t clock = worker_clock_ns();
+        search->must_pause = clock - search->began_ns >= SEARCH_SLICE_NS || search_is_late(ga, clock);
+    }
+    return !search->must_pause;
+}
+
+#define search_watch(ga, search) ((void)0)
 #define search_leave(search) ((void)0)
 
 #endif
@@ -56,17 +70,16 @@ TEAM struct tour search_tour(const struct ga_layout *layout, struct ga_search *s
     return tour;
 }
 
-TEAM void search_one(const struct ga_layout *layout, struct ga_search *search, uint32_t number, uint64_t *key)
+TEAM void search_one(const struct ga_params *ga, struct ga_search *search, uint32_t number, uint64_t *key)
 {
+    const struct ga_layout *layout = &ga->layout;
     struct tour tour = search_tour(layout, search, number);
-    uint64_t began = worker_clock_ns();
     int64_t gain = 0;
     uint32_t city = tour_next_awake(&tour);
-    for (uint32_t steps = 1; city != UINT32_MAX && search_goes_on(search, steps, began); steps++) {
+    for (uint32_t steps = 1; city != UINT32_MAX && search_goes_on(ga, search, steps); steps++) {
         gain += tour_improve_at(layout, &tour, city);
         city = tour_next_awake(&tour);
     }
-    (void)began;
     if (!gang_leads())
         return;
     search_leave(search);
@@ -93,6 +106,8 @@ TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, u
             search->is_open[number] = !sleeps;
     }
     if (team_leads()) {
+        search->began_ns = worker_clock_ns();
+        search->is_late = search_is_late(ga, search->began_ns);
         search->must_pause = false;
         search->searching = tours;
     }
@@ -100,7 +115,9 @@ TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, u
     uint32_t open = 0;
     for (uint32_t number = 0; number < tours; number++)
         open |= search->is_open[number];
-    if (!open)
+    if (open && search->is_late && team_leads())
+        word_store(&layout->state->unfinished, true);
+    if (!open || search->is_late)
         return;
 
     EACH (item, 0, tours * layout->genes.value) {
@@ -111,8 +128,8 @@ TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, u
     }
     team_sync();
     EACH_GANG (number, tours)
-        search_one(layout, search, number, &FAR(uint64_t, layout->keys)[first + number]);
-    search_watch(ga, now, search);
+        search_one(ga, search, number, &FAR(uint64_t, layout->keys)[first + number]);
+    search_watch(ga, search);
     team_sync();
     EACH (item, 0, tours * layout->genes.value) {
         struct split at = divide(item, &layout->genes);

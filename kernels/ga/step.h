@@ -28,8 +28,7 @@ enum ga_phase {
  */
 enum { GA_PHASE_BITS = 3, GA_PHASE_MASK = (1 << GA_PHASE_BITS) - 1, GA_MOMENTS = 1 << (31 - GA_PHASE_BITS) };
 
-/* Rows of statistics in a tile. Each merges all ranges' summaries. */
-enum { GA_ROWS_TILE = 256 };
+enum { GA_ROWS_TILE = 64 }; /* of statistics: two for each gang */
 
 struct ga_stops {
     double generations, target, budget_us;
@@ -157,37 +156,52 @@ PORTABLE bool ga_has_run_enough(const struct ga_params *ga, const struct ga_stan
     return now->generation >= 0 && !((double)(now->generation - now->started_from) < ga->stops.generations);
 }
 
-/* Whether work until `until_ns` leaves no time for the closing survey. Generation 0 is made in any case. */
-PORTABLE bool ga_is_over_budget(const struct ga_params *ga, const struct ga_standing *now, uint64_t until_ns)
+PORTABLE bool ga_has_budget(const struct ga_params *ga)
 {
-    return now->generation >= 0 &&
-           !((double)(int64_t)(until_ns - now->charged_from_ns) < ga->stops.budget_us * 1000);
+    return ga->stops.budget_us != __builtin_inf();
+}
+
+/* Whether work until `until_ns` leaves no time for the closing survey. */
+PORTABLE bool ga_is_over_budget(const struct ga_params *ga, uint64_t until_ns)
+{
+    return !((double)(int64_t)(until_ns - ga->layout.state->pace.charged_from_ns) <
+             ga->stops.budget_us * 1000);
+}
+
+/* Breeding must fit whole. What local search has done stays for the next job, so it may be broken off. */
+PORTABLE bool ga_is_out_of_time(const struct ga_params *ga, uint32_t finished, bool would_breed)
+{
+    struct ga_state *state = ga->layout.state;
+    struct ga_pace *pace = &state->pace;
+    uint64_t clock = worker_clock_ns(), breeding_ns = finished == GA_BREED  ? clock - pace->phase_ns
+                                                      : finished == GA_OPEN ? 0
+                                                                            : pace->breeding_ns;
+    if (finished == GA_OPEN)
+        pace->charged_from_ns = state->began_ns - (clock - state->began_ns);
+    bool is_over = ga_is_over_budget(ga, clock + (would_breed ? breeding_ns : 0));
+    pace->breeding_ns = breeding_ns;
+    pace->phase_ns = clock;
+    return is_over;
 }
 
 PORTABLE struct phase ga_run_next(const struct ga_params *ga, struct ga_standing *now, uint32_t finished)
 {
     const struct ga_layout *layout = &ga->layout;
-    struct ga_state *state = layout->state;
-    uint64_t clock = worker_clock_ns();
-    if (finished != GA_IMPROVE)
-        now->breeding_ns = finished == GA_BREED ? clock - now->phase_ns : 0;
-    now->phase_ns = clock;
-    if (finished == GA_OPEN) {
+    if (finished == GA_OPEN)
         now->started_from = now->generation < 0 ? 0 : now->generation;
-        now->charged_from_ns = state->began_ns - (clock - state->began_ns);
-    }
     if (finished == GA_CLOSE || ga_fitness_stop(ga, now) != LK_STOP_GENERATIONS)
         return phase_of(0, 0);
 
-    if (finished == GA_BREED && ga_searches(layout))
+    if (finished == GA_BREED && ga_searches(layout) && now->generation >= 0)
         now->is_pending = true;
-    else if (finished == GA_BREED || (finished == GA_IMPROVE && !state->unfinished))
+    else if (finished == GA_BREED || (finished == GA_IMPROVE && !layout->state->unfinished))
         ga_turn_over(now, 1);
-    state->unfinished = false;
+    if (now->is_pending)
+        layout->state->unfinished = false;
 
-    /* What local search has done stays for the next job, so it may be broken off. Breeding must fit. */
-    if (ga_has_run_enough(ga, now) ||
-        ga_is_over_budget(ga, now, clock + (now->is_pending ? 0 : now->breeding_ns)))
+    /* Generation 0 is made in any case. */
+    bool is_late = ga_has_budget(ga) && ga_is_out_of_time(ga, finished, !now->is_pending);
+    if (ga_has_run_enough(ga, now) || (is_late && now->generation >= 0))
         return finished == GA_OPEN || now->is_pending ? phase_of(0, 0) : ga_close_phase(layout);
     return now->is_pending ? phase_of(GA_IMPROVE, ga_pieces(layout->size.value, layout->tours.searched))
                            : ga_with_moment(ga_breed_phase(layout), now);
@@ -244,6 +258,9 @@ PORTABLE struct phase ga_next(const void *params, uint32_t finished, uint64_t *r
     if (phase.tiles)
         return phase;
 
+    /* Release: the standing comes before the population's next job. The sequencer fences only between phases.
+     */
+    fence_writes(REACH_DEVICE);
     double best = ga_fitness(&ga->layout, now.best_key);
     memcpy(&results[0], &best, sizeof best);
     results[1] = (uint64_t)now.generation;

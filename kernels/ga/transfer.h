@@ -68,47 +68,49 @@ TEAM void refuse_repeats(const struct ga_params *ga, const struct ga_brood *broo
 
 /* ---- Out ---- */
 
-/* A row that was restored has one summary with a count of 1, and comes out of this with the same bits. */
-TEAM void merge_summaries(const struct ga_layout *layout, int64_t generation, double *row)
+/* A gang merges a generation's ranges. A restored row is one summary with a count of 1, and keeps its bits.
+ */
+TEAM void export_row(const struct ga_layout *layout, int64_t generation, double *row)
 {
-    const struct ga_summary *summaries = FAR(const struct ga_summary, ga_summaries(layout, generation));
+    const struct ga_summary *ranges = FAR(const struct ga_summary, ga_summaries(layout, generation));
     uint64_t best = GA_KEY_NAN, worst = 0;
     double count = 0, total = 0, spread = 0;
-    NO_UNROLL
-    for (const struct ga_summary *range = summaries; range < summaries + ga_ranges(layout); range++)
-        if (range->count) {
-            best = range->best < best ? range->best : best;
-            worst = range->worst > worst ? range->worst : worst;
-            count += range->count;
-            total += range->count * range->shift + range->sum;
-        }
-    double share = count ? reciprocal(count) : __builtin_nan(""), mean = total * share;
-    NO_UNROLL
-    for (const struct ga_summary *range = summaries; range < summaries + ga_ranges(layout); range++)
-        if (range->count) {
-            double offset = range->shift - mean;
-            spread += range->squares + offset * (2 * range->sum + offset * range->count);
-        }
-    row[GA_BEST] = ga_fitness(layout, best);
-    row[GA_MEAN] = mean;
-    row[GA_VARIANCE] = spread < 0 ? 0 : spread * share;
-    row[GA_WORST] = ga_fitness(layout, count ? worst : GA_KEY_NAN);
+    EACH_LANE (i, ga_ranges(layout)) {
+        struct ga_summary range = ranges[i];
+        best = range.count && range.best < best ? range.best : best;
+        worst = range.worst > worst ? range.worst : worst;
+        count += range.count;
+        total += range.count * range.shift + range.sum;
+    }
+    count = gang_sum(count);
+    double share = count ? reciprocal(count) : __builtin_nan(""), mean = gang_sum(total) * share;
+    EACH_LANE (i, ga_ranges(layout)) {
+        double offset = ranges[i].shift - mean;
+        if (ranges[i].count)
+            spread += ranges[i].squares + offset * (2 * ranges[i].sum + offset * ranges[i].count);
+    }
+    spread = gang_sum(spread);
+    best = gang_least_long(best);
+    worst = count ? gang_most_long(worst) : GA_KEY_NAN;
+    EACH_LANE (column, GA_COLUMNS)
+        row[column] = column == GA_GENERATION ? (double)generation
+                      : column == GA_MEAN     ? mean
+                      : column == GA_VARIANCE ? (spread < 0 ? 0 : spread * share)
+                                              : ga_fitness(layout, column == GA_BEST ? best : worst);
 }
 
 TEAM void export_statistics(const struct ga_params *ga, const struct ga_standing *now, uint32_t tile)
 {
-    uint32_t rows = lesser(ga->transfer.rows, ga->layout.kept);
-    int64_t oldest = now->generation + 1 - rows;
+    int64_t oldest = now->generation + 1 - lesser(ga->transfer.rows, ga->layout.kept);
     oldest = oldest < ga->layout.state->first_kept ? ga->layout.state->first_kept : oldest;
-    EACH (i, tile * GA_ROWS_TILE, lesser((tile + 1) * GA_ROWS_TILE, ga->transfer.rows)) {
-        double row[GA_COLUMNS] = {-1, 0, 0, 0, 0};
-        if (oldest + i <= now->generation) {
-            row[GA_GENERATION] = (double)(oldest + i);
-            merge_summaries(&ga->layout, oldest + i, row);
-        }
-        FLATTEN
-        for (uint32_t column = 0; column < GA_COLUMNS; column++)
-            FAR(double, ga->transfer.statistics)[i * GA_COLUMNS + column] = row[column];
+    EACH_GANG (number, tile_share(ga->transfer.rows, GA_ROWS_TILE, tile)) {
+        uint32_t i = tile * GA_ROWS_TILE + number;
+        double *row = FAR_AT(double, ga->transfer.statistics, i *GA_COLUMNS);
+        if (oldest + i <= now->generation)
+            export_row(&ga->layout, oldest + i, row);
+        else
+            EACH_LANE (column, GA_COLUMNS)
+                row[column] = column == GA_GENERATION ? -1 : 0;
     }
 }
 
@@ -138,10 +140,10 @@ TEAM void ga_export(const struct ga_params *ga, const struct ga_standing *now, u
                        now->best_key == GA_KEY_NAN ? first : ga_champion_slot(layout, now->champion), 1,
                        tile);
     } else if (part == GA_FITNESS) {
+        const uint64_t *keys = FAR(const uint64_t, layout->keys) + first;
+        double *fitness = FAR(double, out->fitness);
         EACH_OF_TILE (i, out, tile, out->count)
-            FAR(double, out->fitness)
-        [i] = ga_fitness(layout,
-                         now->generation < 0 ? GA_KEY_NAN : FAR(const uint64_t, layout->keys)[first + i]);
+            fitness[i] = ga_fitness(layout, now->generation < 0 ? GA_KEY_NAN : keys[i]);
     } else if (part == GA_BOUNDS) {
         EACH_OF_TILE (i, out, tile, 2 * layout->genes.value)
             FAR(double, out->bounds)[i] = ga_bound(layout, i / 2, i % 2);

@@ -20,7 +20,8 @@ static struct herd *tours_create(lk_client *client, int64_t cities, int64_t size
 {
     return herd_create(
         client, (lk_ga_problem){LK_FITNESS_TSP, .genes = cities, .size = size, .distances = distances,
-                                .options = {.elites = 1,
+                                .options = {.tournament = 2,
+                                            .elites = 1,
                                             .islands = 1,
                                             .mutation = cities % 2 ? LK_MUTATION_SWAP : LK_MUTATION_INVERSION,
                                             .mutation_rate = 0.5,
@@ -28,19 +29,19 @@ static struct herd *tours_create(lk_client *client, int64_t cities, int64_t size
                                             .history = 4}});
 }
 
-/* With the same seed, local search starts from the founders that the other population keeps. */
+/* With the same seed, local search starts from the first children, which the other population keeps. */
 static void check_tours(lk_client *client, int64_t cities, int64_t size, const int64_t range[2],
                         bool is_symmetric)
 {
     int32_t *distances = random_distances((size_t)cities, range[0], range[1], is_symmetric);
     struct herd *plain = tours_create(client, cities, size, distances, LK_LOCAL_SEARCH_OFF);
     struct herd *searched = tours_create(client, cities, size, distances, LK_LOCAL_SEARCH_ON);
-    for (int generations = 0; generations <= 2; generations += 2) {
+    for (int generations = 1; generations <= 2; generations++) {
         herd_advance(plain, generations);
         check_lengths(plain);
         herd_advance(searched, generations);
         check_lengths(searched);
-        for (size_t i = 0; i < plain->size && !generations; i++)
+        for (size_t i = 1; i < plain->size && generations == 1; i++)
             require(searched->fitness[i] <= plain->fitness[i] - (cities > 30),
                     "%s: local search makes %.0f into %.0f", plain->name, plain->fitness[i],
                     searched->fitness[i]);
@@ -107,12 +108,12 @@ CLIENT_TEST(local_search_finds_the_rim_of_a_circle, "")
         double rim = 0;
         int32_t *distances = circle_distances(counts[i], &rim);
         struct herd *herd = tours_create(client, counts[i], 32, distances, LK_LOCAL_SEARCH_ON);
-        herd_advance(herd, 0);
+        herd_advance(herd, 1);
         check_lengths(herd);
         ck_assert_double_eq(herd->best_fitness, rim);
         /* Up to nine cities, all are each other's neighbours, so no crossing is overlooked. */
-        if (counts[i] <= 9)
-            ck_assert_double_eq(herd->history[0].worst, rim);
+        for (size_t child = 1; child < herd->size && counts[i] <= 9; child++)
+            ck_assert_double_eq(herd->fitness[child], rim);
         herd_free(herd);
         free(distances);
     }
@@ -121,22 +122,26 @@ CLIENT_TEST(local_search_finds_the_rim_of_a_circle, "")
 /* 2-opt would turn a part of the ring against its direction. */
 CLIENT_TEST(or_opt_moves_a_short_stretch_back_into_a_one_way_ring, "")
 {
-    enum { CITIES = 24, SIZE = 3 * (CITIES - 4) };
+    enum { CITIES = 24, CASES = 3 * (CITIES - 4), SIZE = 8 * CASES };
     int32_t distances[CITIES * CITIES];
     for (int i = 0; i < CITIES * CITIES; i++)
         distances[i] = (i / CITIES + 1) % CITIES == i % CITIES ? 1 : 100;
-    struct herd *herd = tours_create(client, CITIES, SIZE, distances, LK_LOCAL_SEARCH_ON);
+    lk_ga_options clones = {
+        .tournament = 1, .elites = LK_NONE, .crossover_rate = LK_NONE, .mutation_rate = LK_NONE};
+    struct herd *herd = herd_create(client, (lk_ga_problem){LK_FITNESS_TSP, .genes = CITIES, .size = SIZE,
+                                                            .distances = distances, .options = clones});
     /* The first cities, up to three, come after so many others. */
     for (size_t i = 0; i < SIZE; i++) {
-        size_t stretch = 1 + i % 3, others = 1 + i / 3;
+        size_t stretch = 1 + i % 3, others = 1 + i % CASES / 3;
         for (size_t at = 0; at < CITIES; at++)
             herd_genome(herd, i)[at] =
                 (double)(at < stretch + others ? (at + stretch) % (stretch + others) : at);
     }
     herd_put(herd);
-    herd_advance(herd, 0);
+    herd_advance(herd, 1);
     check_lengths(herd);
-    ck_assert_double_eq(herd->history[0].worst, CITIES);
+    ck_assert_double_gt(herd->history[0].best, CITIES);
+    ck_assert_double_eq(herd->history[1].worst, CITIES);
     herd_free(herd);
 }
 

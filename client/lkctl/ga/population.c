@@ -14,7 +14,7 @@
  * A detached job keeps statistics for `wait`, of more generations than lkd's usual number if need be. More
  * take more of the device's memory, which for a large population is several rows for each generation.
  */
-enum { USUAL_HISTORY = 1 << 14, MOST_DETACHED_HISTORY = 1 << 18, LARGE_POPULATION = 1 << 16 };
+enum { MOST_DETACHED_HISTORY = 1 << 18, LARGE_POPULATION = 1 << 16 };
 
 static enum exit_status check_tours(const struct options *options, const char *source)
 {
@@ -91,7 +91,7 @@ static enum exit_status spread_bounds(const char *text, size_t genes, struct arr
 static int64_t detached_history(const struct options *options)
 {
     int64_t generations = run_generations(options);
-    if (generations < USUAL_HISTORY || options->ga.size > LARGE_POPULATION)
+    if (generations < GA_USUAL_HISTORY || options->ga.size > LARGE_POPULATION)
         return 0;
     return generations < MOST_DETACHED_HISTORY ? generations + 1 : MOST_DETACHED_HISTORY;
 }

@@ -12,7 +12,7 @@ struct nursery {
     real sums[2][GA_MOST_BROOD];
 };
 
-static_assert(sizeof(struct nursery) <= ARENA_BYTES, "every card has room for it");
+static_assert(sizeof(struct ga_brood) + sizeof(struct nursery) <= ARENA_BYTES, "every card has room for it");
 
 /* The gaps let threads that add up one child each read from different banks. */
 TEAM real *term_of(struct nursery *nursery, uint32_t item)
@@ -61,7 +61,8 @@ TEAM void draw_mutations(const struct ga_layout *layout, const struct ga_brood *
         struct mutations mutations = first_mutation(layout, brood->generation, child, at.remainder);
         mutations.end = ga_is_bred(layout, brood, child) ? mutations.end : 0;
         NO_UNROLL
-        for (; mutations.gene < mutations.end; next_mutation(layout, brood->generation, child, &mutations)) {
+        for (; mutations.gene < mutations.end;
+             next_mutation(anew(layout), brood->generation, child, &mutations)) {
             row[mutations.gene] = mutation_share(layout, mutations.draw);
             genes |= 1U << mutations.gene % GA_STRETCH;
         }
@@ -105,8 +106,8 @@ TEAM void breed_numbers(const struct ga_layout *layout, const struct ga_brood *b
 {
     uint32_t first = ga_slot(layout, brood->side, brood->first);
     uint32_t items = brood->count * layout->numbers.quads.value;
-    ga_mate(layout, brood, nursery->matings);
     draw_mutations(layout, brood, nursery->mutated);
+    ga_mate(anew(layout), brood, nursery->matings);
     team_sync();
     EACH (item, 0, items) {
         struct split at = divide(item, &layout->numbers.quads);
@@ -136,9 +137,10 @@ TEAM void breed_numbers(const struct ga_layout *layout, const struct ga_brood *b
         add_terms(layout, brood->count, nursery, nursery->sums[1]);
     }
     /* Without a sync in add_terms(), a thread reads only the sums that it wrote. */
-    EACH (child, 0, brood->count)
+    EACH (child, 0, brood->count) {
+        uint64_t *key = FAR(uint64_t, layout->keys) + first + child;
+        real further = has_further ? nursery->sums[1][child] : 0;
         if (nursery->matings[child].birth != BIRTH_NONE)
-            FAR(uint64_t, layout->keys)
-    [first + child] = ga_key(
-        layout, fitness_from(layout, nursery->sums[0][child], has_further ? nursery->sums[1][child] : 0));
+            *key = ga_key(layout, fitness_from(layout, nursery->sums[0][child], further));
+    }
 }
