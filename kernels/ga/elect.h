@@ -22,42 +22,63 @@ struct ga_election {
     struct entrant columns[GA_MOST_KEPT], elected[GA_MOST_KEPT];
 };
 
-TEAM void elect_leader(struct ga_election *election, uint32_t count, uint32_t ward)
+/* The best of a lane's keys in a ward. With `last`, of those that lose to it. */
+TEAM struct entrant elect_in_lane(const struct ga_election *election, uint32_t count, uint32_t ward,
+                                  uint32_t lane, const struct entrant *last)
 {
     struct entrant best = no_entrant();
-    EACH_LANE (i, lesser(ELECT_WARD, count - ward * ELECT_WARD))
-        best = winner_of(best, entrant_of(election->keys[ward * ELECT_WARD + i], ward * ELECT_WARD + i));
-    best = gang_winner(best);
-    if (gang_leads())
-        election->leaders[ward] = best;
+    FLATTEN
+    for (uint32_t row = 0; row < ELECT_WARD / GANG_LANES; row++) {
+        uint32_t i = ward * ELECT_WARD + row * GANG_LANES + lane;
+        struct entrant entrant = entrant_of(i < count ? election->keys[i] : UINT64_MAX, i);
+        best = (entrant.key < best.key) & (!last || beats(*last, entrant)) ? entrant : best;
+    }
+    return best;
 }
 
-/* Takes the best `wanted` out of the first `count` keys, in order. */
+/*
+ * One gang takes the winners in turn. The next is the new leader of the last one's ward, or the best of the
+ * other leaders. It seeks both at once, since a lone gang mostly waits for its own results.
+ */
+TEAM void elect_in_turn(struct ga_election *election, uint32_t count, uint32_t wards, uint32_t wanted,
+                        struct entrant *elected)
+{
+    struct entrant last = no_entrant();
+    EACH_LANE (ward, wards)
+        last = winner_of(last, election->leaders[ward]);
+    elected[0] = last = gang_winner(last);
+    uint32_t first_lane = gang_lane();
+    NO_UNROLL
+    for (uint32_t place = 1; place < wanted; place++) {
+        uint32_t ward = last.index / ELECT_WARD;
+        struct entrant heir = no_entrant(), rival = no_entrant();
+        EVERY_LANE (lane, first_lane) {
+            heir = winner_of(heir, elect_in_lane(election, count, ward, lane, &last));
+            rival = winner_of(rival, lane < wards && lane != ward ? election->leaders[lane] : no_entrant());
+        }
+        heir = gang_winner(heir);
+        rival = gang_winner(rival);
+        EVERY_LANE (lane, first_lane)
+            if (lane == ward)
+                election->leaders[lane] = heir;
+        elected[place] = last = winner_of(heir, rival);
+    }
+}
+
+/* Finds the best `wanted` of the first `count` keys, in order. */
 TEAM void elect(struct ga_election *election, uint32_t count, uint32_t wanted, struct entrant *elected)
 {
     uint32_t wards = (count + ELECT_WARD - 1) / ELECT_WARD;
     team_sync();
-    EACH_GANG (ward, wards)
-        elect_leader(election, count, ward);
-    team_sync();
-    EACH_GANG (only, 1) {
-        NO_UNROLL
-        for (uint32_t place = 0; place < wanted; place++) {
-            struct entrant best = no_entrant();
-            EACH_LANE (ward, wards)
-                best = winner_of(best, election->leaders[ward]);
-            best = gang_winner(best);
-            gang_sync();
-            if (gang_leads()) {
-                elected[place] = best;
-                election->keys[best.index] = UINT64_MAX;
-            }
-            gang_sync();
-            if (place + 1 < wanted)
-                elect_leader(election, count, best.index / ELECT_WARD);
-            gang_sync();
-        }
+    EACH_GANG (ward, wards) {
+        struct entrant best = no_entrant();
+        EVERY_LANE (lane, gang_lane())
+            best = winner_of(best, elect_in_lane(election, count, ward, lane, NULL));
+        election->leaders[ward] = gang_winner(best);
     }
+    team_sync();
+    EACH_GANG (only, 1)
+        elect_in_turn(election, count, wards, wanted, elected);
     team_sync();
 }
 

@@ -103,6 +103,7 @@ struct ga_layout {
     uint32_t brood_tiles;      /* of a generation */
     uint32_t crossover_chance; /* out of 2^31 */
     uint16_t brood;            /* children in a tile */
+    uint8_t part_bits;         /* a costly child is bred in 2^this tiles, and then adopted in one */
     uint8_t history_bits;      /* its ring has room for 2^this */
     uint8_t slices;            /* tiles that copy an island's elites and migrants; 0 if there are none */
     uint8_t slice_bits;        /* a tile copies 2^this times GA_ROW_ALIGN bytes of each elite and migrant */

@@ -25,6 +25,7 @@ struct ga_brood {
     alignas(16) int64_t generation; /* theirs */
     uint32_t first, count;          /* individuals */
     uint32_t source, side;          /* the sides of their parents, and their own */
+    uint8_t part, part_bits;        /* the tile breeds one of 2^part_bits parts of their genes */
     bool as_they_are;               /* each is a copy of the individual in its place */
 };
 

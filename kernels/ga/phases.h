@@ -37,8 +37,13 @@ TEAM void ga_generation_tile(const struct ga_params *ga, struct ga_moment now, u
     struct ga_brood *brood = (struct ga_brood *)arena;
     if (gang_leads()) {
         brood->generation = now.generation + 1;
-        brood->first = (adopts ? ga->transfer.first : 0) + number * layout->brood;
-        brood->count = tile_share(adopts ? ga->transfer.count : layout->size.value, layout->brood, number);
+        uint32_t bits = adopts ? 0 : layout->part_bits;
+        bool is_put = ga->task == GA_PUT;
+        brood->first = (is_put ? ga->transfer.first : 0) + (number >> bits) * layout->brood;
+        brood->count =
+            tile_share(is_put ? ga->transfer.count : layout->size.value, layout->brood, number >> bits);
+        brood->part = (uint8_t)(number & ((1U << bits) - 1));
+        brood->part_bits = (uint8_t)bits;
         brood->source = now.side ^ adopts;
         brood->side = now.side ^ 1;
         brood->as_they_are = adopts || now.generation < 0;

@@ -69,7 +69,7 @@ static const struct field properties_declared[] = {
 
 /*
  * A generation is cut into about so many broods, which is what a large card has workers for. Below the least
- * quads a tile is all overhead, and above the most it would keep its worker from urgent jobs.
+ * quads a tile is all overhead, and the arena has room for the most.
  */
 enum { BROODS = 128, LEAST_BROOD_QUADS = 256, MOST_BROOD_QUADS = GA_MOST_GENES / GA_QUAD };
 
@@ -131,12 +131,24 @@ static uint32_t brood_of(const struct maker *maker, const struct ga_layout *layo
     return MAX(MIN(MAX(even, least / work), most / work), 1);
 }
 
+/* How many children a worker can breed in a tile's time, from what their parts were seen to take on an H100.
+ */
+static double timely_brood(const struct ga_layout *layout, uint32_t quads, double mutation_rate)
+{
+    static const double tile_ns = 15000, entrant_ns = 1.35, mutation_ns = 2.5;
+    double quad_ns = (layout->storage == GA_F64 ? 5.5 : 1.85) + GA_QUAD * mutation_rate * mutation_ns;
+    return tile_ns / (quads * quad_ns + 2 * layout->tournament * entrant_ns);
+}
+
 static lk_status make_numbers(struct maker *maker, const union value *arguments, const union value *settings,
                               struct ga_layout *layout, const void **bounds)
 {
     uint32_t quads = (uint32_t)divide_up(layout->genes.value, GA_QUAD);
     uint32_t least = maker->workers.on_gpu ? LEAST_BROOD_QUADS : MOST_BROOD_QUADS / 4;
-    layout->brood = (uint16_t)MIN(brood_of(maker, layout, quads, least, MOST_BROOD_QUADS), GA_MOST_BROOD);
+    double timely = timely_brood(layout, quads, settings[MUTATION_RATE].real);
+    uint32_t most = (uint32_t)fmin(fmax(timely, 1), GA_MOST_BROOD);
+    layout->brood = (uint16_t)MIN(brood_of(maker, layout, quads, least, MOST_BROOD_QUADS), most);
+    layout->part_bits = (uint8_t)fmax(ceil(-log2(timely)), 0);
     layout->numbers =
         (struct ga_numbers){.quads = divisor_of(quads),
                             .stretches = divisor_of((uint32_t)divide_up(layout->genes.value, GA_STRETCH)),
@@ -173,7 +185,7 @@ static void count_tiles(struct ga_layout *layout)
     uint32_t pieces = layout->pitch / GA_ROW_ALIGN;
     layout->slice_bits = (uint8_t)highest_bit(MIN(ELECTION_PIECES / MAX(copies, 1), 2 * pieces - 1));
     layout->slices = (uint8_t)(copies ? ga_pieces(pieces, 1U << layout->slice_bits) : 0);
-    layout->brood_tiles = ga_pieces(layout->size.value, layout->brood);
+    layout->brood_tiles = ga_pieces(layout->size.value, layout->brood) << layout->part_bits;
 }
 
 static lk_status check_inputs(const union value *arguments, const union value *settings, struct cause *cause)

@@ -1,9 +1,9 @@
 /*
  * ga, ga_ask, ga_tell, ga_put and ga_read: five tasks over one set of phases.
  *
- * A generation is one phase. While it is bred, other tiles survey its parents' generation, so the stops that
- * depend on fitness are seen a phase late, and the children are then dropped. Every job opens with a survey,
- * which makes up for one that a cancelled job left out.
+ * A generation is mostly one phase. While it is bred, other tiles survey its parents' generation, so the
+ * stops that depend on fitness are seen a phase late, and the children are then dropped. Every job opens with
+ * a survey, which makes up for one that a cancelled job left out.
  */
 #ifndef KERNELS_GA_STEP_H
 #define KERNELS_GA_STEP_H
@@ -19,7 +19,7 @@ enum ga_phase {
     GA_IMPROVE, /* local search, as often as it takes */
     GA_SCORE,   /* takes what is told */
     GA_IMPORT,  /* copies the population to the other side, with newcomers in their places */
-    GA_ADOPT,   /* works out their fitness */
+    GA_ADOPT,   /* works out their fitness, or that of children who were bred in parts */
     GA_CLOSE,   /* a survey */
     GA_EXPORT,
 };
@@ -192,6 +192,9 @@ PORTABLE struct phase ga_run_next(const struct ga_params *ga, struct ga_standing
     if (finished == GA_CLOSE || ga_fitness_stop(ga, now) != LK_STOP_GENERATIONS)
         return phase_of(0, 0);
 
+    if (finished == GA_BREED && layout->part_bits)
+        return phase_of(GA_ADOPT, layout->size.value);
+    finished = finished == GA_ADOPT ? (uint32_t)GA_BREED : finished;
     if (finished == GA_BREED && ga_searches(layout) && now->generation >= 0)
         now->is_pending = true;
     else if (finished == GA_BREED || (finished == GA_IMPROVE && !layout->state->unfinished))

@@ -21,6 +21,10 @@ enum { GANG_LANES = WARP_THREADS, GANGS = BLOCK_THREADS / WARP_THREADS };
     UNROLL_4                      \
     LANE_LOOP(i, count)
 
+/* One item for each lane, without a loop. `first` is gang_lane(), which is slow enough to keep at hand. */
+#define EVERY_LANE(lane, first) if (uint32_t lane = (first); true)
+#define gang_lane() lane_index()
+
 PORTABLE bool gang_leads()
 {
     return lane_index() == 0;
@@ -78,6 +82,8 @@ PORTABLE uint32_t lowest_bit(uint32_t word)
 #define EACH_GANG(i, count) EACH (i, 0, count)
 #define EACH_LANE(i, count) EACH (i, 0, count)
 #define EACH_LANE_AHEAD(i, count) EACH (i, 0, count)
+#define EVERY_LANE(lane, first) EACH (lane, first, GANG_LANES)
+#define gang_lane() 0U
 #define gang_leads() true
 #define gang_sync() ((void)0)
 #define gang_sum(value) (value)
@@ -122,9 +128,14 @@ TEAM struct entrant no_entrant(void)
     return entrant_of(UINT64_MAX, UINT32_MAX);
 }
 
+TEAM bool beats(struct entrant a, struct entrant b)
+{
+    return a.key < b.key || (a.key == b.key && a.index < b.index);
+}
+
 TEAM struct entrant winner_of(struct entrant a, struct entrant b)
 {
-    return b.key < a.key || (b.key == a.key && b.index < a.index) ? b : a;
+    return beats(b, a) ? b : a;
 }
 
 TEAM struct entrant gang_winner(struct entrant mine)

@@ -5,9 +5,10 @@
 
 #include "tests/kernels/ga_herd.h"
 
-enum { CITIES = 150, PROBLEMS = 4, SEARCHED = 0 };
+enum { CITIES = 150, PROBLEMS = 5, SEARCHED = 0 };
 
-/* Each has several tiles in a generation. The first has local search. */
+/* Each has several tiles in a generation. The first has local search, and the last breeds each child in
+ * parts. */
 static lk_ga_problem problem_number(int number)
 {
     static int32_t *distances;
@@ -19,6 +20,7 @@ static lk_ga_problem problem_number(int number)
          .options.local_search = LK_LOCAL_SEARCH_OFF},
         {LK_FITNESS_ACKLEY, .genes = 133, .size = 131, .precision = LK_F32},
         {LK_FITNESS_ROSENBROCK, .genes = 7, .size = 1100},
+        {LK_FITNESS_ROSENBROCK, .genes = 4099, .size = 13, .options.mutation_rate = 1},
     };
     lk_ga_problem problem = problems[number];
     problem.options.seed = 11;
@@ -163,6 +165,30 @@ CLIENT_TEST(budgets_end_jobs_and_leave_the_run_as_it_was, "")
         assert_as_unbroken(herd);
         herd_free(herd);
     }
+}
+
+/* Each tour is so short that one phase would see them all through. */
+CLIENT_TEST(budget_breaks_off_a_phase_of_local_search, "--sms 2")
+{
+    lk_ga_problem problem = {LK_FITNESS_TSP, .genes = 12, .size = 8192,
+                             .distances = random_distances(12, 1, 1000, true)};
+    double whole_us = INFINITY;
+    for (int trial = 0; trial < 3; trial++) {
+        struct herd *timed = herd_create(client, problem);
+        herd_advance(timed, 0);
+        whole_us = fmin(whole_us, census_run(client, (lk_ga){timed->population, .generations = 1}).run_us);
+        herd_free(timed);
+    }
+    struct herd *herd = herd_create(client, problem);
+    herd_advance(herd, 0);
+    lk_ga ga = {herd->population, .generations = 1, .budget_us = whole_us / 30};
+    int jobs = 1;
+    for (; census_run(client, ga).results[1].integer == 0; jobs++)
+        ga.budget_us *= 1.1;
+    ck_assert_int_gt(jobs, 3);
+    assert_as_unbroken(herd);
+    herd_free(herd);
+    free((void *)problem.distances);
 }
 
 CLIENT_TEST(target_and_stall_stop_at_the_first_generation_that_meets_them, "")
@@ -347,6 +373,7 @@ SUITE(ga_jobs)
     suite_add(same_generations_while_resized_and_preempted, EACH_BACKEND);
     suite_add(cancelled_job_leaves_a_whole_generation_and_the_run_as_it_was, EACH_BACKEND);
     suite_add(budgets_end_jobs_and_leave_the_run_as_it_was, EACH_BACKEND);
+    suite_add(budget_breaks_off_a_phase_of_local_search, EACH_BACKEND);
     suite_add(target_and_stall_stop_at_the_first_generation_that_meets_them, EACH_BACKEND);
     suite_add(jobs_of_two_clients_on_one_population_take_turns, EACH_BACKEND);
     suite_add(ask_kernel_and_tell_repeat_in_one_job, EACH_BACKEND);

@@ -240,6 +240,26 @@ CLIENT_TEST(mutations_of_reals_have_their_rates_and_distributions, "")
     check_steps(client, (lk_ga_options){.mutation = LK_MUTATION_RESET, .mutation_rate = 0.25}, even, 1);
 }
 
+/* Such children are bred in several tiles each. */
+CLIENT_TEST(a_rate_of_1_flips_every_bit_of_a_long_genome_once, "")
+{
+    static const int64_t lengths[] = {5101, 9001, 16384};
+    lk_ga_options options = {.elites = LK_NONE, .crossover_rate = LK_NONE, .mutation_rate = 1};
+    for (size_t i = 0; i < COUNT(lengths); i++) {
+        struct herd *herd = herd_create(
+            client, (lk_ga_problem){LK_FITNESS_ONEMAX, .genes = lengths[i], .size = 3, .options = options});
+        for (size_t at = 0; at < herd->size * herd->genes; at++)
+            herd->genomes[at] = at % herd->genes % 3 == 0;
+        herd_put(herd);
+        herd_advance(herd, 1);
+        for (size_t at = 0; at < herd->size * herd->genes; at++)
+            require(herd->genomes[at] == (at % herd->genes % 3 != 0), "%s: gene %zu", herd->name, at);
+        for (size_t child = 0; child < herd->size; child++)
+            ck_assert_int_eq((int64_t)herd->fitness[child], 2 * lengths[i] / 3);
+        herd_free(herd);
+    }
+}
+
 CLIENT_TEST(mutations_of_bits_and_integers_reach_each_value_with_its_chance, "")
 {
     enum { GENES = 5, VALUES = 5 };
@@ -382,6 +402,7 @@ SUITE(ga_operators)
     suite_add(crossovers_cut_evenly_as_often_as_their_names_say_and_at_their_rate, EACH_BACKEND);
     suite_add(sbx_spreads_half_the_genes_as_deb_and_agrawal_say, EACH_BACKEND);
     suite_add(mutations_of_reals_have_their_rates_and_distributions, EACH_BACKEND);
+    suite_add(a_rate_of_1_flips_every_bit_of_a_long_genome_once, EACH_BACKEND);
     suite_add(mutations_of_bits_and_integers_reach_each_value_with_its_chance, EACH_BACKEND);
     suite_add(order_crossover_has_the_children_of_the_textbook, EACH_BACKEND);
     suite_add(swap_exchanges_any_two_genes_and_inversion_reverses_any_stretch, EACH_BACKEND);

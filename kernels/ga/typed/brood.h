@@ -50,11 +50,19 @@ TEAM struct quad *quads_of(const struct ga_layout *layout, uint32_t slot)
     return FAR(struct quad, ga_row(layout, slot));
 }
 
+/* The first stretch of a part. Only a brood of one child has several parts. */
+TEAM uint32_t part_start(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t part)
+{
+    return brood->count * layout->numbers.stretches.value * part >> brood->part_bits;
+}
+
 /* Mutations do not depend on the parents, so they are drawn while those are. Each waits in its gene's place.
  */
 TEAM void draw_mutations(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t *mutated)
 {
-    EACH_FROM_LAST (item, brood->count * layout->numbers.stretches.value) {
+    uint32_t start = part_start(layout, brood, brood->part);
+    EACH_FROM_LAST (offset, part_start(layout, brood, brood->part + 1U) - start) {
+        uint32_t item = start + offset;
         struct split at = divide(item, &layout->numbers.stretches);
         uint32_t child = brood->first + at.quotient, genes = 0;
         real *row = FAR(real, ga_row(layout, ga_slot(layout, brood->side, child)));
@@ -108,8 +116,10 @@ TEAM void breed_numbers(const struct ga_layout *layout, const struct ga_brood *b
     uint32_t items = brood->count * layout->numbers.quads.value;
     draw_mutations(layout, brood, nursery->mutated);
     ga_mate(anew(layout), brood, nursery->matings);
+    uint32_t start = part_start(layout, brood, brood->part) * STRETCH_QUADS;
+    uint32_t end = lesser(part_start(layout, brood, brood->part + 1U) * STRETCH_QUADS, items);
     team_sync();
-    EACH (item, 0, items) {
+    EACH (item, start, end) {
         struct split at = divide(item, &layout->numbers.quads);
         struct ga_mating mating = nursery->matings[at.quotient];
         uint32_t stretch = at.quotient * layout->numbers.stretches.value + at.remainder / STRETCH_QUADS;
@@ -121,7 +131,7 @@ TEAM void breed_numbers(const struct ga_layout *layout, const struct ga_brood *b
                 : own_terms(layout->fitness, conceive(layout, brood, brood->first + at.quotient, at.remainder,
                                                       mating, mutated));
     }
-    if (layout->fitness == LK_FITNESS_OWN)
+    if (layout->fitness == LK_FITNESS_OWN || brood->part_bits)
         return;
 
     add_terms(layout, brood->count, nursery, nursery->sums[0]);
