@@ -42,6 +42,7 @@ struct thin_level {
     bool is_first;   /* then its candidates are the frontier, and claimed already */
     bool strides;    /* other tiles are at other levels meanwhile */
     bool must_end;   /* it has left vertices pending */
+    uint32_t lane;   /* lane_index(), which would lengthen each level */
 
     __device__ int32_t *candidates(int32_t of_depth) const
     {
@@ -79,10 +80,10 @@ PORTABLE bool thin_offer(const thin_level &level, foursome &vertices)
     UNROLL
     for (unsigned k = 0; k < LEADS; k++) {
         unsigned finders = __ballot_sync(WHOLE_WARP, is_new[k]);
-        places[k] = all + __popc(finders & ((1U << lane_index()) - 1));
+        places[k] = all + __popc(finders & ((1U << level.lane) - 1));
         all += __popc(finders);
     }
-    if (lane_index() == 0)
+    if (level.lane == 0)
         asm volatile("atom.shared.add.u32 %0, [%1], %2;"
                      : "=r"(first)
                      : "r"(uint32_t(__cvta_generic_to_shared(level.count))), "r"(all)
@@ -121,7 +122,7 @@ PORTABLE bool thin_follow(const thin_level &level, int32_t vertex, uint32_t *all
         foursome neighbours;
         UNROLL
         for (unsigned k = 0; k < LEADS; k++) {
-            uint32_t arc = done + k * WARP_THREADS + lane_index();
+            uint32_t arc = done + k * WARP_THREADS + level.lane;
             int64_t at = __shfl_sync(WHOLE_WARP, shift, thin_owner(through, arc)) + arc;
             neighbours[k] = arc < all ? global<const int32_t>(out.neighbours)[at] : NO_VERTEX;
         }
@@ -193,21 +194,20 @@ struct thin_limits {
 PORTABLE uint32_t thin_run(thin_level *level, uint32_t count, thin_limits limits)
 {
     thin_arena *arena = level->arena;
-    uint32_t share = level->bfs->thin_share;
+    uint32_t share = level->bfs->thin_share, warp = warp_index();
     NO_UNROLL
     for (uint32_t turn = 0;; level->depth++, level->is_first = false) {
         level->count = &arena->counts[turn];
         turn = turn == 2 ? 0 : turn + 1;
-        if (thread_index() == THIN_WARPS * WARP_THREADS - 1) {
+        if (warp == THIN_WARPS - 1 && level->lane == WARP_THREADS - 1) {
             arena->counts[turn] = 0;
             level->must_end = arena->is_wanted && uint32_t(level->depth) != limits.last;
         }
         uint32_t allowance = THIN_WARP_ARCS;
         NO_UNROLL
-        for (uint32_t first = warp_index() * share; first < count; first += THIN_WARPS * share) {
-            bool has_one = lane_index() < share && first + lane_index() < count;
-            thin_expand(level,
-                        has_one ? level->candidates(level->depth - 1)[first + lane_index()] : NO_VERTEX,
+        for (uint32_t first = warp * share; first < count; first += THIN_WARPS * share) {
+            bool has_one = level->lane < share && first + level->lane < count;
+            thin_expand(level, has_one ? level->candidates(level->depth - 1)[first + level->lane] : NO_VERTEX,
                         &allowance);
         }
         level->must_end = thin_barrier(level->must_end);
@@ -248,7 +248,7 @@ PORTABLE void bfs_thin(const bfs_params *bfs, bool strides, uint32_t tile, thin_
 {
     bfs_state state = *global<const bfs_state>(bfs->state);
     thin_level level = {bfs,     arena, bfs->out.leads, bfs->depths, int32_t(state.depth),
-                        nullptr, true,  strides,        false};
+                        nullptr, true,  strides,        false,       lane_index()};
     uint32_t count = tally_vertices(state.frontier);
     /* Some candidates fail, so it takes more of them to make a stride's frontier. */
     thin_limits limits = {bfs->max_depth, bfs->thin_most,

@@ -107,7 +107,7 @@ PORTABLE void plane_product(const stage *stage, const product *product, plane_ar
     uint32_t length = product->length;
     (void)turn_await(turn);
     double sums[2][4] = {};
-#pragma unroll WITH_GAINS ? 1 : 4
+#pragma unroll WITH_GAINS ? 1 : 2
     for (uint32_t done = 0; done < PLANE_HALF && done < length;
          done += SIDE, in += SIDE * POINT, matrix += SIDE * IN) {
         double values[] = {in[0], in[SIDE * LINE], in[DEPTH * POINT], in[DEPTH * POINT + SIDE * LINE]};
