@@ -34,6 +34,7 @@ const struct bench_case cases[] = {
      .may_neighbour = true},
     {"ga/island", bench_generation, GA_ISLAND, .may_neighbour = true},
     {"ga/genomes", bench_generation, GA_GENOMES, .may_neighbour = true},
+    {"ga/mutants", bench_generation, GA_MUTANTS, .may_neighbour = true},
     {"ga/tours-1000", bench_generation, GA_TOURS_1000, .may_neighbour = true},
     {"ga/tours-8192", bench_generation, GA_TOURS_8192, .may_neighbour = true},
     {"ga/pcb442", bench_quality, .workload = GA_PCB442},

@@ -33,6 +33,7 @@ enum workload_name {
     GA_LARGE,
     GA_ISLAND,
     GA_GENOMES,
+    GA_MUTANTS,
     GA_TOURS_1000,
     GA_TOURS_8192,
     GA_PCB442,

@@ -34,15 +34,16 @@ struct ga_moment {
     uint32_t side;
 };
 
-/* How far a population has come. Only `next` changes it, and loads it in one trip. */
+/* How far a population has come. Only `next` changes it. With padding, a copy would go byte by byte. */
 struct ga_standing {
     alignas(16) int64_t generation;
-    uint8_t side;
-    bool is_pending;  /* the other side has the next generation, which awaits a tell or local search */
-    uint8_t champion; /* the range whose row holds the best genome */
     uint64_t best_key;
     int64_t best_generation;
     int64_t started_from; /* the generation from which the job under way counts */
+    uint32_t side;
+    uint32_t is_pending; /* the other side has the next generation, which awaits a tell or local search */
+    uint32_t champion;   /* the range whose row holds the best genome */
+    uint32_t spare;
 };
 
 /* Of a job with a budget. Only `next` changes it. */

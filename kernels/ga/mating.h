@@ -25,8 +25,9 @@ struct ga_brood {
     alignas(16) int64_t generation; /* theirs */
     uint32_t first, count;          /* individuals */
     uint32_t source, side;          /* the sides of their parents, and their own */
-    uint8_t part, part_bits;        /* the tile breeds one of 2^part_bits parts of their genes */
-    bool as_they_are;               /* each is a copy of the individual in its place */
+    uint32_t from, to; /* the stretches of their numbers that it breeds, counted through all of them */
+    bool is_part;      /* those are only some of one child's */
+    bool as_they_are;  /* each is a copy of the individual in its place */
 };
 
 /* The slot of the best of some individuals, drawn with replacement. Of equals the first drawn wins. */

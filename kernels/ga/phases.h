@@ -19,36 +19,44 @@ TEAM void ga_breed(const struct ga_params *ga, const struct ga_brood *brood, voi
     }
 }
 
-/* The tiles of a survey, of breeding and of adopting. Those that take longest come first. */
-TEAM void ga_generation_tile(const struct ga_params *ga, struct ga_moment now, uint32_t phase, uint32_t tile,
-                             void *arena)
+TEAM void ga_describe_brood(const struct ga_params *ga, struct ga_moment now, bool adopts, uint32_t number,
+                            struct ga_brood *brood)
 {
     const struct ga_layout *layout = &ga->layout;
-    bool adopts = phase == GA_ADOPT;
+    uint32_t bits = adopts ? 0 : layout->part_bits, whole = number >> bits, part = number - (whole << bits);
+    bool is_put = ga->task == GA_PUT;
+    uint32_t count = tile_share(is_put ? ga->transfer.count : layout->size.value, layout->brood, whole);
+    uint32_t stretches = count * ga_pieces(layout->genes.value, GA_STRETCH);
+    brood->generation = now.generation + 1;
+    brood->first = (is_put ? ga->transfer.first : 0) + whole * layout->brood;
+    brood->count = count;
+    brood->source = now.side ^ adopts;
+    brood->side = now.side ^ 1;
+    brood->from = stretches * part >> bits;
+    brood->to = stretches * (part + 1) >> bits;
+    brood->is_part = bits;
+    brood->as_they_are = adopts || now.generation < 0;
+}
+
+/* The tiles of a survey, of breeding and of adopting. Those that take longest come first. */
+TEAM void ga_generation_tile(const struct ga_params *ga, const struct ga_standing *standing, uint32_t id,
+                             uint32_t tile, void *arena)
+{
+    const struct ga_layout *layout = &ga->layout;
+    uint32_t phase = id & GA_PHASE_MASK;
     uint32_t elections = phase == GA_BREED ? layout->islands.value * layout->slices : 0;
     uint32_t broods = phase == GA_BREED ? layout->brood_tiles : 0, number = tile - elections;
-    if (!adopts && tile >= elections + broods) {
-        ga_survey(layout, now, number - broods, (struct ga_survey *)arena);
+    if (phase != GA_ADOPT && tile >= elections + broods) {
+        ga_survey(layout, ga_moment_of(id, standing), number - broods, (struct ga_survey *)arena);
         return;
     }
 
-    /* The brood lies in the arena, to spare registers. Each gang writes the same, so none waits for another.
+    /* The brood lies in the arena, to spare registers. What all gangs run takes longer than to wait for one.
      */
     struct ga_brood *brood = (struct ga_brood *)arena;
-    if (gang_leads()) {
-        brood->generation = now.generation + 1;
-        uint32_t bits = adopts ? 0 : layout->part_bits;
-        bool is_put = ga->task == GA_PUT;
-        brood->first = (is_put ? ga->transfer.first : 0) + (number >> bits) * layout->brood;
-        brood->count =
-            tile_share(is_put ? ga->transfer.count : layout->size.value, layout->brood, number >> bits);
-        brood->part = (uint8_t)(number & ((1U << bits) - 1));
-        brood->part_bits = (uint8_t)bits;
-        brood->source = now.side ^ adopts;
-        brood->side = now.side ^ 1;
-        brood->as_they_are = adopts || now.generation < 0;
-    }
-    gang_sync();
+    if (team_leads())
+        ga_describe_brood(ga, ga_moment_of(id, standing), phase == GA_ADOPT, number, brood);
+    team_sync();
     if (tile < elections)
         ga_elect(layout, brood, tile, (struct ga_election *)(brood + 1));
     else
@@ -70,7 +78,7 @@ TEAM void ga_run_tile(const struct ga_params *ga, uint32_t phase, uint32_t tile,
     else if (phase == GA_EXPORT)
         ga_export(ga, now, tile);
     else
-        ga_generation_tile(ga, ga_moment_of(phase, now), phase & GA_PHASE_MASK, tile, arena);
+        ga_generation_tile(ga, now, phase, tile, arena);
 }
 
 #endif

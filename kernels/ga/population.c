@@ -71,7 +71,7 @@ static const struct field properties_declared[] = {
  * A generation is cut into about so many broods, which is what a large card has workers for. Below the least
  * quads a tile is all overhead, and the arena has room for the most.
  */
-enum { BROODS = 128, LEAST_BROOD_QUADS = 256, MOST_BROOD_QUADS = GA_MOST_GENES / GA_QUAD };
+enum { BROODS = 128, LEAST_BROOD_QUADS = 128, MOST_BROOD_QUADS = GA_MOST_GENES / GA_QUAD };
 
 /* Pieces of rows that one tile copies for elites and migrants. */
 enum { ELECTION_PIECES = 4096 };

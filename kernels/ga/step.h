@@ -118,19 +118,25 @@ PORTABLE bool ga_searches(const struct ga_layout *layout)
     return layout->storage == GA_U16 && layout->tours.searched;
 }
 
-/* Takes in a survey, whose tiles have saved the genome of each range's best that beats the best so far. To do
- * so again changes nothing. */
-PORTABLE void ga_settle(const struct ga_layout *layout, const uint64_t *range_best, struct ga_standing *now)
+/*
+ * The standing with the latest survey taken in, whose tiles have saved the genome of each range's best that
+ * beats the best so far. To do so again changes nothing. With one range, all loads travel together.
+ */
+PORTABLE struct ga_standing ga_settle(const struct ga_layout *layout)
 {
-    uint32_t range = 0;
+    const struct ga_state *state = layout->state;
+    uint64_t best = state->range_best[0];
+    struct ga_standing now = state->standing;
     NO_UNROLL
-    do {
-        if (range_best[range] < now->best_key) {
-            now->best_key = range_best[range];
-            now->best_generation = now->generation;
-            now->champion = (uint8_t)range;
+    for (uint32_t range = 0;; best = state->range_best[range]) {
+        if (best < now.best_key) {
+            now.best_key = best;
+            now.best_generation = now.generation;
+            now.champion = range;
         }
-    } while (++range < ga_ranges(layout));
+        if (++range == ga_ranges(layout))
+            return now;
+    }
 }
 
 PORTABLE void ga_turn_over(struct ga_standing *now, int64_t generations)
@@ -252,9 +258,8 @@ PORTABLE struct phase ga_next(const void *params, uint32_t finished, uint64_t *r
 {
     const struct ga_params *ga = (const struct ga_params *)params;
     struct ga_state *state = ga->layout.state;
-    struct ga_standing now = state->standing;
+    struct ga_standing now = ga_settle(&ga->layout);
     finished &= GA_PHASE_MASK;
-    ga_settle(&ga->layout, state->range_best, &now);
     struct phase phase =
         ga->task == GA_RUN ? ga_run_next(ga, &now, finished) : ga_transfer_next(ga, &now, finished);
     state->standing = now;

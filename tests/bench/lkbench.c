@@ -196,8 +196,8 @@ END_TEST
 
 START_TEST(recall_has_a_looser_goal_beside_any_population)
 {
-    static const char *const names[] = {"ga/small",   "ga/large",      "ga/island",
-                                        "ga/genomes", "ga/tours-1000", "ga/tours-8192"};
+    static const char *const names[] = {"ga/small",   "ga/large",      "ga/island",    "ga/genomes",
+                                        "ga/mutants", "ga/tours-1000", "ga/tours-8192"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         json_t *lines = lines_of(shell(QUICK_ON_CPU "--neighbour %s preempt/recall", names[i]));
         ck_assert_pstr_eq(text_at(lines, 0, "neighbour"), names[i]);

@@ -50,19 +50,12 @@ TEAM struct quad *quads_of(const struct ga_layout *layout, uint32_t slot)
     return FAR(struct quad, ga_row(layout, slot));
 }
 
-/* The first stretch of a part. Only a brood of one child has several parts. */
-TEAM uint32_t part_start(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t part)
-{
-    return brood->count * layout->numbers.stretches.value * part >> brood->part_bits;
-}
-
 /* Mutations do not depend on the parents, so they are drawn while those are. Each waits in its gene's place.
  */
 TEAM void draw_mutations(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t *mutated)
 {
-    uint32_t start = part_start(layout, brood, brood->part);
-    EACH_FROM_LAST (offset, part_start(layout, brood, brood->part + 1U) - start) {
-        uint32_t item = start + offset;
+    EACH_FROM_LAST (offset, brood->to - brood->from) {
+        uint32_t item = brood->from + offset;
         struct split at = divide(item, &layout->numbers.stretches);
         uint32_t child = brood->first + at.quotient, genes = 0;
         real *row = FAR(real, ga_row(layout, ga_slot(layout, brood->side, child)));
@@ -112,14 +105,12 @@ TEAM struct quad conceive(const struct ga_layout *layout, const struct ga_brood 
 
 TEAM void breed_numbers(const struct ga_layout *layout, const struct ga_brood *brood, struct nursery *nursery)
 {
-    uint32_t first = ga_slot(layout, brood->side, brood->first);
-    uint32_t items = brood->count * layout->numbers.quads.value;
     draw_mutations(layout, brood, nursery->mutated);
     ga_mate(anew(layout), brood, nursery->matings);
-    uint32_t start = part_start(layout, brood, brood->part) * STRETCH_QUADS;
-    uint32_t end = lesser(part_start(layout, brood, brood->part + 1U) * STRETCH_QUADS, items);
+    uint32_t first = ga_slot(layout, brood->side, brood->first);
+    uint32_t items = lesser(brood->count * layout->numbers.quads.value, brood->to * STRETCH_QUADS);
     team_sync();
-    EACH (item, start, end) {
+    EACH (item, brood->from * STRETCH_QUADS, items) {
         struct split at = divide(item, &layout->numbers.quads);
         struct ga_mating mating = nursery->matings[at.quotient];
         uint32_t stretch = at.quotient * layout->numbers.stretches.value + at.remainder / STRETCH_QUADS;
@@ -131,7 +122,7 @@ TEAM void breed_numbers(const struct ga_layout *layout, const struct ga_brood *b
                 : own_terms(layout->fitness, conceive(layout, brood, brood->first + at.quotient, at.remainder,
                                                       mating, mutated));
     }
-    if (layout->fitness == LK_FITNESS_OWN || brood->part_bits)
+    if (layout->fitness == LK_FITNESS_OWN || brood->is_part)
         return;
 
     add_terms(layout, brood->count, nursery, nursery->sums[0]);
