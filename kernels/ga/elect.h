@@ -31,7 +31,8 @@ TEAM struct entrant elect_in_lane(const struct ga_election *election, uint32_t c
     for (uint32_t row = 0; row < ELECT_WARD / GANG_LANES; row++) {
         uint32_t i = ward * ELECT_WARD + row * GANG_LANES + lane;
         struct entrant entrant = entrant_of(i < count ? election->keys[i] : UINT64_MAX, i);
-        best = (entrant.key < best.key) & (!last || beats(*last, entrant)) ? entrant : best;
+        bool wins = (entrant.key < best.key) & (!last || beats(*last, entrant));
+        best = wins ? entrant : best;
     }
     return best;
 }

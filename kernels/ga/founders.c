@@ -100,7 +100,7 @@ lk_status founders_place(struct maker *maker, const union value *arguments, cons
         !(founding.rows =
               maker->allocate(maker, LK_DEVICE, ga_champion_slot(layout, ga_ranges(layout)) * pitch)) ||
         !(founding.batch = maker->borrow(maker, batch * pitch)) ||
-        (genomes &&
+        ((genomes || best) &&
          !(founding.elements = maker->borrow(maker, batch * genes * element_size(layout->element)))))
         return maker->cause->status;
     layout->rows = founding.rows->address;

@@ -43,7 +43,7 @@ struct ga_standing {
     uint32_t side;
     uint32_t is_pending; /* the other side has the next generation, which awaits a tell or local search */
     uint32_t champion;   /* the range whose row holds the best genome */
-    uint32_t spare;
+    uint32_t unsearched; /* tiles of pending tours, from the first that local search has not finished */
 };
 
 /* Of a job with a budget. Only `next` changes it. */
@@ -59,7 +59,7 @@ struct ga_state {
     /* Tiles set these, for `next`. */
     uint64_t range_best[GA_MOST_RANGES];
     uint64_t began_ns;
-    uint64_t unfinished; /* local search has more to do */
+    uint64_t unsearched; /* as in the standing, of those that the phase had */
     uint64_t refused;    /* the number of newcomers from the first bad one to the last */
 
     int64_t first_kept; /* the history has nothing older */

@@ -9,7 +9,7 @@ enum { GA_MOST_BROOD = 512 };
 
 enum ga_birth {
     BIRTH_NONE,   /* the place is an elite's or a migrant's */
-    BIRTH_AS_IS,  /* a founder or a newcomer, which only needs its fitness */
+    BIRTH_AS_IS,  /* it only needs its fitness */
     BIRTH_CLONED, /* from the mother alone, and then mutated */
     BIRTH_CROSSED,
 };
@@ -27,6 +27,7 @@ struct ga_brood {
     uint32_t source, side;          /* the sides of their parents, and their own */
     uint32_t from, to; /* the stretches of their numbers that it breeds, counted through all of them */
     bool is_part;      /* those are only some of one child's */
+    bool is_new;       /* they are founders or newcomers, so no place is an elite's or a migrant's */
     bool as_they_are;  /* each is a copy of the individual in its place */
 };
 
@@ -65,11 +66,10 @@ TEAM void ga_draw_pair(uint32_t first_word, uint32_t second_word, uint32_t limit
     *high = (uint16_t)(other < one ? one : other + 1);
 }
 
-/* Whether the individual's place is one for a child. */
-TEAM bool ga_is_bred(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t individual)
+TEAM bool ga_is_elected(const struct ga_layout *layout, const struct ga_brood *brood, uint32_t individual)
 {
-    return !brood->as_they_are && individual - ga_island_of(layout, individual).first >=
-                                      layout->elites + ga_migrants(layout, brood->generation);
+    return !brood->is_new && individual - ga_island_of(layout, individual).first <
+                                 layout->elites + ga_migrants(layout, brood->generation);
 }
 
 /* All of a mating but the parents. */
@@ -81,8 +81,10 @@ TEAM struct ga_mating ga_cut(const struct ga_layout *layout, const struct ga_bro
         {0, 0}, (uint16_t)(1 + ga_below(draw.word[1], genes - 1)), (uint16_t)genes, BIRTH_NONE};
     if (layout->crossover != LK_CROSSOVER_ONE_POINT)
         ga_draw_pair(draw.word[1], draw.word[2], genes + 1, &mating.from, &mating.to);
-    if (ga_is_bred(layout, brood, child))
-        mating.birth = ga_happens(draw.word[0], layout->crossover_chance) ? BIRTH_CROSSED : BIRTH_CLONED;
+    if (!ga_is_elected(layout, brood, child))
+        mating.birth = brood->as_they_are                                   ? BIRTH_AS_IS
+                       : ga_happens(draw.word[0], layout->crossover_chance) ? BIRTH_CROSSED
+                                                                            : BIRTH_CLONED;
     return mating;
 }
 
@@ -93,7 +95,7 @@ TEAM void ga_mate(const struct ga_layout *layout, const struct ga_brood *brood, 
         struct ga_mating cut = ga_cut(layout, brood, brood->first + i);
         matings[i].from = cut.from;
         matings[i].to = cut.to;
-        matings[i].birth = brood->as_they_are ? (uint32_t)BIRTH_AS_IS : cut.birth;
+        matings[i].birth = cut.birth;
     }
     EACH (item, 0, 2 * brood->count) {
         uint32_t child = brood->first + item / 2;

@@ -92,7 +92,7 @@ TEAM void order_cross(uint32_t genes, struct ga_mating mating, const uint16_t *f
 /* Writes a leg of a child out, wakes the ends of each edge that its mother lacks, and returns a lane's
  * length. */
 TEAM int64_t order_finish_leg(const struct ga_layout *layout, struct ga_order *order, uint32_t child,
-                              uint32_t leg, bool wakes_all, uint16_t *row)
+                              uint32_t leg, uint16_t *row)
 {
     uint32_t genes = layout->genes.value;
     const uint16_t *tour = &order->child[child * genes], *in_mother = &order->in_mother[child * genes];
@@ -108,7 +108,7 @@ TEAM int64_t order_finish_leg(const struct ga_layout *layout, struct ga_order *o
         bool is_inherited =
             order_wrap(in_mother[city] + 1U, genes) == in_mother[next] ||
             (layout->tours.is_symmetric && order_wrap(in_mother[next] + 1U, genes) == in_mother[city]);
-        if (layout->tours.searched && (wakes_all || !is_inherited)) {
+        if (layout->tours.searched && !is_inherited) {
             set_bits(&awake[city / 32], 1U << city % 32);
             set_bits(&awake[next / 32], 1U << next % 32);
         }
@@ -135,9 +135,8 @@ TEAM void breed_orders(const struct ga_layout *layout, const struct ga_brood *br
         uint32_t child = item / legs;
         if (order->matings[child].birth == BIRTH_NONE)
             continue;
-        /* No founder has been searched, so their children are searched all over. */
-        int64_t length = order_finish_leg(layout, order, child, item % legs, brood->generation == 1,
-                                          order_row(layout, first + child));
+        int64_t length =
+            order_finish_leg(layout, order, child, item % legs, order_row(layout, first + child));
         length = gang_sum(length);
         if (gang_leads())
             order->lengths[item] = length;
@@ -154,9 +153,12 @@ TEAM void breed_orders(const struct ga_layout *layout, const struct ga_brood *br
             length += order->lengths[child * legs + leg];
         FAR(uint64_t, layout->keys)[first + child] = ga_key(layout, (double)length);
     }
-    if (layout->tours.searched)
-        EACH_FROM_LAST (word, brood->count * words)
-            FAR(uint32_t, layout->tours.awake)[brood->first * words + word] = order->awake[word];
+    /* No founder has been searched, so all of generation 1 is searched all over, elites too. */
+    EACH_FROM_LAST (word, layout->tours.searched ? brood->count * words : 0)
+        FAR(uint32_t, layout->tours.awake)
+    [brood->first * words + word] = brood->generation == 1
+                                        ? UINT32_MAX >> (32 - lesser(genes - word % words * 32, 32))
+                                        : order->awake[word];
 }
 
 #endif

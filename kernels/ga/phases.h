@@ -35,6 +35,7 @@ TEAM void ga_describe_brood(const struct ga_params *ga, struct ga_moment now, bo
     brood->from = stretches * part >> bits;
     brood->to = stretches * (part + 1) >> bits;
     brood->is_part = bits;
+    brood->is_new = is_put || now.generation < 0;
     brood->as_they_are = adopts || now.generation < 0;
 }
 

@@ -16,6 +16,7 @@ enum {
 struct ga_search {
     uint64_t began_ns;
     uint32_t is_late, must_pause, searching;
+    uint32_t onwards;                    /* tiles from this one to the last */
     uint32_t is_open[SEARCH_MOST_TOURS]; /* the tour came with a city awake */
     uint32_t awake[SEARCH_CITIES / 32 + SEARCH_MOST_TOURS];
     uint16_t cities[SEARCH_CITIES], positions[SEARCH_CITIES];
@@ -86,13 +87,16 @@ TEAM void search_one(const struct ga_params *ga, struct ga_search *search, uint3
     if (gain)
         *key = ga_key(layout, ga_fitness(layout, *key) - (double)gain);
     if (city != UINT32_MAX)
-        word_store(&layout->state->unfinished, true);
+        word_max(&layout->state->unsearched, search->onwards);
 }
 
-TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, uint32_t tile,
+/* A phase's first tile works even if it is late, so that jobs with a small budget make progress. */
+TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, uint32_t in_phase,
                     struct ga_search *search)
 {
     const struct ga_layout *layout = &ga->layout;
+    uint32_t onwards = now->unsearched - in_phase;
+    uint32_t tile = ga_pieces(layout->size.value, layout->tours.searched) - onwards;
     uint32_t tours = tile_share(layout->size.value, layout->tours.searched, tile),
              words = ga_awake_words(layout);
     uint32_t first = ga_slot(layout, !now->side, tile * layout->tours.searched);
@@ -107,7 +111,8 @@ TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, u
     }
     if (team_leads()) {
         search->began_ns = worker_clock_ns();
-        search->is_late = search_is_late(ga, search->began_ns);
+        search->is_late = in_phase && search_is_late(ga, search->began_ns);
+        search->onwards = onwards;
         search->must_pause = false;
         search->searching = tours;
     }
@@ -116,7 +121,7 @@ TEAM void ga_search(const struct ga_params *ga, const struct ga_standing *now, u
     for (uint32_t number = 0; number < tours; number++)
         open |= search->is_open[number];
     if (open && search->is_late && team_leads())
-        word_store(&layout->state->unfinished, true);
+        word_max(&layout->state->unsearched, onwards);
     if (!open || search->is_late)
         return;
 

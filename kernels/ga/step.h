@@ -190,6 +190,13 @@ PORTABLE bool ga_is_out_of_time(const struct ga_params *ga, uint32_t finished, b
     return is_over;
 }
 
+/* Under a budget a phase takes only some, since even a tile that finds it spent takes time. */
+PORTABLE uint32_t ga_search_tiles(const struct ga_params *ga, const struct ga_standing *now)
+{
+    enum { MOST_IN_BUDGET = 256 };
+    return ga_has_budget(ga) && now->unsearched > MOST_IN_BUDGET ? (uint32_t)MOST_IN_BUDGET : now->unsearched;
+}
+
 PORTABLE struct phase ga_run_next(const struct ga_params *ga, struct ga_standing *now, uint32_t finished)
 {
     const struct ga_layout *layout = &ga->layout;
@@ -201,18 +208,25 @@ PORTABLE struct phase ga_run_next(const struct ga_params *ga, struct ga_standing
     if (finished == GA_BREED && layout->part_bits)
         return phase_of(GA_ADOPT, layout->size.value);
     finished = finished == GA_ADOPT ? (uint32_t)GA_BREED : finished;
-    if (finished == GA_BREED && ga_searches(layout) && now->generation >= 0)
+    if (finished == GA_IMPROVE) {
+        uint32_t left = (uint32_t)layout->state->unsearched;
+        now->unsearched = left ? left : now->unsearched - ga_search_tiles(ga, now);
+    } else if (finished == GA_BREED) {
+        now->unsearched = ga_searches(layout) && now->generation >= 0
+                              ? ga_pieces(layout->size.value, layout->tours.searched)
+                              : 0;
         now->is_pending = true;
-    else if (finished == GA_BREED || (finished == GA_IMPROVE && !layout->state->unfinished))
+    }
+    if (now->is_pending && now->unsearched)
+        layout->state->unsearched = 0;
+    else if (now->is_pending)
         ga_turn_over(now, 1);
-    if (now->is_pending)
-        layout->state->unfinished = false;
 
     /* Generation 0 is made in any case. */
     bool is_late = ga_has_budget(ga) && ga_is_out_of_time(ga, finished, !now->is_pending);
     if (ga_has_run_enough(ga, now) || (is_late && now->generation >= 0))
         return finished == GA_OPEN || now->is_pending ? phase_of(0, 0) : ga_close_phase(layout);
-    return now->is_pending ? phase_of(GA_IMPROVE, ga_pieces(layout->size.value, layout->tours.searched))
+    return now->is_pending ? phase_of(GA_IMPROVE, ga_search_tiles(ga, now))
                            : ga_with_moment(ga_breed_phase(layout), now);
 }
 

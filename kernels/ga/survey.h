@@ -123,6 +123,7 @@ TEAM void ga_survey(const struct ga_layout *layout, struct ga_moment now, uint32
                        part);
     }
     team_sync();
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a range has at least one part */
     EACH_FROM_LAST (piece, survey->winner.key < best_so_far ? layout->pitch / GA_ROW_ALIGN : 0)
         ga_copy_piece(layout, ga_champion_slot(layout, range), first + survey->winner.index, piece);
     EACH_GANG (only, 1) {

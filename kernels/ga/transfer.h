@@ -61,6 +61,7 @@ TEAM void refuse_repeats(const struct ga_params *ga, const struct ga_brood *broo
 {
     EACH (item, 0, brood->count * ga->layout.genes.value) {
         struct split at = divide(item, &ga->layout.genes);
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): breeding filled as many */
         if (order->in_mother[item - at.remainder + order->child[item]] != at.remainder)
             refuse_newcomer(ga, brood->first + at.quotient - ga->transfer.first);
     }

@@ -201,12 +201,12 @@ CLIENT_TEST(other_files_are_refused_with_the_cause, "")
 static void forge(int version, const char *from, const char *to)
 {
     size_t size = 0;
-    char *file = file_read("good", &size), body[2048];
+    char *file = file_read("good", &size), *body = malloc(size + strlen(to));
     msgpack_unpacked outer = {0};
     ck_assert(msgpack_unpack_next(&outer, file, size, &(size_t){0}) == MSGPACK_UNPACK_SUCCESS);
     msgpack_object_bin old = value_get(&outer.data, "body")->via.bin;
     const char *found = memmem(old.ptr, old.size, from, strlen(from));
-    ck_assert(found && old.size + strlen(to) < sizeof body);
+    ck_assert(found && body);
     const char *rest = found + strlen(from);
     char *end = stpcpy(mempcpy(body, old.ptr, (size_t)(found - old.ptr)), to);
     size = (size_t)((char *)mempcpy(end, rest, (size_t)(old.ptr + old.size - rest)) - body);
@@ -223,6 +223,7 @@ static void forge(int version, const char *from, const char *to)
     file_write("forged", forged.data, forged.size);
     msgpack_sbuffer_destroy(&forged);
     msgpack_unpacked_destroy(&outer);
+    free(body);
     free(file);
 }
 
@@ -261,6 +262,27 @@ CLIENT_TEST(unknown_keys_are_skipped, "")
     save_small(client);
     forge(1, "\x89\xa7problem", "\x8a\xa4note\xa2hi\xa7problem");
     census_assert_same(client, load(client, "good", NULL), load(client, "forged", NULL));
+}
+
+/* Another back end rounds it differently. Children as long as these are bred in parts, and then evaluated. */
+CLIENT_TEST(an_elite_keeps_the_fitness_that_was_saved, "")
+{
+    lk_population *population =
+        census_create(client, (lk_ga_problem){LK_FITNESS_SPHERE, .genes = 16384, .size = 2});
+    double fitness[2], tiny = 0x1.1111111111111p-14;
+    lk_ga_reading reading = {.fitness = fitness};
+    census_advance(client, population, 0);
+    assert_ok(client, lk_population_read(population, lk_policy_default(), &reading));
+    save(client, population, "good");
+    char from[17] = "scores\xc4\x10", to[17] = "scores\xc4\x10";
+    memcpy(from + 8, &fitness[0], 8);
+    memcpy(to + 8, &tiny, 8);
+    ck_assert_int_eq(strlen(from), 16);
+    forge(1, from, to);
+    population = load(client, "forged", NULL);
+    census_advance(client, population, 1);
+    assert_ok(client, lk_population_read(population, lk_policy_default(), &reading));
+    ck_assert_double_eq(fitness[0], tiny);
 }
 
 /* The problem of version1.checkpoint. Its arithmetic is exact, so every back end makes the same run. */
@@ -377,6 +399,7 @@ SUITE(client_checkpoint)
     suite_add(every_cut_and_every_changed_byte_is_refused, ONCE);
     suite_add(other_files_are_refused_with_the_cause, ONCE);
     suite_add(sound_checksum_does_not_excuse_wrong_contents, ONCE);
+    suite_add(an_elite_keeps_the_fitness_that_was_saved, EACH_BACKEND);
     suite_add(unknown_keys_are_skipped, ONCE);
     suite_add(checkpoint_of_version_1_opens_whole, EACH_BACKEND);
     suite_add(checkpoint_of_version_1_goes_on_as_an_unbroken_run, EACH_BACKEND);

@@ -191,6 +191,27 @@ CLIENT_TEST(budget_breaks_off_a_phase_of_local_search, "--sms 2")
     free((void *)problem.distances);
 }
 
+/* The budget is too small to pass over all tours that are finished. */
+CLIENT_TEST(jobs_with_one_small_budget_finish_a_search, "--sms 1")
+{
+    lk_ga_problem problem = {LK_FITNESS_TSP, .genes = 8, .size = 16384,
+                             .distances = random_distances(8, 1, 1000, true)};
+    struct herd *herd = herd_create(client, problem);
+    herd_advance(herd, 0);
+    double idle_us = INFINITY;
+    for (int trial = 0; trial < 5; trial++)
+        idle_us = fmin(idle_us, census_run(client, (lk_ga){herd->population, .budget_us = 0.001}).run_us);
+    lk_plan *plan = plan_of(client, lk_policy_default(),
+                            (lk_ga){herd->population, .generations = 1, .budget_us = 3 * idle_us});
+    lk_completion done = {0};
+    for (int job = 0; job < 4000 && !done.results[1].integer; job++)
+        assert_ok(client, lk_run(plan, &done));
+    ck_assert_int_eq(done.results[1].integer, 1);
+    assert_as_unbroken(herd);
+    herd_free(herd);
+    free((void *)problem.distances);
+}
+
 CLIENT_TEST(target_and_stall_stop_at_the_first_generation_that_meets_them, "")
 {
     enum { LAST = 12, STALL = 2 };
@@ -374,6 +395,7 @@ SUITE(ga_jobs)
     suite_add(cancelled_job_leaves_a_whole_generation_and_the_run_as_it_was, EACH_BACKEND);
     suite_add(budgets_end_jobs_and_leave_the_run_as_it_was, EACH_BACKEND);
     suite_add(budget_breaks_off_a_phase_of_local_search, EACH_BACKEND);
+    suite_add(jobs_with_one_small_budget_finish_a_search, EACH_BACKEND);
     suite_add(target_and_stall_stop_at_the_first_generation_that_meets_them, EACH_BACKEND);
     suite_add(jobs_of_two_clients_on_one_population_take_turns, EACH_BACKEND);
     suite_add(ask_kernel_and_tell_repeat_in_one_job, EACH_BACKEND);

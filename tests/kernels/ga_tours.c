@@ -29,7 +29,8 @@ static struct herd *tours_create(lk_client *client, int64_t cities, int64_t size
                                             .history = 4}});
 }
 
-/* With the same seed, local search starts from the first children, which the other population keeps. */
+/* With the same seed, local search starts from generation 1, elite and all, which the other population keeps.
+ */
 static void check_tours(lk_client *client, int64_t cities, int64_t size, const int64_t range[2],
                         bool is_symmetric)
 {
@@ -41,7 +42,7 @@ static void check_tours(lk_client *client, int64_t cities, int64_t size, const i
         check_lengths(plain);
         herd_advance(searched, generations);
         check_lengths(searched);
-        for (size_t i = 1; i < plain->size && generations == 1; i++)
+        for (size_t i = 0; i < plain->size && generations == 1; i++)
             require(searched->fitness[i] <= plain->fitness[i] - (cities > 30),
                     "%s: local search makes %.0f into %.0f", plain->name, plain->fitness[i],
                     searched->fitness[i]);
@@ -112,7 +113,7 @@ CLIENT_TEST(local_search_finds_the_rim_of_a_circle, "")
         check_lengths(herd);
         ck_assert_double_eq(herd->best_fitness, rim);
         /* Up to nine cities, all are each other's neighbours, so no crossing is overlooked. */
-        for (size_t child = 1; child < herd->size && counts[i] <= 9; child++)
+        for (size_t child = 0; child < herd->size && counts[i] <= 9; child++)
             ck_assert_double_eq(herd->fitness[child], rim);
         herd_free(herd);
         free(distances);

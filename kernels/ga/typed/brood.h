@@ -60,7 +60,7 @@ TEAM void draw_mutations(const struct ga_layout *layout, const struct ga_brood *
         uint32_t child = brood->first + at.quotient, genes = 0;
         real *row = FAR(real, ga_row(layout, ga_slot(layout, brood->side, child)));
         struct mutations mutations = first_mutation(layout, brood->generation, child, at.remainder);
-        mutations.end = ga_is_bred(layout, brood, child) ? mutations.end : 0;
+        mutations.end = brood->as_they_are || ga_is_elected(layout, brood, child) ? 0 : mutations.end;
         NO_UNROLL
         for (; mutations.gene < mutations.end;
              next_mutation(anew(layout), brood->generation, child, &mutations)) {
