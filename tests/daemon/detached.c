@@ -135,10 +135,10 @@ CLIENT_TEST(detached_jobs_their_notes_and_their_outputs_have_limits, "--sms 1")
     lk_plan *plan = noop_plan(client, lk_policy_default());
     lk_buffer *y = buffer_new(client, LK_SHARED, LK_U8, 1, NULL);
     uint64_t id = 0;
-    static char note[MAX_NOTE + 2], names[MAX_ARGUMENTS + 1][2];
+    static char note[MAX_NOTE + 2], names[MAX_ARGUMENTS + 1][16];
     lk_arg outputs[MAX_ARGUMENTS + 1];
     for (int i = 0; i <= MAX_ARGUMENTS; i++) {
-        names[i][0] = (char)('a' + i);
+        snprintf(names[i], sizeof names[i], "y%d", i);
         outputs[i] = lk_arg_buffer(names[i], y);
     }
     memset(note, 'n', MAX_NOTE + 1);
@@ -146,7 +146,7 @@ CLIENT_TEST(detached_jobs_their_notes_and_their_outputs_have_limits, "--sms 1")
     assert_refused(client, lk_detach(plan, outputs, MAX_ARGUMENTS + 1, NULL, &id), LK_ERR_LIMIT,
                    "at most 32 outputs");
     assert_refused(client, lk_detach(plan, (lk_arg[]){outputs[0], outputs[0]}, 2, NULL, &id), LK_ERR_ARGUMENT,
-                   "a is given twice");
+                   "y0 is given twice");
 
     const lk_info *about = NULL;
     assert_ok(client, lk_detach(plan, outputs, MAX_ARGUMENTS, note + 1, &id));
