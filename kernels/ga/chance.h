@@ -11,7 +11,10 @@
 #define R123_USE_PHILOX_64BIT 0
 #define R123_USE_MULHILO32_MULHI_INTRIN 1
 #define R123_MULHILO32_MULHI_INTRIN __umulhi
+/* It has device functions only, even in the host's pass, where it would use SSE and exceptions in them. */
 #define R123_CUDA_DEVICE __device__
+#define R123_USE_SSE 0
+#define R123_THROW(exception) __trap()
 #endif
 #include <Random123/philox.h>
 
