@@ -1,7 +1,8 @@
 ACLOCAL_AMFLAGS = -I m4
 
-# Includes name their folder ("protocol/ring.h"), except the two installed headers.
-AM_CPPFLAGS = -D_GNU_SOURCE -DSYSCONFDIR='"$(sysconfdir)"' -I$(srcdir) -I$(srcdir)/protocol -I$(srcdir)/client \
+# Includes name their folder ("protocol/ring.h"), except the installed headers.
+AM_CPPFLAGS = -D_GNU_SOURCE -DSYSCONFDIR='"$(sysconfdir)"' -DSRCDIR='"$(srcdir)"' \
+	-I$(srcdir) -I$(srcdir)/protocol -I$(srcdir)/client \
 	$(CUDA_CPPFLAGS) $(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(FORMATS_CFLAGS) $(SERVICE_CFLAGS) $(CHECK_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fopenmp-simd $(WARNINGS) $(SANITIZE)
 AM_LDFLAGS = -pthread $(SANITIZE)

@@ -1,7 +1,10 @@
 /* Named arguments. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "client/client.h"
 
-enum { ARG_NONE, ARG_INTEGER, ARG_REAL, ARG_TEXT, ARG_INPUT };
+enum { ARG_NONE, ARG_INTEGER, ARG_REAL, ARG_TEXT, ARG_INPUT, ARG_FORMULA, ARG_RESULT };
 
 lk_arg lk_arg_integer(const char *name, int64_t value)
 {
@@ -21,6 +24,16 @@ lk_arg lk_arg_text(const char *name, const char *value)
 lk_arg lk_arg_input(const char *name, unsigned index)
 {
     return (lk_arg){name, ARG_INPUT, {.integer = index}};
+}
+
+lk_arg lk_arg_formula(const char *name, const char *formula)
+{
+    return (lk_arg){name, formula ? ARG_FORMULA : ARG_NONE, {.text = formula}};
+}
+
+lk_arg lk_arg_result(const char *name, const char *scalar)
+{
+    return (lk_arg){name, ARG_RESULT, {.text = scalar}};
 }
 
 static lk_arg arg_held(const char *name, const struct held *held)
@@ -63,9 +76,42 @@ lk_status args_check(lk_client *client, const lk_arg *args, size_t count)
     return LK_OK;
 }
 
+void pack_formula_field(msgpack_packer *packer, const char *key, const char *formula)
+{
+    pack_text(packer, key);
+    msgpack_pack_str_with_body(packer, formula ? formula : "",
+                               formula ? strnlen(formula, MAX_FORMULA + 1) : 0);
+}
+
+struct numeral formula_number(double number)
+{
+    /* In hexadecimal and without a point, which printf() would take from the program's locale. */
+    enum { FRACTION_BITS = 52, BIAS = 1023 + FRACTION_BITS, SPECIAL = 0x7ff };
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    uint64_t one = UINT64_C(1) << FRACTION_BITS, fraction = bits & (one - 1);
+    int exponent = bits >> FRACTION_BITS & SPECIAL;
+    const char *sign = bits >> 63 ? "-" : "";
+    struct numeral numeral;
+    if (exponent == SPECIAL)
+        snprintf(numeral.text, sizeof numeral.text, "(%s%s)", sign, fraction ? "0 / 0" : "inf");
+    else
+        snprintf(numeral.text, sizeof numeral.text, "(%s0x%" PRIx64 "p%d)", sign,
+                 exponent ? one | fraction : fraction, (exponent ? exponent : 1) - BIAS);
+    return numeral;
+}
+
+static size_t count_results(const lk_arg *args, size_t count)
+{
+    size_t results = 0;
+    for (size_t i = 0; i < count; i++)
+        results += args[i].type == ARG_RESULT;
+    return results;
+}
+
 void args_pack(msgpack_packer *packer, const lk_arg *args, size_t count)
 {
-    msgpack_pack_map(packer, count);
+    msgpack_pack_map(packer, count - count_results(args, count));
     for (size_t i = 0; i < count; i++) {
         const lk_arg *arg = &args[i];
         if (arg->type == ARG_INTEGER) {
@@ -75,8 +121,19 @@ void args_pack(msgpack_packer *packer, const lk_arg *args, size_t count)
         } else if (arg->type == ARG_INPUT) {
             pack_map_field(packer, arg->name, 1);
             pack_integer_field(packer, "input", arg->value.integer);
-        } else {
+        } else if (arg->type == ARG_FORMULA) {
+            pack_map_field(packer, arg->name, 1);
+            pack_formula_field(packer, "formula", arg->value.text);
+        } else if (arg->type != ARG_RESULT) {
             pack_text_field(packer, arg->name, arg->type == ARG_TEXT ? arg->value.text : NULL);
         }
     }
+}
+
+void args_pack_results(msgpack_packer *packer, const lk_arg *args, size_t count)
+{
+    msgpack_pack_map(packer, count_results(args, count));
+    for (size_t i = 0; i < count; i++)
+        if (args[i].type == ARG_RESULT)
+            pack_formula_field(packer, args[i].name, args[i].value.text);
 }

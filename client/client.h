@@ -142,7 +142,28 @@ int object_choice(const msgpack_object *reply, const char *property, const char 
 /* ---- arg.c ---- */
 
 lk_status args_check(lk_client *client, const lk_arg *args, size_t count);
+
+/* Each packs a map: of the true arguments, and of those from lk_arg_result(). */
 void args_pack(msgpack_packer *packer, const lk_arg *args, size_t count);
+void args_pack_results(msgpack_packer *packer, const lk_arg *args, size_t count);
+
+/* A formula of any length gets the daemon's refusal, rather than making the message too long. */
+void pack_formula_field(msgpack_packer *packer, const char *key, const char *formula);
+
+/* A number as a formula has it, exactly and in any locale. */
+struct numeral {
+    char text[48];
+};
+struct numeral formula_number(double number);
+
+/* ---- step.c ---- */
+
+lk_status steps_check(lk_client *client, const lk_policy *policy, const lk_step *steps, size_t count);
+void step_pack(msgpack_packer *packer, const lk_step *step);
+
+/* Packs so many keys. It takes NULL. */
+enum { RANGE_KEYS = 2 };
+void range_pack(msgpack_packer *packer, const lk_policy *policy);
 
 /* ---- buffer.c ---- */
 

@@ -41,6 +41,10 @@ static lk_status explain(lk_status status, uint64_t total_ns, struct cause *caus
         return fail(cause, status, "the job was refused: it could not have met its deadline");
     case LK_TIMED_OUT:
         return fail(cause, status, "the job was stopped at its time limit");
+    case LK_NOT_CONVERGED:
+        return fail(cause, status, "the method did not converge");
+    case LK_BREAKDOWN:
+        return fail(cause, status, "the method broke down");
     case LK_ERR_NOT_FOUND:
         return fail(cause, status, "the plan's partition has been deleted: make the plan again");
     case LK_ERR_HANDLE:

@@ -2,9 +2,8 @@
 #include "client/choices.h"
 #include "client/client.h"
 
-#define PLAN_ONE(client, policy, name, args, plan)                                                        \
-    lk_plan_create(client, policy, &(lk_step){name, args, .arg_count = sizeof(args) / sizeof *(args)}, 1, \
-                   plan)
+#define PLAN_ONE(client, policy, name, args, plan) \
+    lk_plan_kernel(client, policy, name, args, sizeof(args) / sizeof *(args), plan)
 
 lk_status lk_plan_noop(lk_client *client, lk_policy policy, lk_plan **plan)
 {
@@ -27,6 +26,14 @@ lk_status lk_plan_dot(lk_client *client, lk_policy policy, lk_buffer *x, lk_buff
 {
     lk_arg args[] = {lk_arg_buffer("x", x), lk_arg_buffer("y", y)};
     return PLAN_ONE(client, policy, "dot", args, plan);
+}
+
+lk_status lk_plan_axpy(lk_client *client, lk_policy policy, double alpha, lk_buffer *x, double beta,
+                       lk_buffer *y, lk_plan **plan)
+{
+    lk_arg args[] = {lk_arg_buffer("x", x), lk_arg_buffer("y", y), lk_arg_real("alpha", alpha),
+                     lk_arg_real("beta", beta)};
+    return PLAN_ONE(client, policy, "axpy", args, plan);
 }
 
 lk_status lk_plan_spmv(lk_client *client, lk_policy policy, const lk_spmv *spmv, lk_plan **plan)

@@ -310,6 +310,9 @@ typedef struct lk_policy {
     double time_limit_us;
     int priority;
     bool refuse_late;
+    char name[LK_MAX_NAME + 2];
+    unsigned axes, tiled_axes; /* 0 where there is no range, or no tiling */
+    int64_t begin[LK_MAX_AXES], end[LK_MAX_AXES], tile[LK_MAX_AXES];
     uint64_t reserved[16];
 } lk_policy;
 
@@ -336,6 +339,18 @@ lk_policy lk_with_time_limit_us(lk_policy policy, double time_limit_us);
 
 /* How long a wait spins before it sleeps: 0 saves the core, LK_FOREVER saves the time to wake up. */
 lk_policy lk_with_spin_us(lk_policy policy, double spin_us);
+
+/* What listings and traces call the plan's jobs, in place of their kinds. */
+lk_policy lk_with_name(lk_policy policy, const char *name);
+
+/*
+ * The points of a module's kernel: along each of its 1 to LK_MAX_AXES axes, from `begin`, or 0 for NULL, up
+ * to but without `end`. One axis needs no range where buffers with an element for each point give its length.
+ */
+lk_policy lk_with_range(lk_policy policy, unsigned axes, const int64_t *begin, const int64_t *end);
+
+/* The points of a tile along each axis. Aim for 2 to 10 us. Without this a tile has 1,024 to 4,096 points. */
+lk_policy lk_with_tiling(lk_policy policy, unsigned axes, const int64_t *tile);
 
 #define LK_FOREVER (-1.0)
 
@@ -409,6 +424,10 @@ lk_status lk_plan_copy(lk_client *client, lk_policy policy, lk_buffer *x, lk_buf
 /* The dot product of x and y, summed in double precision, as results[0].real of each completion. */
 lk_status lk_plan_dot(lk_client *client, lk_policy policy, lk_buffer *x, lk_buffer *y, lk_plan **plan);
 
+/* y = alpha x + beta y, for LK_F32 or LK_F64. With beta 0, what y held is ignored, NaN included. */
+lk_status lk_plan_axpy(lk_client *client, lk_policy policy, double alpha, lk_buffer *x, double beta,
+                       lk_buffer *y, lk_plan **plan);
+
 /* One-call forms on host arrays, which upload, plan, run and free. x and y have the matrix's precision. */
 lk_status lk_spmv_once(lk_client *client, lk_policy policy, const lk_csr *a, double alpha, const void *x,
                        double beta, void *y);
@@ -417,7 +436,7 @@ lk_status lk_dot_once(lk_client *client, lk_policy policy, size_t length, const 
 lk_status lk_bfs_once(lk_client *client, lk_policy policy, const lk_arcs *arcs, int64_t source,
                       int32_t *depths, int32_t *parents); /* `parents` may be NULL */
 
-/* ---- Plans of any steps ---- */
+/* ---- Chains: plans of any steps. docs/chains.md gives the rules, and the syntax of formulas. ---- */
 
 /* A named argument of a step. Make it with one of the functions below; `lkctl kinds` lists the names. */
 typedef struct lk_arg {
@@ -442,18 +461,59 @@ lk_arg lk_arg_population(const char *name, const lk_population *population);
 /* An argument that may change from job to job: it takes the plan's input `index`, below LK_MAX_INPUTS. */
 lk_arg lk_arg_input(const char *name, unsigned index);
 
+/* The same, but it is worked out from the chain's scalars just before the step, as in "-rho / pq". */
+lk_arg lk_arg_formula(const char *name, const char *formula);
+
+/* No argument: after the step, its result `name` goes into the chain's scalar `scalar`. */
+lk_arg lk_arg_result(const char *name, const char *scalar);
+
 typedef struct lk_step {
-    const char *kind;
+    const char *kind; /* built in, or a module's kernel */
     const lk_arg *args;
     size_t arg_count;
-    /* The `span` steps from this one on run `repeat` times. Zero means 1. Spans do not overlap. */
-    uint32_t repeat, span;
+    uint32_t repeat; /* how often it runs; 0 means 1 */
+    const lk_policy
+        *policy; /* NULL, or one whose range and tiling hold for this step in place of the plan's */
+    /* The functions below set these. */
+    int statement;
+    lk_status status;
+    const char *text;
     uint64_t reserved[4];
 } lk_step;
 
-/* Prepares steps that run one after another as one job. The job's results are those of the last step. */
+/* In C, a step with one or more arguments: LK_STEP("fill", lk_arg_buffer("y", y)). It lasts as its block
+ * does. */
+#define LK_STEP(name, ...)                            \
+    ((lk_step){.kind = (name),                        \
+               .args = (const lk_arg[]){__VA_ARGS__}, \
+               .arg_count = sizeof((const lk_arg[]){__VA_ARGS__}) / sizeof(lk_arg)})
+
+/* Arithmetic on scalars, which are doubles in device memory: "alpha = rho / pq; k = k + 1". */
+lk_step lk_step_set(const char *assignments);
+
+/* The steps up to the matching lk_step_end() run `times` times, or with 0 without end. Loops may nest. */
+lk_step lk_step_loop(uint32_t times);
+lk_step lk_step_end(void);
+
+/* Leaves the innermost loop if the condition holds here: "residual < 1e-8". */
+lk_step lk_step_until(const char *condition);
+
+/* Ends the job if the condition holds here, as LK_OK, LK_NOT_CONVERGED or LK_BREAKDOWN. */
+lk_step lk_step_stop_if(const char *condition, lk_status status);
+
+/* Up to LK_MAX_RESULTS scalars that are the job's results, wherever it ends: "residual, int iterations". */
+lk_step lk_step_results(const char *scalars);
+
+/*
+ * Prepares up to 256 steps that run one after another as one job, with one deadline. Unless a step names the
+ * job's results, they are those of the last kind in the list.
+ */
 lk_status lk_plan_create(lk_client *client, lk_policy policy, const lk_step *steps, size_t step_count,
                          lk_plan **plan);
+
+/* A plan of one step: a module's kernel, or any other kind. */
+lk_status lk_plan_kernel(lk_client *client, lk_policy policy, const char *kernel, const lk_arg *args,
+                         size_t arg_count, lk_plan **plan);
 
 /* Sets an input for the jobs submitted from now on. Inputs start as 0. */
 lk_status lk_plan_set_input(lk_plan *plan, unsigned index, double value);
@@ -463,6 +523,26 @@ uint64_t lk_plan_id(const lk_plan *plan);
 
 /* Gives the plan up. Jobs already submitted still run, and can be waited for. */
 void lk_plan_free(lk_plan *plan);
+
+/* ---- Modules: your own kernels. <lk_module.h> says how to write them. ---- */
+
+/*
+ * Compiles the file, of up to 256 KiB, and makes its kernels kinds for all users. The module replaces any
+ * other of that name, which with NULL is the file's without its folder and extension. Plans keep the code
+ * that they were made with. On a GPU all workers pause for some milliseconds. Only administrators and the
+ * configuration's module-loaders may do this. A compiler's error is LK_ERR_ARGUMENT, with the file and line.
+ *
+ * `about` may be NULL. It gets the module's entry in the answer to "modules", valid as lk_query()'s answer
+ * is.
+ */
+lk_status lk_module_load(lk_client *client, const char *path, const char *name, const lk_info **about);
+
+/* The same for source in memory. `file` is what messages call it, and may be NULL. */
+lk_status lk_module_load_source(lk_client *client, const char *name, const char *source, size_t bytes,
+                                const char *file, const lk_info **about);
+
+/* No new plan can use its kernels. It ends with the last that does. */
+lk_status lk_module_unload(lk_client *client, const char *name);
 
 /* ---- Jobs ---- */
 
@@ -541,6 +621,31 @@ lk_status lk_detached_graph(lk_client *client, uint64_t id, const char *name, lk
 
 /* Has the daemon forget the job, and cancel it if it has not ended. */
 lk_status lk_detached_free(lk_client *client, uint64_t id);
+
+/* ---- Conjugate gradients ---- */
+
+/*
+ * Solves A x = b for a real, symmetric, positive definite A. A job ends as LK_OK or LK_LATE only if the true
+ * residual |b - A x| / |b| is within the tolerance. It ends as LK_NOT_CONVERGED if the iterations run out or
+ * rounding bars the way. It ends as LK_BREAKDOWN if A proves not to be positive definite, a number is not
+ * finite, or |b| is neither 0 nor between 1e-125 and 1e154. In all these cases results[0].real is that
+ * residual, and results[1].integer the iterations.
+ */
+typedef struct lk_cg {
+    lk_matrix *a;
+    lk_buffer *b, *x;       /* in the matrix's precision, and in either place */
+    double tolerance;       /* 0 means 1e-8, or 1e-5 in single precision; LK_NONE really 0 */
+    int64_t max_iterations; /* 0 means ten for each row */
+    bool jacobi;            /* scale by the diagonal, as it is when the job runs */
+    bool from_x;            /* start from what x holds, not from 0 */
+    uint64_t reserved[4];
+} lk_cg;
+
+lk_status lk_plan_cg(lk_client *client, lk_policy policy, const lk_cg *cg, lk_plan **plan);
+
+/* The one-call form. It does not use the matrix and buffers in `cg`. `cg` and `completion` may be NULL. */
+lk_status lk_cg_once(lk_client *client, lk_policy policy, const lk_csr *a, const void *b, void *x,
+                     const lk_cg *cg, lk_completion *completion);
 
 /* ---- Poisson solves ---- */
 
@@ -745,9 +850,9 @@ lk_status lk_ga_once(lk_client *client, lk_policy policy, const lk_ga_problem *p
 /* ---- Asking the daemon ---- */
 
 /*
- * Asks for "version", "status", "kinds", "partitions", "jobs", "objects", "quotas", "metrics" or "log". The
- * answer is a tree of maps, lists and scalars, laid out as docs/protocol.md says, and valid until the
- * client's next lk_query().
+ * Asks for "version", "status", "kinds", "partitions", "jobs", "objects", "modules", "quotas", "metrics" or
+ * "log". The answer is a tree of maps, lists and scalars, laid out as docs/protocol.md says, and valid until
+ * the client's next lk_query().
  */
 lk_status lk_query(lk_client *client, const char *topic, const lk_info **answer);
 

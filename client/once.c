@@ -45,6 +45,30 @@ done:
     return status;
 }
 
+lk_status lk_cg_once(lk_client *client, lk_policy policy, const lk_csr *a, const void *b, void *x,
+                     const lk_cg *cg, lk_completion *completion)
+{
+    lk_cg own = cg ? *cg : (lk_cg){0};
+    lk_plan *plan = NULL;
+    lk_status status;
+    own.b = own.x = NULL;
+    if ((status = lk_matrix_from_csr(client, a, &own.a)) ||
+        (status = buffer_from_host(client, lk_matrix_precision(own.a), (size_t)a->rows, b, &own.b)) ||
+        (status = buffer_from_host(client, lk_matrix_precision(own.a), (size_t)a->cols, own.from_x ? x : NULL,
+                                   &own.x)) ||
+        (status = lk_plan_cg(client, policy, &own, &plan)))
+        goto done;
+    status = lk_run(plan, completion);
+    if (status <= LK_LATE || status == LK_NOT_CONVERGED || status == LK_BREAKDOWN)
+        lk_buffer_read(own.x, 0, x, lk_buffer_size(own.x));
+done:
+    lk_plan_free(plan);
+    lk_buffer_free(own.x);
+    lk_buffer_free(own.b);
+    lk_matrix_free(own.a);
+    return status;
+}
+
 lk_status lk_bfs_once(lk_client *client, lk_policy policy, const lk_arcs *arcs, int64_t source,
                       int32_t *depths, int32_t *parents)
 {

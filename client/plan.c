@@ -2,39 +2,22 @@
 #include "client/client.h"
 #include "protocol/clock.h"
 
-static lk_status check_steps(lk_client *client, const lk_step *steps, size_t count)
-{
-    if (count > MAX_STEPS)
-        return fail(&client->cause, LK_ERR_LIMIT, "a plan has at most %d steps", MAX_STEPS);
-    lk_status status = LK_OK;
-    for (size_t i = 0; status == LK_OK && i < count; i++)
-        status = args_check(client, steps[i].args, steps[i].arg_count);
-    return status;
-}
-
-static void pack_step(msgpack_packer *packer, const lk_step *step)
-{
-    msgpack_pack_map(packer, 4);
-    pack_text_field(packer, "kind", step->kind);
-    pack_integer_field(packer, "repeat", step->repeat ? step->repeat : 1);
-    pack_integer_field(packer, "span", step->span ? step->span : 1);
-    pack_text(packer, "args");
-    args_pack(packer, step->args, step->arg_count);
-}
-
 lk_status lk_plan_create(lk_client *client, lk_policy policy, const lk_step *steps, size_t step_count,
                          lk_plan **plan)
 {
     *plan = NULL;
-    lk_status status = check_steps(client, steps, step_count);
+    lk_status status = steps_check(client, &policy, steps, step_count);
     if (status != LK_OK)
         return status;
     msgpack_packer *packer = call_begin(client, "plan", 2);
     msgpack_pack_array(packer, step_count);
     for (size_t i = 0; i < step_count; i++)
-        pack_step(packer, &steps[i]);
+        step_pack(packer, &steps[i]);
     policy.partition[sizeof policy.partition - 1] = '\0';
-    msgpack_pack_map(packer, 5);
+    policy.name[sizeof policy.name - 1] = '\0';
+    msgpack_pack_map(packer, 6 + RANGE_KEYS);
+    range_pack(packer, &policy);
+    pack_text_field(packer, "name", *policy.name ? policy.name : NULL);
     pack_text_field(packer, "partition", *policy.partition ? policy.partition : NULL);
     pack_real_field(packer, "deadline_us", policy.deadline_us);
     pack_real_field(packer, "time_limit_us", policy.time_limit_us);
@@ -48,6 +31,12 @@ lk_status lk_plan_create(lk_client *client, lk_policy policy, const lk_step *ste
     *plan = held;
     (*plan)->spin_ns = ns_from_us(policy.spin_us);
     return LK_OK;
+}
+
+lk_status lk_plan_kernel(lk_client *client, lk_policy policy, const char *kernel, const lk_arg *args,
+                         size_t arg_count, lk_plan **plan)
+{
+    return lk_plan_create(client, policy, &(lk_step){kernel, args, .arg_count = arg_count}, 1, plan);
 }
 
 lk_status lk_plan_set_input(lk_plan *plan, unsigned index, double value)

@@ -47,3 +47,31 @@ lk_policy lk_with_spin_us(lk_policy policy, double spin_us)
     policy.spin_us = spin_us;
     return policy;
 }
+
+lk_policy lk_with_name(lk_policy policy, const char *name)
+{
+    snprintf(policy.name, sizeof policy.name, "%s", name ? name : "");
+    return policy;
+}
+
+/* Making the plan refuses too many axes. */
+static void copy_axes(int64_t *to, const int64_t *from, unsigned axes)
+{
+    for (unsigned axis = 0; axis < LK_MAX_AXES; axis++)
+        to[axis] = from && axis < axes ? from[axis] : 0;
+}
+
+lk_policy lk_with_range(lk_policy policy, unsigned axes, const int64_t *begin, const int64_t *end)
+{
+    policy.axes = axes;
+    copy_axes(policy.begin, begin, axes);
+    copy_axes(policy.end, end, axes);
+    return policy;
+}
+
+lk_policy lk_with_tiling(lk_policy policy, unsigned axes, const int64_t *tile)
+{
+    policy.tiled_axes = axes;
+    copy_axes(policy.tile, tile, axes);
+    return policy;
+}

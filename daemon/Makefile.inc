@@ -11,6 +11,11 @@ libdaemon_a_SOURCES = \
 	daemon/partitions.c daemon/partitions.h \
 	daemon/backend/backend.c daemon/backend/backend.h daemon/backend/cpu.c \
 	daemon/backend/workers.c daemon/backend/workers.h \
+	daemon/backend/code.c daemon/backend/code.h daemon/backend/cpu_code.c daemon/backend/cpu_code.h \
+	daemon/chain/assembly.c daemon/chain/assembly.h daemon/chain/chain.c daemon/chain/chain.h \
+	daemon/chain/formula.c daemon/chain/formula.h daemon/chain/recipe.h \
+	daemon/modules/catalogue.c daemon/modules/catalogue.h daemon/modules/module.c daemon/modules/module.h \
+	daemon/server/module_methods.c daemon/server/steps.c daemon/server/steps.h \
 	daemon/objects/maker.c daemon/objects/maker.h daemon/objects/memory.c daemon/objects/memory.h \
 	daemon/objects/names.c daemon/objects/names.h daemon/objects/object.c daemon/objects/object.h \
 	daemon/scheduler/admission.c daemon/scheduler/admission.h daemon/scheduler/pause.c daemon/scheduler/pause.h \
@@ -37,10 +42,11 @@ libdaemon_a_SOURCES = \
 	daemon/server/watch_methods.c
 if HAVE_CUDA
 libdaemon_a_SOURCES += daemon/backend/cuda.c daemon/backend/cuda.h daemon/backend/cuda_kernel.c \
-	daemon/backend/cuda_memory.c daemon/backend/driver.c daemon/backend/driver.h
+	daemon/backend/cuda_memory.c daemon/backend/driver.c daemon/backend/driver.h \
+	daemon/backend/cuda_code.c daemon/backend/jit.c daemon/backend/jit.h
 endif
-DAEMON_LIBS = libdaemon.a libkernels.a libprotocol.la $(SERVICE_LIBS)
+DAEMON_LIBS = libdaemon.a libkernels.a libprotocol.la $(SERVICE_LIBS) -ldl -lm
 
 bin_PROGRAMS += lkd
 lkd_SOURCES = daemon/main.c daemon/options.c daemon/options.h
-lkd_LDADD = $(DAEMON_LIBS) $(UV_LIBS) -ldl -lm
+lkd_LDADD = $(DAEMON_LIBS) $(UV_LIBS)

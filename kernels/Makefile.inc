@@ -3,7 +3,10 @@ libkernels_a_SOURCES = \
 	kernels/kinds.c kernels/kinds.h \
 	kernels/buffer/buffer.c kernels/buffer/buffer.h \
 	kernels/copy/plan.c kernels/copy/plan.h kernels/copy/step.h \
-	kernels/dot/plan.c kernels/dot/step.h kernels/dot/tile.c kernels/dot/tile.h \
+	kernels/diagonal/plan.c kernels/diagonal/step.h \
+	kernels/own/declare.c kernels/own/kernel.h kernels/own/plan.c kernels/own/step.h \
+	kernels/sums/plan.h kernels/sums/step.h kernels/sums/tile.h \
+	kernels/vector/plan.c kernels/vector/step.h kernels/vector/tile.c kernels/vector/tile.h \
 	kernels/fill/plan.c kernels/fill/plan.h kernels/fill/step.h \
 	kernels/ga/bounds.c kernels/ga/chance.h kernels/ga/distances.c kernels/ga/elect.h kernels/ga/founders.c \
 	kernels/ga/genes.h kernels/ga/layout.h kernels/ga/maths.h kernels/ga/mating.h kernels/ga/moves.h \
@@ -38,14 +41,18 @@ libkernels_a_SOURCES = \
 	kernels/worker/board.h kernels/worker/crew.c kernels/worker/crew.h kernels/worker/kind.h \
 	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
 	kernels/worker/divisor.h kernels/worker/sequencer.h kernels/worker/step.h kernels/worker/team.h \
-	kernels/worker/gang.h kernels/worker/share.h kernels/worker/traits.h kernels/worker/turn.h
+	kernels/worker/gang.h kernels/worker/share.h kernels/worker/traits.h kernels/worker/turn.h \
+	kernels/worker/embed.h kernels/worker/script.h
 
 EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
-	kernels/copy/tile.cuh kernels/dot/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh \
+	kernels/copy/tile.cuh kernels/diagonal/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh \
 	kernels/bfs/queue.cuh kernels/bfs/thin.cuh kernels/bfs/tile.cuh kernels/bfs/wide.cuh \
 	kernels/ga/tile.cuh kernels/poisson/tensor.cuh kernels/poisson/tile.cuh \
 	kernels/spmv/batch.cuh kernels/spmv/dense.cuh kernels/spmv/product.cuh kernels/spmv/runs.cuh \
-	kernels/spmv/scalar.cuh kernels/spmv/sliced.cuh kernels/spmv/tile.cuh kernels/values/tile.cuh
+	kernels/spmv/scalar.cuh kernels/spmv/sliced.cuh kernels/spmv/tile.cuh kernels/values/tile.cuh \
+	kernels/own/none.cu kernels/own/tile.cuh kernels/vector/tile.cuh
+
+kernels/own/declare.$(OBJEXT): kernels/own/lk_module.h
 
 if HAVE_CUDA
 libkernels_a_SOURCES += kernels/worker/image.c
@@ -53,13 +60,17 @@ libkernels_a_SOURCES += kernels/worker/image.c
 # nvcc stays away from libtool. It writes its own dependency files, which make reads if they are there.
 CUDA_COMPILE = $(NVCC) -std=c++17 -O3 -I$(srcdir) $(CUDA_GENCODE) $(NVCC_WARNINGS) $(NVCCFLAGS) -MMD -MP -MF $@.d
 
-# The kernel is compiled as relocatable code, as it must be for other code to be linked into it.
+# The kernel is relocatable code, so that lkd can link modules into it.
+CUDA_RELOCATABLE = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(CUDA_COMPILE) -rdc=true -maxrregcount=64 -fatbin -o $@ $<
 kernels/worker/relocatable.fatbin: kernels/worker/resident.cu
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CUDA_COMPILE) -rdc=true -maxrregcount=64 -fatbin -o $@ $<
-kernels/worker/resident.fatbin: kernels/worker/relocatable.fatbin
-	$(AM_V_GEN)$(NVCC) $(CUDA_GENCODE) -dlink -fatbin -o $@ $<
+	$(CUDA_RELOCATABLE)
+kernels/own/none.fatbin: kernels/own/none.cu
+	$(CUDA_RELOCATABLE)
+kernels/worker/resident.fatbin: kernels/worker/relocatable.fatbin kernels/own/none.fatbin
+	$(AM_V_GEN)$(NVCC) $(CUDA_GENCODE) -dlink -fatbin -Xfatbin -compress-all -o $@ $^
 kernels/worker/image.$(OBJEXT): kernels/worker/resident.fatbin
 
--include kernels/worker/relocatable.fatbin.d
-CLEANFILES += kernels/worker/relocatable.fatbin kernels/worker/relocatable.fatbin.d kernels/worker/resident.fatbin
+-include kernels/worker/relocatable.fatbin.d kernels/own/none.fatbin.d
+CLEANFILES += kernels/worker/relocatable.fatbin kernels/worker/relocatable.fatbin.d kernels/worker/resident.fatbin \
+	kernels/own/none.fatbin kernels/own/none.fatbin.d
 endif

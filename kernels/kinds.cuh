@@ -4,14 +4,16 @@
 
 #include "kernels/bfs/tile.cuh"
 #include "kernels/copy/tile.cuh"
-#include "kernels/dot/tile.cuh"
+#include "kernels/diagonal/tile.cuh"
 #include "kernels/fill/tile.cuh"
 #include "kernels/ga/tile.cuh"
 #include "kernels/kinds.h"
 #include "kernels/noop/tile.cuh"
+#include "kernels/own/tile.cuh"
 #include "kernels/poisson/tile.cuh"
 #include "kernels/spmv/tile.cuh"
 #include "kernels/values/tile.cuh"
+#include "kernels/vector/tile.cuh"
 
 /* The whole block calls this. The arena is its to use until it returns. For a number that is no kind's it
  * does nothing. */

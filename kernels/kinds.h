@@ -4,21 +4,26 @@
 
 #include "kernels/bfs/step.h"
 #include "kernels/copy/step.h"
-#include "kernels/dot/step.h"
+#include "kernels/diagonal/step.h"
 #include "kernels/fill/step.h"
 #include "kernels/ga/step.h"
 #include "kernels/graph/vertex_ids.h"
 #include "kernels/noop/step.h"
+#include "kernels/own/step.h"
 #include "kernels/poisson/step.h"
 #include "kernels/spmv/step.h"
 #include "kernels/values/step.h"
+#include "kernels/vector/step.h"
 
+/* A step of zeros is one empty tile, which chains rely on. So noop comes first. */
+// clang-format off
 #define EACH_KIND(X) \
-    X(noop)          \
-    X(fill) X(copy) X(dot) X(spmv) X(set_values) X(permute) X(entries) X(bfs) X(vertex_ids) X(poisson) X(ga)
+    X(noop) X(fill) X(copy) X(dot) X(spmv) X(set_values) X(permute) X(entries) X(diagonal) X(bfs) X(vertex_ids) \
+    X(poisson) X(ga) X(own)
+// clang-format on
 
 /* Those that run as one of the above. */
-#define EACH_VARIANT(X) X(ga_ask) X(ga_tell) X(ga_put) X(ga_read)
+#define EACH_VARIANT(X) X(axpy) X(ga_ask) X(ga_tell) X(ga_put) X(ga_read)
 
 #define KIND_NUMBER(name) KIND_##name,
 enum { EACH_KIND(KIND_NUMBER) };

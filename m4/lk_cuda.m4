@@ -32,6 +32,7 @@ AS_IF([test -n "$NVCC"], [
     for lk_arch in `echo "$with_cuda_archs" | tr , ' '`; do
         CUDA_GENCODE="$CUDA_GENCODE -gencode arch=compute_$lk_arch,code=sm_$lk_arch"
     done
+    AC_DEFINE_UNQUOTED([BUILT_ARCHITECTURE], [$lk_arch], [One of the compute capabilities, for tests without a GPU.])
     AC_DEFINE([HAVE_CUDA], [1], [Define to build the CUDA back end.])
 ])
 AC_SUBST([CUDA_CPPFLAGS])

@@ -12,6 +12,10 @@ enum {
     MAX_DEPTH = 16, /* arrays and maps inside each other */
 
     MAX_STEPS = 256,
+    MAX_FORMULA = 1024,     /* bytes in one text of a chain */
+    MAX_SOURCE = 256 << 10, /* bytes in a module */
+    MAX_MODULES = 64,       /* that are loaded */
+    MAX_KERNELS = 32,       /* in a module */
     MAX_ARGUMENTS = 32,
     MAX_PROPERTIES = 24,
     MAX_HANDLES = 1 << 14,        /* objects and plans of one connection */

@@ -47,6 +47,8 @@ const char *status_name(lk_status status)
         [LK_ERR_DENIED] = "denied",
         [LK_ERR_QUOTA] = "over a quota",
         [LK_ERR_FAULT] = "device fault",
+        [LK_NOT_CONVERGED] = "not converged",
+        [LK_BREAKDOWN] = "breakdown",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

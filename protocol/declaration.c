@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "protocol/element.h"
 #include "protocol/message.h"
 
 static const char *const type_names[] = {"integer", "real", "choice", "buffer", "object"};
@@ -131,7 +132,7 @@ static void pack_argument(msgpack_packer *packer, const struct field *field)
 {
     bool has_default = field->optional && field->type < FIELD_BUFFER;
     bool has_two = field->type == FIELD_INTEGER || (field->type == FIELD_OBJECT && field->access);
-    pack_field_head(packer, field, 1 + has_default + (has_two ? 2 : 1));
+    pack_field_head(packer, field, 1 + has_default + (has_two ? 2 : 1) + (field->element ? 2 : 0));
     pack_boolean_field(packer, "required", !field->optional);
     if (has_default)
         pack_value(packer, "default", field, field->fallback);
@@ -148,6 +149,10 @@ static void pack_argument(msgpack_packer *packer, const struct field *field)
         break;
     case FIELD_BUFFER:
         pack_text_field(packer, "access", access_names[field->access]);
+        if (field->element) {
+            pack_text_field(packer, "element", element_names[field->element]);
+            pack_boolean_field(packer, "per_point", field->per_point);
+        }
         break;
     case FIELD_OBJECT:
         pack_text_field(packer, "object", field->object);
@@ -159,8 +164,10 @@ static void pack_argument(msgpack_packer *packer, const struct field *field)
 
 void declaration_pack(msgpack_packer *packer, const struct declaration *declaration)
 {
-    msgpack_pack_map(packer, 4);
+    msgpack_pack_map(packer, 4 + (declaration->axes > 0));
     pack_text_field(packer, "name", declaration->name);
+    if (declaration->axes)
+        pack_integer_field(packer, "axes", declaration->axes);
     pack_text_field(packer, "summary", declaration->summary);
     pack_array_field(packer, "arguments", declaration->argument_count);
     for (unsigned i = 0; i < declaration->argument_count; i++)

@@ -29,6 +29,8 @@ struct field {
     const char *const *choices; /* ends with NULL */
     unsigned access;            /* to a buffer; or to another object, if jobs can change its type */
     const char *object;         /* the type of another object */
+    lk_element element;         /* of a buffer that takes only one type; else LK_BYTES */
+    bool per_point;             /* such a buffer has an element for each point of the range */
     /* A real that may differ from job to job. `plan` ignores it; lkd stores it at `offset` in the params. */
     bool varies;
     size_t offset;
@@ -38,6 +40,7 @@ struct declaration {
     const char *name, *summary;
     const struct field *arguments, *results;
     unsigned argument_count, result_count;
+    unsigned axes; /* of its range; 0 if it takes none */
 };
 
 #define DECLARE_ARGUMENTS(list) .arguments = (list), .argument_count = sizeof(list) / sizeof *(list)

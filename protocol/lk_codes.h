@@ -24,7 +24,10 @@ typedef enum lk_status {
     LK_TIMED_OUT = 17,        /* ended at its time limit; the output is undefined */
     LK_ERR_DENIED = 18,       /* this user may not do that */
     LK_ERR_QUOTA = 19,        /* past one of this user's quotas */
-    LK_ERR_FAULT = 20 /* the device faulted or a tile never ended, so lkd exits; outputs are undefined */
+    LK_ERR_FAULT = 20, /* the device faulted or a tile never ended, so lkd exits; outputs are undefined */
+    /* A chain's own verdicts. It has its results, and the output is as far as it got. */
+    LK_NOT_CONVERGED = 21, /* the method stopped short of its tolerance */
+    LK_BREAKDOWN = 22      /* the method cannot go on with this input */
 } lk_status;
 
 /* What a buffer holds. A step reads LK_BYTES as the type that it needs, and as LK_F64 where any would do. */
@@ -103,6 +106,7 @@ typedef enum lk_ga_stop { LK_STOP_GENERATIONS, LK_STOP_STALL, LK_STOP_TARGET, LK
 #define LK_MAX_NAME 63     /* bytes in the name of a partition or an object */
 #define LK_MAX_INPUTS 3    /* scalars that a job may carry */
 #define LK_MAX_RESULTS 3   /* scalars that a job may return */
+#define LK_MAX_AXES 3      /* of a kernel's range */
 #define LK_MAX_JOBS 1024   /* jobs that one connection may have outstanding */
 #define LK_MAX_PRIORITY 99 /* and the least is its negative */
 

@@ -74,10 +74,10 @@ static enum exit_status plan_with_rewind(const struct session *session, struct j
     if (status)
         return status;
     lk_arg args[] = {lk_arg_buffer("x", job->start.copy), lk_arg_buffer("y", job->start.buffer)};
-    lk_step steps[] = {{"copy", args, 2, .repeat = step.repeat, .span = 2}, step};
-    steps[1].repeat = 1;
+    lk_step steps[] = {lk_step_loop(step.repeat), {"copy", args, .arg_count = 2}, step, lk_step_end()};
+    steps[2].repeat = 1;
     return session_check(
-        session, lk_plan_create(session->client, session_policy(session), steps, 2, &job->plan), NULL);
+        session, lk_plan_create(session->client, session_policy(session), steps, 4, &job->plan), NULL);
 }
 
 /* A copy within the device takes a small part of the time of another upload. */

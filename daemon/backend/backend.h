@@ -2,6 +2,7 @@
 #ifndef DAEMON_BACKEND_H
 #define DAEMON_BACKEND_H
 
+#include "daemon/backend/code.h"
 #include "daemon/doorbell.h"
 #include "daemon/traffic.h"
 #include "kernels/worker/board.h"
@@ -36,6 +37,11 @@ struct backend_ops {
     lk_status (*allocate)(struct backend *backend, size_t bytes, void **address, struct cause *cause);
     void (*release)(struct backend *backend, void *address);
 
+    /* Modules. `text` is from code_wrap(). A failure to install leaves the workers as they were. */
+    lk_status (*compile)(struct backend *backend, const char *text, struct code *code, struct cause *cause);
+    lk_status (*install)(struct backend *backend, struct code *code, struct cause *cause);
+    void (*uninstall)(struct backend *backend, struct code *code); /* no job may use it any more */
+
     /* The rest is for a remote back end. Pinning lets workers reach pages of the host. */
     lk_status (*pin)(struct backend *backend, void *host, size_t bytes, void **address, struct cause *cause);
     void (*unpin)(struct backend *backend, void *host);
@@ -59,6 +65,7 @@ struct backend {
     struct guard_tuning guard_tuning;
     struct mailbox *mailbox;
     struct doorbell *doorbell; /* rung when a job has ended; set it, if at all, before `start` */
+    _Atomic bool closing;      /* copies and compilers fail from now on, which cuts long work short */
     alignas(128) _Atomic enum guard_state guard; /* the dispatcher's word to those who copy */
 };
 

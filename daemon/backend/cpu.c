@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "daemon/backend/backend.h"
+#include "daemon/backend/cpu_code.h"
 #include "kernels/worker/crew.h"
 #include "kernels/worker/resident.h"
 #include "kernels/worker/step.h"
@@ -95,7 +95,10 @@ lk_status cpu_open(const struct backend_request *request, struct backend **backe
                                            .post = post,
                                            .read_board = read_board,
                                            .allocate = allocate,
-                                           .release = release};
+                                           .release = release,
+                                           .compile = cpu_compile,
+                                           .install = cpu_install,
+                                           .uninstall = cpu_uninstall};
     /* Mapped, so that the slots and logs that are never used cost nothing. */
     struct cpu *cpu = mmap(NULL, sizeof *cpu, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (cpu == MAP_FAILED)

@@ -27,6 +27,7 @@ static void close_cuda(struct backend *backend)
     /* The module, the streams, the board and the mailbox go with the context. */
     if (cuda->context && !cuda->stuck)
         cu.cuDevicePrimaryCtxRelease(cuda->device);
+    pthread_mutex_destroy(&cuda->codes_lock);
     pthread_mutex_destroy(&cuda->launch_lock);
     free(cuda);
 }
@@ -92,17 +93,6 @@ static bool make_contexts(struct cuda *cuda, struct cause *cause)
            driver_ok(cu.cuStreamCreate(&cuda->copy_stream, CU_STREAM_NON_BLOCKING), "make a stream", cause);
 }
 
-static bool load_kernel(struct cuda *cuda, struct cause *cause)
-{
-    CUmodule module = NULL;
-    return driver_ok(cu.cuModuleLoadData(&module, resident_image), "load the resident kernel", cause) &&
-           driver_ok(cu.cuModuleGetFunction(&cuda->kernel, module, RESIDENT_KERNEL), "find the kernel",
-                     cause) &&
-           driver_ok(cu.cuFuncSetAttribute(cuda->kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                           (int)(WORKER_BYTES + cuda->backend.traits.arena_bytes)),
-                     "give the kernel its shared memory", cause);
-}
-
 static bool make_board(struct cuda *cuda, struct cause *cause)
 {
     const char *doing = "make the board and the mailbox";
@@ -132,6 +122,9 @@ lk_status cuda_open(const struct backend_request *request, struct backend **back
                                            .read_board = cuda_read_board,
                                            .allocate = cuda_allocate,
                                            .release = cuda_release,
+                                           .compile = cuda_compile,
+                                           .install = cuda_install,
+                                           .uninstall = cuda_uninstall,
                                            .pin = cuda_pin,
                                            .unpin = cuda_unpin,
                                            .upload = cuda_upload,
@@ -140,10 +133,11 @@ lk_status cuda_open(const struct backend_request *request, struct backend **back
     if (!cuda)
         return out_of_memory(cause);
     *cuda = (struct cuda){.backend = {.ops = &ops, .name = "cuda", .remote = true},
+                          .codes_lock = PTHREAD_MUTEX_INITIALIZER,
                           .launch_lock = PTHREAD_MUTEX_INITIALIZER};
     if (driver_open(request->device, &cuda->device, &cuda->backend.gpu, cause) != LK_OK ||
-        examine(cuda, request, cause) != LK_OK || !make_contexts(cuda, cause) || !load_kernel(cuda, cause) ||
-        !make_board(cuda, cause)) {
+        examine(cuda, request, cause) != LK_OK || !make_contexts(cuda, cause) ||
+        cuda_load_first(cuda, cause) != LK_OK || !make_board(cuda, cause)) {
         close_cuda(&cuda->backend);
         return cause->status;
     }

@@ -8,6 +8,11 @@
 #include "daemon/backend/driver.h"
 #include "kernels/worker/resident.h"
 
+struct resident {
+    CUmodule module;
+    CUfunction kernel;
+};
+
 struct cuda {
     struct backend backend;
     CUdevice device;
@@ -15,9 +20,14 @@ struct cuda {
     /* An idle one, in which unpinning does not wait for the kernel. NULL if the card allows no second. */
     CUcontext pin_context;
     CUstream kernel_stream, copy_stream;
-    CUfunction kernel;
+    int architecture; /* that the kernel was built for, as in sm_90 */
 
-    pthread_mutex_t launch_lock; /* over the four below */
+    pthread_mutex_t codes_lock; /* taken before the other */
+    struct code *codes;         /* the modules that are installed */
+
+    pthread_mutex_t launch_lock; /* over this group */
+    struct resident resident;
+    CUmodule retired;
     struct launch launch;
     bool wanted, running;
     bool stuck; /* the kernel never started, so whatever waits for it would wait for good */
@@ -41,6 +51,12 @@ lk_status cuda_start(struct backend *backend, struct cause *cause);
 void cuda_stop(struct backend *backend);
 lk_status cuda_check(struct backend *backend, struct cause *cause);
 void cuda_post(struct backend *backend, uint64_t *note);
+
+/* cuda_code.c */
+lk_status cuda_load_first(struct cuda *cuda, struct cause *cause);
+lk_status cuda_compile(struct backend *backend, const char *text, struct code *code, struct cause *cause);
+lk_status cuda_install(struct backend *backend, struct code *code, struct cause *cause);
+void cuda_uninstall(struct backend *backend, struct code *code);
 
 /* cuda_memory.c */
 lk_status cuda_allocate(struct backend *backend, size_t bytes, void **address, struct cause *cause);

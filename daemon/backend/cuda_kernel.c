@@ -39,9 +39,9 @@ lk_status cuda_launch(struct cuda *cuda, struct cause *cause)
 {
     cuda->launch.generation++;
     void *arguments[] = {&cuda->launch};
-    if (!driver_ok(cu.cuLaunchCooperativeKernel(cuda->kernel, cuda->launch.workers + 1, 1, 1, BLOCK_THREADS,
-                                                1, 1, WORKER_BYTES + cuda->backend.traits.arena_bytes,
-                                                cuda->kernel_stream, arguments),
+    if (!driver_ok(cu.cuLaunchCooperativeKernel(
+                       cuda->resident.kernel, cuda->launch.workers + 1, 1, 1, BLOCK_THREADS, 1, 1,
+                       WORKER_BYTES + cuda->backend.traits.arena_bytes, cuda->kernel_stream, arguments),
                    "launch the resident kernel", cause))
         return cause->status;
     cuda->running = true;

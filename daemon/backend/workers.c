@@ -69,7 +69,7 @@ static uint64_t *report_words(const struct backend *backend, struct seat seat)
 static bool read_report(const uint64_t *words, uint64_t *contents)
 {
     return words_read(words, contents, REPORT_SCALARS, REPORT_TAG) &&
-           (contents[REPORT_OUTCOME] != OUTCOME_RESULTS ||
+           ((contents[REPORT_OUTCOME] & OUTCOME_MASK) != OUTCOME_RESULTS ||
             words_read(&words[REPORT_SCALARS], &contents[REPORT_SCALARS], SCALAR_WORDS, REPORT_TAG));
 }
 
@@ -93,6 +93,7 @@ bool workers_take_report(struct backend *backend, struct seat seat, struct repor
     report->waited_ns = contents[REPORT_WAITED];
     report->run_ns = (contents[REPORT_ENDED] - contents[REPORT_STARTED]) & CONTENT_MASK;
     report->cancelled = contents[REPORT_OUTCOME] == OUTCOME_CANCELLED;
+    report->verdict = (lk_status)(contents[REPORT_OUTCOME] >> OUTCOME_BITS);
     scalars_gather(&contents[REPORT_SCALARS], report->results);
     return true;
 }

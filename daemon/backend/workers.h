@@ -25,6 +25,7 @@ struct report {
     uint64_t run_ns;
     uint64_t results[SCALARS];
     bool cancelled;
+    lk_status verdict; /* of a job that ran to its end */
 };
 
 struct log_entry {

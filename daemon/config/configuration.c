@@ -133,6 +133,7 @@ void configuration_free(struct configuration *configuration)
     if (!configuration)
         return;
     allow_clear(&configuration->admins);
+    allow_clear(&configuration->module_loaders);
     for (unsigned i = 0; i < configuration->partition_count; i++)
         allow_clear(&configuration->partitions[i].allow);
     struct user_limits *user, *later;

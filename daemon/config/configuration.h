@@ -40,7 +40,7 @@ struct user_limits {
 struct configuration {
     const char *path;
     struct settings settings;
-    struct allow admins;
+    struct allow admins, module_loaders;
     struct limits limits; /* for users who do not own the daemon */
     struct user_limits *users;
     unsigned partition_count;

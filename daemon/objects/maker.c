@@ -2,12 +2,12 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "daemon/chain/chain.h"
 #include "kernels/buffer/buffer.h"
-
-static_assert(MAX_STEPS <= UINT8_MAX + 1, "a step counts back to the first of its span in a byte");
 
 struct loan {
     struct block block;
@@ -17,8 +17,7 @@ struct loan {
 struct making {
     struct maker maker;
     struct object *object;
-    struct step *steps; /* MAX_STEPS places */
-    size_t count;
+    struct chain *chain;
     struct loan *loans;
 };
 
@@ -120,77 +119,103 @@ static enum reach reach_of(const struct recipe *recipe, bool has_scratch)
     return reach;
 }
 
-static void place_varying(const struct recipe *recipe, struct step *step)
+static lk_status place_varying(const struct recipe *recipe, struct step *step, struct joint joint,
+                               struct cause *cause)
 {
     for (unsigned i = 0; i < recipe->kind->declaration.argument_count; i++) {
         const struct field *field = &recipe->kind->declaration.arguments[i];
         if (field->varies)
-            memcpy(&step->params[field->offset], &recipe->arguments[i].real, sizeof(double));
-        if (recipe->input[i]) {
-            assert(field->varies && step->head.binding_count < STEP_BINDINGS);
-            step->bindings[step->head.binding_count].input = recipe->input[i] - 1;
-            step->bindings[step->head.binding_count++].offset = (uint8_t)field->offset;
-        }
+            memcpy(&step->params[joint.params + field->offset], &recipe->arguments[i].real, sizeof(double));
+        if (!recipe->input[i])
+            continue;
+        if (step->head.binding_count == STEP_BINDINGS)
+            return fail(cause, LK_ERR_LIMIT, "at most %d arguments can be inputs", STEP_BINDINGS);
+        step->bindings[step->head.binding_count].input = recipe->input[i] - 1;
+        step->bindings[step->head.binding_count++].offset = (uint8_t)(joint.params + field->offset);
     }
+    return LK_OK;
 }
 
-static lk_status add_step(struct making *making, const struct recipe *recipe)
+/* Fills a zeroed step but for its place in the chain. */
+static lk_status plan_step(struct making *making, const struct recipe *recipe, struct step *step,
+                           uint32_t *tiles)
 {
-    assert(making->count < MAX_STEPS);
-    struct step *step = &making->steps[making->count++];
-    *step = (struct step){.head.has_results = recipe->kind->declaration.result_count > 0,
-                          .head.next_only_reads = recipe->kind->next_only_reads};
-    while (kinds[step->head.kind] != (recipe->kind->runs_as ? recipe->kind->runs_as : recipe->kind))
-        step->head.kind++;
-
+    const struct kind *kind = making->maker.kind = recipe->kind;
     struct cause *cause = making->maker.cause;
     const struct owned_block *before = making->object->blocks;
-    uint64_t tiles = 0;
-    if (check_overlap(recipe, cause) != LK_OK ||
-        recipe->kind->plan(&making->maker, recipe->arguments, step->params, &tiles) != LK_OK)
+    uint64_t count = 0;
+    making->maker.range = &recipe->range;
+    if (check_overlap(recipe, cause) || kind->plan(&making->maker, recipe->arguments, step->params, &count))
         return cause->status;
-    assert(tiles > 0);
-    if (tiles > MAX_TILES)
-        return fail(cause, LK_ERR_LIMIT, "it has %" PRIu64 " tiles, and a phase at most %d", tiles,
+    assert(count > 0);
+    if (count > MAX_TILES)
+        return fail(cause, LK_ERR_LIMIT, "it has %" PRIu64 " tiles, and a phase at most %d", count,
                     MAX_TILES);
-    step->head.tiles = (uint32_t)tiles;
+    *tiles = (uint32_t)count;
+    while (kinds[step->head.kind] != (kind->runs_as ? kind->runs_as : kind))
+        step->head.kind++;
+    step->head.next_only_reads = kind->next_only_reads;
     step->head.reach = reach_of(recipe, making->object->blocks != before);
-    step->head.inner_phases = recipe->kind->inner_phases ? recipe->kind->inner_phases(step->params) : 0;
-    place_varying(recipe, step);
-    making->object->last_kind = &recipe->kind->declaration;
+    step->head.inner_phases = kind->inner_phases ? kind->inner_phases(step->params) : 0;
     return LK_OK;
+}
+
+static lk_status add_step(struct making *making, const struct recipe *recipe, bool may_join,
+                          struct berth *berth)
+{
+    struct chain *chain = making->chain;
+    assert(chain->count < MAX_STEPS);
+    struct step fresh = {0};
+    uint32_t tiles = 0;
+    if (plan_step(making, recipe, &fresh, &tiles) != LK_OK)
+        return making->maker.cause->status;
+    *berth = (struct berth){0};
+    struct step *step = may_join ? &chain->steps[chain->count - 1] : NULL;
+    if (step && step->head.kind == fresh.head.kind && recipe->kind->join &&
+        recipe->kind->join(step->params, fresh.params, &berth->joint)) {
+        step->head.reach = (uint8_t)reach_widest(step->head.reach, fresh.head.reach);
+    } else {
+        chain->tiles[chain->count] = tiles;
+        *(step = &chain->steps[chain->count++]) = fresh;
+    }
+    berth->step = (uint16_t)(chain->count - 1);
+    step->head.has_results = recipe->kind->declaration.result_count > 0;
+    return place_varying(recipe, step, berth->joint, making->maker.cause);
 }
 
 static lk_status set_up(struct maker *maker, const struct kind *kind, const union value *arguments)
 {
+    struct making *making = (struct making *)maker;
     struct recipe recipe = {.kind = kind};
     memcpy(recipe.arguments, arguments, kind->declaration.argument_count * sizeof *arguments);
-    return add_step((struct making *)maker, &recipe);
+    making->object->outcome = &kind->declaration;
+    return add_step(making, &recipe, false, &(struct berth){0});
 }
 
 static lk_status begin(struct making *making, struct object *object, struct cause *cause)
 {
     struct traits workers = object->account->memory->backend->traits;
-    *making = (struct making){{cause, workers, allocate, borrow, give_back, upload, download, set_up},
-                              .object = object,
-                              .steps = malloc(MAX_STEPS * sizeof(struct step))};
-    return making->steps ? LK_OK : out_of_memory(cause);
+    *making =
+        (struct making){{cause, workers, allocate, borrow, give_back, upload, download, .set_up = set_up},
+                        .object = object,
+                        .chain = calloc(1, sizeof *making->chain)};
+    return making->chain ? LK_OK : out_of_memory(cause);
 }
 
 /* Sends the steps, if there are any, to the device. */
 static lk_status finish(struct making *making, lk_status status)
 {
-    if (status == LK_OK && making->count) {
-        struct maker *maker = &making->maker;
-        making->steps[making->count - 1].head.last = true;
-        const struct block *block = allocate(maker, LK_DEVICE, making->count * sizeof(struct step));
-        status = block ? upload(maker, block, 0, making->steps, block->bytes) : maker->cause->status;
-        making->object->program.steps = block ? block->address : NULL;
-        making->object->program.tiles = making->steps[0].head.tiles;
-        making->object->program.traffic = object_traffic(making->object);
+    const struct chain *chain = making->chain;
+    if (status == LK_OK && chain->count) {
+        struct program *program = &making->object->program;
+        const struct step *steps = maker_table(&making->maker, chain->steps, chain->bytes);
+        status = steps ? LK_OK : making->maker.cause->status;
+        program->steps = steps ? steps + chain->first : NULL;
+        program->tiles = chain->tiles[chain->first];
+        program->traffic = object_traffic(making->object);
     }
     end_loans(making);
-    free(making->steps);
+    free(making->chain);
     return status;
 }
 
@@ -203,7 +228,8 @@ uint64_t plan_effort(const struct recipe *recipes, size_t count)
 {
     uint64_t effort = 0;
     for (size_t i = 0; i < count; i++)
-        effort += recipes[i].kind->effort ? recipes[i].kind->effort(recipes[i].arguments) : 0;
+        effort +=
+            recipes[i].kind && recipes[i].kind->effort ? recipes[i].kind->effort(recipes[i].arguments) : 0;
     return effort;
 }
 
@@ -213,49 +239,28 @@ lk_status make_object(struct object *object, const union value *arguments, struc
     lk_status status = begin(&making, object, cause);
     if (status == LK_OK)
         status = object->type->create(&making.maker, arguments, object->body, object->properties);
+    if (status == LK_OK)
+        chain_link(making.chain);
     return finish(&making, status);
 }
 
-lk_status blame_step(const struct recipe *recipes, size_t index, size_t count, struct cause *cause)
+lk_status make_plan(struct object *plan, const char *name, const struct recipe *recipes, size_t count,
+                    struct cause *cause)
 {
-    const struct kind *kind = recipes[index].kind;
-    if (kind)
-        cause_set(cause, cause->status, "%s: %s", kind->declaration.name, cause->text);
-    if (count > 1)
-        cause_set(cause, cause->status, "step %zu: %s", index + 1, cause->text);
-    return cause->status;
-}
+    struct outcome *outcome = plan->body = calloc(1, sizeof *outcome);
+    if (!outcome)
+        return out_of_memory(cause);
+    snprintf(outcome->name, sizeof outcome->name, "%s", name ? name : "");
+    plan->outcome = &outcome->declaration;
 
-/* A recipe names a span at its first step, and workers need it at its last. */
-static lk_status mark_spans(struct step *steps, const struct recipe *recipes, size_t count,
-                            struct cause *cause)
-{
-    for (size_t i = 0, free_from = 0; i < count; i++) {
-        size_t span = recipes[i].span ? recipes[i].span : 1;
-        if (recipes[i].repeat <= 1 && span == 1)
-            continue;
-        if (i < free_from || span > count - i) {
-            cause_set(cause, LK_ERR_ARGUMENT, "its span %s",
-                      i < free_from ? "begins inside another" : "runs past the last step");
-            return blame_step(recipes, i, count, cause);
-        }
-        free_from = i + span;
-        steps[free_from - 1].head.repeat = recipes[i].repeat;
-        steps[free_from - 1].head.back = (uint8_t)(span - 1);
-    }
-    return LK_OK;
-}
-
-lk_status make_plan(struct object *plan, const struct recipe *recipes, size_t count, struct cause *cause)
-{
     struct making making;
     lk_status status = begin(&making, plan, cause);
+    struct chain *chain = making.chain;
     for (size_t i = 0; status == LK_OK && i < count; i++) {
-        if (add_step(&making, &recipes[i]) != LK_OK)
+        if (recipes[i].kind &&
+            add_step(&making, &recipes[i], chain_may_join(recipes, i, chain), &chain->berths[i]))
             status = blame_step(recipes, i, count, cause);
         end_loans(&making);
     }
-    if (status == LK_OK)
-        status = mark_spans(making.steps, recipes, count, cause);
-    return finish(&making, status);
+    return finish(&making, status == LK_OK ? chain_write(chain, recipes, count, outcome, cause) : status);
 }

@@ -207,11 +207,11 @@ static lk_status next_piece(struct memory *memory, const struct block *block, si
 {
     enum { GUARDED_PIECE = 128 << 10, PIECE = 8 << 20 };
     bool heeds_guard = block->place == LK_DEVICE && bytes > GUARDED_PIECE;
-    while (heeds_guard && memory->backend->guard == GUARD_PAUSING && !memory->closing)
+    while (heeds_guard && memory->backend->guard == GUARD_PAUSING && !memory->backend->closing)
         sched_yield();
     size_t most = heeds_guard && memory->backend->guard != GUARD_NONE ? GUARDED_PIECE : PIECE;
     *piece = bytes - done < most ? bytes - done : most;
-    return memory->closing ? fail(cause, LK_CANCELLED, "lkd is stopping") : LK_OK;
+    return memory->backend->closing ? fail(cause, LK_CANCELLED, "lkd is stopping") : LK_OK;
 }
 
 lk_status block_write(struct memory *memory, const struct block *block, size_t offset, const void *from,

@@ -17,7 +17,6 @@ struct memory {
     unsigned most_mapped;
     _Atomic unsigned mapped;         /* shared blocks */
     _Atomic unsigned objects, plans; /* that exist, whoever holds them */
-    _Atomic bool closing;            /* copies fail from now on, which cuts long conversions short */
     struct account *accounts;
 };
 

@@ -113,6 +113,8 @@ void objects_destroy(struct object *dead)
     while (dead) {
         struct object *object = dead;
         dead = object->next_dead;
+        if (object->type && object->type->destroy)
+            object->type->destroy(object->body);
         struct owned_block *owned, *later;
         LL_FOREACH_SAFE (object->blocks, owned, later) {
             block_free(object->account, &owned->block);

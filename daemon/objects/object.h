@@ -16,7 +16,7 @@ struct object {
     void *body;
     union value properties[MAX_PROPERTIES];
     struct program program; /* a plan's steps, or those that set an object up; else its `steps` are NULL */
-    const struct declaration *last_kind; /* declares the program's results */
+    const struct declaration *outcome; /* the name of the program's jobs, and their results */
     struct lock lock;
 
     struct account *account;

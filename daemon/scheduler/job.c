@@ -106,7 +106,7 @@ static void end(struct job *job, const struct report *report)
     /* A plan that was never added goes back to the server with its job, so it is not touched after that. */
     bool plan_done = --plan->jobs == 0 && plan->dropped;
     bool session_done = !session->jobs && session->closed;
-    complete(job, whole ? LK_OK : job->cut_short, report);
+    complete(job, whole ? report->verdict : job->cut_short, report);
     if (plan_done)
         dispatcher_return(session->dispatcher, &plan->dropping);
     if (session_done)
@@ -163,15 +163,16 @@ bool job_watch(struct dispatcher *dispatcher, struct queue *queue, uint64_t *wak
 struct job_view job_outline(const struct job *job)
 {
     const struct policy *policy = &job->plan->policy;
-    return (struct job_view){.id = job->id,
-                             .submitted_ns = job->submission.submitted_ns,
-                             .deadline_ns = deadline_of(job),
-                             .kind = job->plan->kind,
-                             .partition = policy->partition,
-                             .serial = policy->serial,
-                             .priority = policy->priority,
-                             .client = job->session->client,
-                             .detached = job->session->detached};
+    struct job_view view = {.id = job->id,
+                            .submitted_ns = job->submission.submitted_ns,
+                            .deadline_ns = deadline_of(job),
+                            .partition = policy->partition,
+                            .serial = policy->serial,
+                            .priority = policy->priority,
+                            .client = job->session->client,
+                            .detached = job->session->detached};
+    memccpy(view.kind, job->plan->kind, 0, LK_MAX_NAME);
+    return view;
 }
 
 struct job_view job_view(const struct job *job)

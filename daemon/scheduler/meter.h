@@ -48,6 +48,8 @@ static inline enum ending ending_of(lk_status status)
 {
     switch (status) {
     case LK_OK:
+    case LK_NOT_CONVERGED:
+    case LK_BREAKDOWN:
         return ENDED_DONE;
     case LK_LATE:
         return ENDED_LATE;

@@ -31,7 +31,7 @@ enum drop {
 struct session_plan {
     /* Set these. A plan that the ring never names needs no more, and no adding. */
     const struct program *program;
-    const char *kind; /* of its last step; NULL if it sets an object up, which clients do not see as a job */
+    const char *kind; /* its jobs' name; NULL if it sets an object up, which clients do not see as a job */
     struct policy policy;
     struct queue *queue;
 
@@ -63,7 +63,8 @@ struct job {
 /* A job as a listing shows it. */
 struct job_view {
     uint64_t id, submitted_ns, deadline_ns;
-    const char *kind, *state;
+    char kind[LK_MAX_NAME + 1]; /* a copy, since a view may outlive the plan */
+    const char *state;
     unsigned partition;
     uint64_t serial; /* of the partition */
     int priority;

@@ -18,29 +18,44 @@ static lk_status decode_object(struct request *request, const struct field *fiel
     return LK_OK;
 }
 
-static lk_status decode_input(const struct field *field, const msgpack_object *index, uint8_t *input,
-                              struct cause *cause)
+static lk_status decode_input(const msgpack_object *index, uint8_t *input, struct cause *cause)
 {
     static const struct field input_field = {"an input's index", .type = FIELD_INTEGER,
                                              .max = LK_MAX_INPUTS - 1};
-    if (!field->varies)
-        return fail(cause, LK_ERR_ARGUMENT, "%s cannot change from job to job", field->name);
     union value value = {0};
     lk_status status = field_decode(&input_field, index, &value, cause);
     *input = (uint8_t)(value.integer + 1);
     return status;
 }
 
+lk_status text_decode(const char *what, const msgpack_object *given, struct text *text, struct cause *cause)
+{
+    if (!value_is_text(given))
+        return fail(cause, LK_ERR_ARGUMENT, "%s must be text", what);
+    *text = (struct text){value_text_length(given) ? given->via.str.ptr : "", value_text_length(given)};
+    return LK_OK;
+}
+
+static lk_status decode_varying(const struct field *field, const msgpack_object *given, struct recipe *recipe,
+                                unsigned index, struct cause *cause)
+{
+    const msgpack_object *input = value_get(given, "input"), *formula = value_get(given, "formula");
+    if (!field->varies)
+        return fail(cause, LK_ERR_ARGUMENT, "%s cannot change from job to job", field->name);
+    if (input)
+        return decode_input(input, &recipe->input[index], cause);
+    return text_decode("a formula", formula, &recipe->formulas[index], cause);
+}
+
 lk_status arguments_decode(struct request *request, const struct declaration *declaration,
-                           const msgpack_object *map, union value *values, uint8_t *inputs)
+                           const msgpack_object *map, union value *values, struct recipe *recipe)
 {
     const msgpack_object *given[MAX_ARGUMENTS];
     lk_status status = declaration_match(declaration, map, given, &request->cause);
     for (unsigned i = 0; status == LK_OK && i < declaration->argument_count; i++) {
         const struct field *field = &declaration->arguments[i];
-        const msgpack_object *input = inputs ? value_get(given[i], "input") : NULL;
-        if (input)
-            status = decode_input(field, input, &inputs[i], &request->cause);
+        if (recipe && (value_get(given[i], "input") || value_get(given[i], "formula")))
+            status = decode_varying(field, given[i], recipe, i, &request->cause);
         else if (given[i] && field->type >= FIELD_BUFFER)
             status = decode_object(request, field, given[i], &values[i]);
         else

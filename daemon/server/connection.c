@@ -110,6 +110,8 @@ static void request_end(struct request *request, lk_status status)
                  request->cause.text);
     request->server->drain.last_stir = uv_now(request->server->loop);
     object_unref(request->object, &request->server->dead);
+    if (request->let_go)
+        request->let_go(request);
     free(request->state);
     request->connection->busy = false;
     server_tidy(request->server);

@@ -25,8 +25,9 @@ struct request {
     /* For methods that go on later. When the request ends, the first is unreferenced and the second freed. */
     struct object *object;
     void *state;
-    uint64_t effort; /* of making the object */
-    bool looks_up;   /* its slow part may wait for a directory server */
+    void (*let_go)(struct request *request); /* of what else the state holds, just before that */
+    uint64_t effort;                         /* of making the object */
+    bool looks_up;                           /* its slow part may wait for a directory server */
     void (*hang_up)(
         struct request *request); /* ends one that could wait for good, if its connection closes */
 

@@ -70,8 +70,8 @@ static lk_status reply_outcome(struct request *request, const struct detached *d
     msgpack_packer *packer = request_reply(request);
     pack_completion(packer,
                     detached->ended ? &detached->job.completion : &(struct completion){.status = LK_PENDING},
-                    detached->plan->last_kind, 4);
-    pack_text_field(packer, "kind", detached->plan->last_kind->name);
+                    detached->plan->outcome, 4);
+    pack_text_field(packer, "kind", detached->plan->outcome->name);
     pack_text_field(packer, "partition", detached->partition);
     pack_integer_field(packer, "sms", detached->sms);
     pack_text_field(packer, "note", detached->note);

@@ -88,7 +88,7 @@ struct handle *handle_add_plan(struct request *request, struct object *plan, con
     struct handle *handle = handle_add(request, plan);
     if (handle)
         handle->plan =
-            (struct session_plan){&plan->program, plan->last_kind->name, *policy, .queue = &counted->queue};
+            (struct session_plan){&plan->program, plan->outcome->name, *policy, .queue = &counted->queue};
     else
         queue_unref(request->connection, counted);
     return handle;

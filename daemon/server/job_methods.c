@@ -8,7 +8,7 @@
 struct socket_job {
     struct job job; /* its tag is the request's id */
     struct connection *connection;
-    const struct declaration *last_kind;
+    const struct declaration *outcome;
     struct socket_job *prev, *next;
 };
 
@@ -23,7 +23,7 @@ static void job_returned(struct errand *errand)
     struct socket_job *run = container_of(errand, struct socket_job, job.errand);
     struct connection *connection = run->connection;
     pack_reply(&connection->stream.packer, (uint32_t)run->job.submission.tag);
-    pack_completion(&connection->stream.packer, &run->job.completion, run->last_kind, 0);
+    pack_completion(&connection->stream.packer, &run->job.completion, run->outcome, 0);
     DL_DELETE(connection->socket_jobs, run);
     connection->socket_job_count--;
     free(run);
@@ -48,7 +48,7 @@ lk_status method_run(struct request *request)
     submission.tag = request->id;
     *run = (struct socket_job){.job = {.plan = &handle->plan, .submission = submission},
                                .connection = connection,
-                               .last_kind = handle->object->last_kind};
+                               .outcome = handle->object->outcome};
     DL_APPEND(connection->socket_jobs, run);
     connection->socket_job_count++;
     session_run(&connection->session, &run->job, job_returned);

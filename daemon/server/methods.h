@@ -19,6 +19,9 @@ void pack_client(msgpack_packer *packer, const struct client *client);
 /* reload.c */
 request_fn method_reload;
 
+/* module_methods.c */
+request_fn method_load, method_unload, method_modules;
+
 /* object_methods.c */
 request_fn method_create, method_free, method_keep, method_open, method_drop;
 

@@ -72,7 +72,7 @@ static lk_status set_up(struct request *request)
     creation->job.plan = &creation->plan;
     label_add_kind(labels_add(&request->server->labels, request->object->program.id, "shared",
                               &request->connection->session.client),
-                   request->object->last_kind->name);
+                   request->object->outcome->name);
     session_run(&request->connection->session, &creation->job, set_up_ended);
     return LK_PENDING;
 }

@@ -1,21 +1,14 @@
 /* The method that prepares plans. */
+#include "daemon/name.h"
 #include "daemon/objects/maker.h"
-#include "daemon/server/arguments.h"
 #include "daemon/server/handles.h"
 #include "daemon/server/methods.h"
 #include "daemon/server/rights.h"
 #include "daemon/server/running.h"
+#include "daemon/server/steps.h"
 
-/* The maps here are matched against declarations too. Fields without a type are read by hand. */
-enum { STEP_KIND, STEP_ARGS, STEP_REPEAT, STEP_SPAN };
-static const struct field step_fields[] = {
-    [STEP_KIND] = {.name = "kind"},
-    [STEP_ARGS] = {"args", .optional = true},
-    [STEP_REPEAT] = {"repeat", .type = FIELD_INTEGER, .optional = true, .min = 1, .max = UINT32_MAX},
-    [STEP_SPAN] = {"span", .type = FIELD_INTEGER, .optional = true, .min = 1, .max = MAX_STEPS},
-};
-
-enum { PARTITION, PRIORITY, DEADLINE, IF_LATE, TIME_LIMIT, POLICY_FIELDS };
+/* The policy is matched against a declaration too. Fields without a type are read by hand. */
+enum { PARTITION, PRIORITY, DEADLINE, IF_LATE, TIME_LIMIT, RANGE, TILING, NAME, POLICY_FIELDS };
 enum { LATE_RUN, LATE_REFUSE };
 static const char *const if_late_choices[] = {[LATE_RUN] = "run", [LATE_REFUSE] = "refuse", NULL};
 static const struct field policy_fields[] = {
@@ -25,17 +18,22 @@ static const struct field policy_fields[] = {
     [DEADLINE] = {"deadline_us", .type = FIELD_REAL, .optional = true},
     [IF_LATE] = {"if_late", .type = FIELD_CHOICE, .optional = true, .choices = if_late_choices},
     [TIME_LIMIT] = {"time_limit_us", .type = FIELD_REAL, .optional = true},
+    [RANGE] = {"range", .optional = true},
+    [TILING] = {"tiling", .optional = true},
+    [NAME] = {"name", .optional = true},
 };
 
 struct planning {
     struct policy policy;
-    char partition[LK_MAX_NAME + 1];
+    char partition[LK_MAX_NAME + 1], name[LK_MAX_NAME + 1];
+    struct range range;
     size_t count;
     struct recipe recipes[];
 };
 
-static lk_status decode_policy(struct request *request, struct policy *policy)
+static lk_status decode_policy(struct request *request, struct planning *planning)
 {
+    struct policy *policy = &planning->policy;
     const msgpack_object *given[POLICY_FIELDS];
     struct cause *cause = &request->cause;
     union value priority, if_late;
@@ -44,7 +42,10 @@ static lk_status decode_policy(struct request *request, struct policy *policy)
         field_decode(&policy_fields[PRIORITY], given[PRIORITY], &priority, cause) ||
         field_decode(&policy_fields[IF_LATE], given[IF_LATE], &if_late, cause) ||
         decode_span(&policy_fields[DEADLINE], given[DEADLINE], &policy->deadline_ns, cause) ||
-        decode_span(&policy_fields[TIME_LIMIT], given[TIME_LIMIT], &policy->time_limit_ns, cause))
+        decode_span(&policy_fields[TIME_LIMIT], given[TIME_LIMIT], &policy->time_limit_ns, cause) ||
+        range_decode(given[RANGE], given[TILING], &planning->range, cause) ||
+        (given[NAME] &&
+         name_copy(planning->name, given[NAME]->via.str.ptr, value_text_length(given[NAME]), cause)))
         return fail(cause, cause->status, "policy: %s", cause->text);
     policy->priority = (int)priority.integer;
     policy->refuse_late = if_late.integer == LATE_REFUSE;
@@ -55,34 +56,10 @@ static lk_status decode_policy(struct request *request, struct policy *policy)
     return rights_check_policy(request, policy);
 }
 
-static lk_status decode_step(struct request *request, const msgpack_object *map, struct recipe *recipe)
-{
-    const msgpack_object *given[STEP_SPAN + 1];
-    struct cause *cause = &request->cause;
-    union value repeat, span;
-    if (declaration_match(&(struct declaration){DECLARE_ARGUMENTS(step_fields)}, map, given, cause) !=
-            LK_OK ||
-        field_decode(&step_fields[STEP_REPEAT], given[STEP_REPEAT], &repeat, cause) != LK_OK ||
-        field_decode(&step_fields[STEP_SPAN], given[STEP_SPAN], &span, cause) != LK_OK)
-        return cause->status;
-    recipe->repeat = (uint32_t)repeat.integer;
-    recipe->span = (uint32_t)span.integer;
-
-    const struct kind *const *kind = kinds;
-    while (*kind && !value_equals(given[STEP_KIND], (*kind)->declaration.name))
-        kind++;
-    if (!*kind)
-        return fail(cause, LK_ERR_NOT_FOUND, "there is no kind %s (see `lkctl kinds`)",
-                    quoted(given[STEP_KIND]).text);
-    recipe->kind = *kind;
-    return arguments_decode(request, &(*kind)->declaration, given[STEP_ARGS], recipe->arguments,
-                            recipe->input);
-}
-
 static lk_status make(struct request *request)
 {
     const struct planning *planning = request->state;
-    return make_plan(request->object, planning->recipes, planning->count, &request->cause);
+    return make_plan(request->object, planning->name, planning->recipes, planning->count, &request->cause);
 }
 
 static void plan_added(struct errand *adding)
@@ -109,8 +86,10 @@ static lk_status add_plan(struct request *request)
     struct server *server = request->server;
     struct label *label =
         labels_add(&server->labels, handle->id, planning->partition, &request->connection->session.client);
-    for (size_t i = 0; i < planning->count; i++)
-        label_add_kind(label, planning->recipes[i].kind->declaration.name);
+    for (size_t i = 0; i < planning->count && !*planning->name; i++)
+        if (planning->recipes[i].kind)
+            label_add_kind(label, planning->recipes[i].kind->declaration.name);
+    label_add_kind(label, request->object->outcome->name);
     session_add_plan(&request->connection->session, &handle->plan, plan_added);
     return LK_PENDING;
 }
@@ -128,13 +107,15 @@ lk_status method_plan(struct request *request)
     if (!planning || !request->object)
         return out_of_memory(&request->cause);
     planning->count = count;
-    if (decode_policy(request, &planning->policy) != LK_OK || handle_check_room(request) != LK_OK)
+    if (decode_policy(request, planning) != LK_OK || handle_check_room(request) != LK_OK)
         return request->cause.status;
     memcpy(planning->partition, request->server->partitions.list[planning->policy.partition].name,
            sizeof planning->partition);
-    for (size_t i = 0; i < count; i++)
-        if (decode_step(request, &steps->via.array.ptr[i], &planning->recipes[i]) != LK_OK)
+    for (size_t i = 0; i < count; i++) {
+        planning->recipes[i].range = planning->range;
+        if (step_decode(request, &steps->via.array.ptr[i], &planning->recipes[i]) != LK_OK)
             return blame_step(planning->recipes, i, count, &request->cause);
+    }
     request->effort = plan_effort(planning->recipes, count);
     return request_defer(request, make, add_plan);
 }

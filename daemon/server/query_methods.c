@@ -146,7 +146,8 @@ lk_status method_status(struct request *request)
 lk_status method_kinds(struct request *request)
 {
     size_t kind_count = 0, type_count = 0;
-    while (kinds[kind_count])
+    const struct catalogue *catalogue = &request->server->catalogue;
+    for (struct kind_walk walk = {0}; catalogue_next_kind(catalogue, &walk);)
         kind_count++;
     while (object_types[type_count])
         type_count++;
@@ -154,8 +155,9 @@ lk_status method_kinds(struct request *request)
     msgpack_packer *packer = request_reply(request);
     msgpack_pack_map(packer, 2);
     pack_array_field(packer, "kinds", kind_count);
+    struct kind_walk walk = {0};
     for (size_t i = 0; i < kind_count; i++)
-        declaration_pack(packer, &kinds[i]->declaration);
+        declaration_pack(packer, &catalogue_next_kind(catalogue, &walk)->declaration);
     pack_array_field(packer, "types", type_count);
     for (size_t i = 0; i < type_count; i++)
         declaration_pack(packer, &object_types[i]->declaration);

@@ -56,3 +56,13 @@ lk_status rights_check_policy(struct request *request, const struct policy *poli
                     ceiling, policy->priority);
     return LK_OK;
 }
+
+lk_status rights_check_modules(struct request *request)
+{
+    const struct connection *connection = request->connection;
+    if (connection->is_admin || allow_priority(&request->server->configuration->module_loaders,
+                                               &connection->identity) != DENIED_PRIORITY)
+        return LK_OK;
+    return fail(&request->cause, LK_ERR_DENIED,
+                "a module is trusted code, so only administrators and module-loaders may load or unload one");
+}

@@ -13,6 +13,9 @@ void rights_review(struct server *server);
 /* Lets the connection make a plan with that policy, or says why not. */
 lk_status rights_check_policy(struct request *request, const struct policy *policy);
 
+/* Lets it load and unload modules, or says why not. */
+lk_status rights_check_modules(struct request *request);
+
 /* Whether it may see and change what that user has. NULL stands for the configuration. */
 static inline bool rights_cover(const struct connection *connection, const struct account *account)
 {

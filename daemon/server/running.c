@@ -36,7 +36,7 @@ lk_status decode_run_options(const msgpack_object *options, unsigned count, cons
 }
 
 void pack_completion(msgpack_packer *packer, const struct completion *completion,
-                     const struct declaration *last_kind, unsigned further)
+                     const struct declaration *outcome, unsigned further)
 {
     union value results[LK_MAX_RESULTS];
     memcpy(results, completion->results, sizeof results);
@@ -46,5 +46,5 @@ void pack_completion(msgpack_packer *packer, const struct completion *completion
     pack_real_field(packer, "run_us", (double)completion->run_ns / 1000);
     pack_real_field(packer, "total_us", (double)completion->total_ns / 1000);
     pack_text(packer, "results");
-    declaration_pack_results(packer, last_kind, results);
+    declaration_pack_results(packer, outcome, results);
 }

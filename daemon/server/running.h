@@ -16,6 +16,6 @@ lk_status decode_span(const struct field *field, const msgpack_object *given, ui
 
 /* Begins a map, to which the caller adds `further` keys. */
 void pack_completion(msgpack_packer *packer, const struct completion *completion,
-                     const struct declaration *last_kind, unsigned further);
+                     const struct declaration *outcome, unsigned further);
 
 #endif

@@ -30,6 +30,8 @@ void server_tidy(struct server *server)
         names_remove(&server->names, server->names, &server->dead);
     while (deserted && server->detached)
         detached_forget(server->detached);
+    if (deserted)
+        catalogue_clear(&server->catalogue, &server->dead);
 
     pool_advance(server);
     bool pending = server->pool.being_destroyed || server->warden.checking || server->detached_alive ||
@@ -43,7 +45,7 @@ void server_tidy(struct server *server)
 void server_stop(struct server *server)
 {
     server->stopping = true;
-    server->memory.closing = true;
+    server->backend->closing = true;
     struct connection *connection, *later;
     DL_FOREACH_SAFE (server->connections, connection, later)
         connection_close(connection, &(struct cause){LK_ERR_DISCONNECTED, "lkd is stopping"});

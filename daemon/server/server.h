@@ -4,6 +4,7 @@
 
 #include <uv.h>
 
+#include "daemon/modules/catalogue.h"
 #include "daemon/objects/names.h"
 #include "daemon/partitions.h"
 #include "daemon/scheduler/session.h"
@@ -34,6 +35,7 @@ struct server {
 
     struct memory memory;
     struct named *names;
+    struct catalogue catalogue;
     struct labels labels;
     struct connection *connections;
     struct detached *detached;

@@ -131,6 +131,7 @@ static uint8_t inner_phases(const void *params)
 
 const struct kind spmv_kind = {
     .declaration = {"spmv", "y = alpha A x + beta y", DECLARE_ARGUMENTS(fields)},
+    .next_only_reads = true,
     .plan = plan,
     .effort = effort,
     .inner_phases = inner_phases,

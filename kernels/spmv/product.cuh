@@ -2,8 +2,6 @@
 #ifndef KERNELS_SPMV_PRODUCT_CUH
 #define KERNELS_SPMV_PRODUCT_CUH
 
-#include <cuda_pipeline_primitives.h>
-
 #include "kernels/spmv/scalar.cuh"
 #include "kernels/spmv/step.h"
 

@@ -105,7 +105,9 @@ PORTABLE uint64_t inbox_tag(uint64_t number)
 
 /* A job's first tile writes two words, its last the rest. The host zeroes a report that it has read. */
 enum { REPORT_STARTED, REPORT_WAITED, REPORT_ENDED, REPORT_OUTCOME, REPORT_SCALARS, REPORT_TAG = 1 };
-enum { OUTCOME_DONE, OUTCOME_RESULTS, OUTCOME_CANCELLED };
+
+/* Above one of the first three, an outcome has the status that a script gave the job. */
+enum { OUTCOME_DONE, OUTCOME_RESULTS, OUTCOME_CANCELLED, OUTCOME_BITS = 2, OUTCOME_MASK = 3 };
 
 /* ---- The log: an entry for each run of tiles that a worker gave to one job ---- */
 

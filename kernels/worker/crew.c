@@ -126,17 +126,22 @@ static unsigned await_slot(struct member *member, struct worker *worker)
     return slot;
 }
 
-/* Runs a tile of the slot, if one is left. Returns the number of tiles that this opened. */
+/* Runs a tile of the slot, if one is left, and any that it goes straight on to. Returns the number of tiles
+ * that this opened. */
 static uint32_t run_tile(struct crew *crew, struct worker *worker, unsigned slot)
 {
     if (!sequencer_claim(worker, crew->board, slot))
         return 0;
     const struct hand *hand = &worker->hand;
-    if (hand->task.kind != TASK_SKIP)
-        kinds[hand->task.kind]->tile(hand->step.params, hand->task.phase, hand->task.tile);
-    struct stir stir = sequencer_finish(worker, hand, crew->board, crew->mailbox);
-    if (stir.reported)
-        crew->reported(crew->context);
+    struct stir stir;
+    do {
+        if (hand->task.kind != TASK_SKIP)
+            kinds[hand->task.kind]->tile(hand->step.params, hand->task.phase, hand->task.tile);
+        union ahead *ahead = (union ahead *)step_at(hand->open[OPEN_STEP] + hand->task.ahead);
+        stir = sequencer_finish(worker, hand, ahead, crew->board, crew->mailbox, crew->generation);
+        if (stir.reported)
+            crew->reported(crew->context);
+    } while (stir.goes_on);
     /* Orders the opened phase before the next look at the orders. Pairs with the fence in crew_deliver(). */
     if (stir.tiles)
         atomic_thread_fence(memory_order_seq_cst);

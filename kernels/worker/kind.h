@@ -24,6 +24,12 @@ struct block {
 
 struct kind;
 
+/* The points of a kernel, and how many of them a tile has along each axis. Either count of axes may be 0. */
+struct range {
+    unsigned axes, tiled_axes;
+    int64_t begin[LK_MAX_AXES], end[LK_MAX_AXES], tile[LK_MAX_AXES];
+};
+
 /*
  * The daemon's services while an object or a plan is made, on a thread where slow work is fine. What is
  * allocated belongs to that object or plan and ends with it. A call that fails has set the cause.
@@ -43,6 +49,9 @@ struct maker {
                           size_t bytes);
     /* Adds a step to a job that runs before the object is handed out. */
     lk_status (*set_up)(struct maker *maker, const struct kind *kind, const union value *arguments);
+    /* Of the step that is being planned. */
+    const struct kind *kind;
+    const struct range *range;
 };
 
 /* A new device block that holds a copy of `data`, or NULL. */
@@ -79,16 +88,26 @@ static inline void *maker_scratch(struct maker *maker, size_t bytes)
  */
 typedef uint64_t effort_fn(const union value *arguments);
 
+/* Where a step is within one that it has joined: how much further its varying params and its results are. */
+struct joint {
+    unsigned params, results;
+};
+
 struct kind {
-    struct declaration declaration;
-    const struct kind *runs_as; /* NULL, or the kind whose tiles and `next` it shares */
-    bool in_place;              /* an output may also be an input */
-    bool next_only_reads;       /* which saves a fence between its phases */
+    struct declaration declaration; /* without a name, it is only there for others to run as */
+    const struct kind *runs_as;     /* NULL, or the kind whose tiles and `next` it shares */
+    bool in_place;                  /* an output may also be an input */
+    bool next_only_reads;           /* which saves a fence between its phases */
     /* Checks what the declaration cannot, fills the zeroed params, and counts the tiles of phase 0. */
     lk_status (*plan)(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles);
     effort_fn *effort; /* NULL if it is always slight */
     /* May be NULL. Phases with lower ids than this write no host memory, and need no fence towards it. */
     uint8_t (*inner_phases)(const void *params);
+    /*
+     * May be NULL. Has the tiles of the step `before`, which runs as the same kind, do this step's work after
+     * their own, if that gives the same bits. It saves a phase, and what they share is read once.
+     */
+    bool (*join)(void *before, const void *params, struct joint *joint);
     void (*tile)(const void *params, uint32_t phase, uint32_t tile);
 };
 
@@ -99,6 +118,8 @@ struct object_type {
     lk_status (*create)(struct maker *maker, const union value *arguments, void *body,
                         union value *properties);
     effort_fn *effort; /* NULL if it is always slight */
+    /* May be NULL. Frees what the body has beside its blocks, also if it was never filled. */
+    void (*destroy)(void *body);
 };
 
 /* Indexed by a step's `kind`. Both end with NULL. */

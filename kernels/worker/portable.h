@@ -18,6 +18,8 @@ enum reach { REACH_NOWHERE, REACH_DEVICE, REACH_HOST };
 
 #ifdef __CUDACC__
 
+#include <cuda_pipeline_primitives.h>
+
 #define PORTABLE static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define UNROLL_4 _Pragma("unroll 4")
@@ -71,6 +73,12 @@ WORD_UPDATE(word_add_acquire, "atom.acquire.gpu.global.add.u64")
 WORD_UPDATE(word_exchange, "atom.relaxed.gpu.global.exch.b64")
 WORD_UPDATE(word_max, "atom.relaxed.gpu.global.max.u64")
 
+/* Adds 1, and does not wait for that. */
+PORTABLE void word_tally(uint64_t *word)
+{
+    asm volatile("red.relaxed.gpu.global.add.u64 [%0], 1;" ::"l"(word) : "memory");
+}
+
 /* Makes the next store or update a release, also of what the block wrote before its last barrier. */
 PORTABLE void fence_writes(unsigned reach)
 {
@@ -85,6 +93,27 @@ PORTABLE uint64_t worker_clock_ns(void)
     uint64_t now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     return now;
+}
+
+/* One thread copies from device memory into shared memory, in one trip and without registers. */
+PORTABLE void fetch_now(void *to, const void *from, unsigned bytes)
+{
+    UNROLL
+    for (unsigned i = 0; i < bytes / sizeof(uint4); i++)
+        __pipeline_memcpy_async(static_cast<uint4 *>(to) + i, static_cast<const uint4 *>(from) + i,
+                                sizeof(uint4));
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+}
+
+/* The same within shared memory. */
+PORTABLE void copy_near(void *to, const void *from, unsigned bytes)
+{
+    constexpr unsigned AT_ONCE = 4 * sizeof(uint4);
+    UNROLL
+    for (unsigned at = 0; at < bytes; at += AT_ONCE)
+        memcpy(__builtin_assume_aligned(static_cast<char *>(to) + at, 16),
+               __builtin_assume_aligned(static_cast<const char *>(from) + at, 16), AT_ONCE);
 }
 
 #else
@@ -139,10 +168,18 @@ PORTABLE uint64_t word_max(uint64_t *word, uint64_t value)
 
 #define word_load_acquire word_load
 #define word_add_acquire word_add
+#define word_tally(word) ((void)word_add(word, 1))
 #define fence_writes(reach) ((void)(reach))
 #define worker_clock_ns clock_ns
+#define fetch_now memcpy
+#define copy_near memcpy
 
 #endif
+
+PORTABLE unsigned reach_widest(unsigned first, unsigned second)
+{
+    return first > second ? first : second;
+}
 
 PORTABLE uint64_t divide_up(uint64_t count, uint64_t size)
 {

@@ -6,6 +6,7 @@
 struct room {
     struct worker worker;
     hand finishing;
+    union ahead ahead;
     const struct board *board;
     uint64_t generation;
 };
@@ -52,6 +53,18 @@ PORTABLE bool await_tile(const launch &launch, worker *worker)
  */
 enum { CLAIMER = 0, FINISHER = WARP_THREADS };
 
+/* The last threads start it on its way, since a small tile has no work for them. */
+PORTABLE void fetch_ahead(room *room, uint32_t ahead)
+{
+    unsigned piece = BLOCK_THREADS - 1 - thread_index();
+    if (piece >= sizeof room->ahead / sizeof(uint4))
+        return;
+    __pipeline_memcpy_async(reinterpret_cast<uint4 *>(&room->ahead) + piece,
+                            global<const uint4>(step_at(room->worker.hand.open[OPEN_STEP] + ahead)) + piece,
+                            sizeof(uint4));
+    __pipeline_commit();
+}
+
 PORTABLE void worker_run(const launch &launch)
 {
     static_assert(sizeof(hand) <= WARP_THREADS * sizeof(uint4), "the finisher's warp copies it in one go");
@@ -63,22 +76,28 @@ PORTABLE void worker_run(const launch &launch)
         room->board = launch.board;
         room->generation = launch.generation;
     }
-    for (;;) {
-        if (thread_index() == CLAIMER && !await_tile(launch, &room->worker))
+    for (bool seeks = threadIdx.x == CLAIMER;;) {
+        if (seeks && !await_tile(launch, &room->worker))
             room->worker.hand.task.kind = TASK_STOP;
         __syncthreads();
         struct task task = room->worker.hand.task;
         if (task.kind == TASK_STOP)
             break;
+        if (task.ahead)
+            fetch_ahead(room, task.ahead);
         kind_tile(task.kind, room->worker.hand.step.params, task.phase, task.tile,
                   reinterpret_cast<char *>(room) + WORKER_BYTES);
         room = shared_at<struct room>(&address);
         if (unsigned piece = thread_index() - FINISHER; piece < sizeof(hand) / sizeof(uint4))
             reinterpret_cast<uint4 *>(&room->finishing)[piece] =
                 reinterpret_cast<const uint4 *>(&room->worker.hand)[piece];
+        __pipeline_wait_prior(0);
         __syncthreads();
+        seeks = thread_index() == (task_may_go_on(room->finishing.task) ? FINISHER : CLAIMER);
         if (thread_index() == FINISHER)
-            sequencer_finish(&room->worker, &room->finishing, launch.board, launch.mailbox);
+            seeks &= !sequencer_finish(&room->worker, &room->finishing, &room->ahead, launch.board,
+                                       launch.mailbox, launch.generation)
+                          .goes_on;
     }
 }
 

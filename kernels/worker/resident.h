@@ -11,7 +11,7 @@ enum {
        starve L1. */
     ARENA_BYTES = 62 * 1024,
     MOST_ARENA_BYTES = 127 * 1024,
-    WORKER_BYTES = 1024, /* of shared memory, before the arena */
+    WORKER_BYTES = 2048, /* of shared memory, before the arena */
 };
 
 #define RESIDENT_KERNEL "lk_resident"
@@ -24,7 +24,10 @@ struct launch {
     uint32_t workers;
 };
 
-/* The linked kernel, as a fat binary. */
-extern const char resident_image[];
+/* What the kernel calls for a tile of a module's: see kernels/own/tile.cuh. */
+#define OWN_DISPATCHER "lk_own_tile"
+
+/* Fat binaries: the kernel linked without any module, and as it is before linking. */
+extern const char resident_image[], relocatable_image[], relocatable_image_end[];
 
 #endif

@@ -15,8 +15,9 @@
 
 #include "kernels/kinds.h"
 #include "kernels/worker/board.h"
+#include "kernels/worker/script.h"
 
-/* The words of a slot's open phase. */
+/* The words of a slot's open phase. A job's round counts the steps that it has finished. */
 enum { OPEN_STEP, OPEN_PLAN, OPEN_JOB, OPEN_PHASE, OPEN_ROUND, OPEN_ARRIVED, OPEN_WORDS };
 #define FIRST_OF_JOB (UINT64_C(1) << 32) /* in OPEN_PHASE */
 
@@ -25,20 +26,23 @@ enum { CLAIM_BITS = 24, CLAIM_MASK = (1 << CLAIM_BITS) - 1 };
 
 /* The tile in hand: all that a GPU worker's other threads need, in one load. */
 struct task {
-    alignas(16) uint32_t kind;
+    alignas(16) uint16_t kind;
+    uint16_t ahead; /* as in the step's head */
     uint32_t phase, tile, tiles;
 };
 
 /* In place of a kind: the tile's job is cancelled, so finish it without running it; there is no tile. */
-enum { TASK_SKIP = 1 << 16, TASK_STOP };
+enum { TASK_SKIP = 0xfffe, TASK_STOP };
 
 /* All that finishing a tile needs. */
 struct hand {
     struct step step;
     alignas(16) uint64_t open[OPEN_WORDS];
     struct task task;
-    uint64_t began;
     uint32_t slot, epoch;
+    /* Of the tiles that the worker has run in a row, going straight on from the one that it claimed. */
+    uint64_t began;
+    uint32_t tiles_before, unfenced; /* the second is the reach of their writes */
 };
 
 /* A worker's own state. Between tiles it holds nothing that a job needs. */
@@ -47,6 +51,7 @@ struct worker {
     uint64_t staged_step, staged_plan; /* which step the hand has a copy of */
     uint64_t slots, roll;              /* `slots` as in the last orders that it saw */
     uint64_t lingers_from;             /* when its last tile began, or last asked whether to go on */
+    uint64_t last_asked;               /* whether to go straight on */
     uint32_t index, place;
     uint64_t log[LOG_WORDS], log_count, busy_ns; /* only finishing touches these */
 };
@@ -55,6 +60,7 @@ struct worker {
 struct stir {
     uint32_t tiles; /* opened in the slot */
     bool reported;  /* a report may have become whole */
+    bool goes_on;   /* the worker has the job's next tile in hand */
 };
 
 PORTABLE uint32_t claim_left(uint64_t claim)
@@ -138,6 +144,8 @@ enum {
     LINGER_NS = 30000,
     /* Of a tile that goes on until its worker is wanted. Longer saves phases; shorter keeps the log fresh. */
     LONGEST_TILE_NS = 250000,
+    /* A worker that goes straight on asks this often whether it is wanted. Asking takes 0.4 us on a GPU. */
+    ASK_NS = 3000,
 };
 
 PORTABLE void answer_roll(struct worker *worker, struct mailbox *mailbox, uint64_t roll)
@@ -223,17 +231,15 @@ PORTABLE bool sequencer_is_wanted(struct worker *worker, const struct board *boa
     return true;
 }
 
-PORTABLE struct step *step_at(uint64_t word)
+PORTABLE const uint64_t *input_words(const struct slot *slot, uint64_t job)
 {
-    return (struct step *)(uintptr_t)(word * STEP_BYTES);
+    return &slot->jobs[job % SLOT_DEPTH].word[NOTE_SCALARS];
 }
 
 PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
 {
-    uint64_t job = worker->hand.open[OPEN_JOB], words[SCALAR_WORDS], inputs[SCALARS];
-    while (!words_read(&slot->jobs[job % SLOT_DEPTH].word[NOTE_SCALARS], words, SCALAR_WORDS, job & TAG_MASK))
-        ;
-    scalars_gather(words, inputs);
+    uint64_t job = worker->hand.open[OPEN_JOB], inputs[SCALARS];
+    inputs_read(input_words(slot, job), job, inputs);
     for (unsigned b = 0; b < worker->hand.step.head.binding_count; b++) {
         UNROLL
         for (unsigned i = 0; i < SCALARS; i++)
@@ -245,11 +251,7 @@ PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
 
 PORTABLE void stage_step(struct worker *worker, uint64_t step, uint64_t plan)
 {
-    /* In halves, since all of a step at once would take more registers than a GPU thread has. */
-    NO_UNROLL
-    for (unsigned at = 0; at < STEP_BYTES; at += STEP_BYTES / 2)
-        memcpy(__builtin_assume_aligned((char *)&worker->hand.step + at, 16),
-               __builtin_assume_aligned((const char *)step_at(step) + at, 16), STEP_BYTES / 2);
+    fetch_now(&worker->hand.step, step_at(step), STEP_BYTES);
     worker->staged_step = step;
     worker->staged_plan = plan;
 }
@@ -285,16 +287,19 @@ PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsign
     worker->hand.began = worker->lingers_from = worker_clock_ns();
     worker->hand.slot = index;
     worker->hand.epoch = (uint32_t)(claim >> TAG_SHIFT);
-    struct task task = {TASK_SKIP, (uint32_t)open[OPEN_PHASE], (uint32_t)(claim & CLAIM_MASK),
+    worker->hand.tiles_before = worker->hand.unfenced = 0;
+    struct task task = {TASK_SKIP, 0, (uint32_t)open[OPEN_PHASE], (uint32_t)(claim & CLAIM_MASK),
                         (uint32_t)(claim >> CLAIM_BITS & CLAIM_MASK)};
     worker->hand.task = task;
     bool wanted = !cancelled_has(cancelled, open[OPEN_JOB]);
-    if (staged_step != open[OPEN_STEP] || staged_plan != open[OPEN_PLAN]) {
+    if (staged_step != open[OPEN_STEP] || staged_plan != open[OPEN_PLAN] || head.is_live) {
         stage_step(worker, open[OPEN_STEP], open[OPEN_PLAN]);
         head = worker->hand.step.head;
     }
-    if (wanted)
+    if (wanted) {
         worker->hand.task.kind = head.kind;
+        worker->hand.task.ahead = head.ahead;
+    }
     if (head.binding_count)
         bind_inputs(worker, slot);
     return true;
@@ -314,7 +319,7 @@ PORTABLE void log_tile(struct worker *worker, const struct hand *hand, struct bo
         entry[LOG_BEGAN] = hand->began;
         worker->log_count++;
     }
-    entry[LOG_TILES]++;
+    entry[LOG_TILES] += hand->tiles_before + 1;
     entry[LOG_ENDED] = now;
     words_write(board->log[worker->index][worker->log_count % LOG_ENTRIES].word, entry, LOG_WORDS,
                 worker->log_count & TAG_MASK);
@@ -349,32 +354,89 @@ PORTABLE enum count count_tile(struct slot *slot, struct task task)
     return PHASE_CANCELLED;
 }
 
+/* How a job ends, unless it is cancelled. */
+struct verdict {
+    uint64_t outcome, results[SCALARS];
+};
+
 /* Moves `open` on to the job's next phase, and returns its tiles: none at the end of the job. */
-PORTABLE uint32_t advance(uint64_t *open, struct step_head head, const void *params, uint64_t *results)
+PORTABLE uint32_t advance(uint64_t *open, struct step_head head, const void *params, const struct slot *slot,
+                          union ahead *ahead, struct verdict *verdict)
 {
-    struct phase phase = kind_next(head.kind, params, (uint32_t)open[OPEN_PHASE], results);
+    struct phase phase = kind_next(head.kind, params, (uint32_t)open[OPEN_PHASE], verdict->results);
     open[OPEN_PHASE] = phase.tiles ? phase.id : 0;
     if (phase.tiles)
         return phase.tiles;
 
-    if (head.repeat > 1 && ++open[OPEN_ROUND] < head.repeat) {
-        open[OPEN_STEP] -= head.back;
-    } else if (head.last) {
-        return 0;
-    } else {
+    open[OPEN_ROUND]++;
+    if (!head.code) {
         open[OPEN_STEP]++;
-        open[OPEN_ROUND] = head.repeat > 1 ? 0 : open[OPEN_ROUND];
+        verdict->outcome = head.has_results ? OUTCOME_RESULTS : OUTCOME_DONE;
+        return head.next_tiles;
     }
-    return step_at(open[OPEN_STEP])->head.tiles;
+    uint64_t job = open[OPEN_JOB];
+    struct passage passage = {
+        open[OPEN_STEP] + head.ahead, ahead->cells, input_words(slot, job), job, open[OPEN_ARRIVED], 0, 0};
+    uint32_t tiles = script_run(&passage, head.code, verdict->results);
+    open[OPEN_STEP] = passage.step;
+    verdict->outcome = passage.status << OUTCOME_BITS | OUTCOME_RESULTS;
+    return tiles;
+}
+
+/*
+ * Whether the worker may have to go straight on: from a phase of one tile to a step that begins with one. It
+ * then neither fences nor opens nor claims, and must not look for other work until it has finished.
+ */
+PORTABLE bool task_may_go_on(struct task task)
+{
+    return task.ahead && task.tiles == 1;
+}
+
+PORTABLE bool is_free_to_go_on(struct worker *worker, const struct board *board, uint64_t generation)
+{
+    uint64_t now = worker_clock_ns();
+    if (now - worker->hand.began < ASK_NS || now - worker->last_asked < ASK_NS)
+        return true;
+    worker->last_asked = now;
+    return !sequencer_is_wanted(worker, board, generation);
+}
+
+/* `fetched` is the next step, or NULL. */
+PORTABLE void go_straight_on(struct worker *worker, const struct slot *slot, const uint64_t *open,
+                             const struct step *fetched, unsigned unfenced)
+{
+    struct hand *hand = &worker->hand;
+    if (fetched) {
+        copy_near(&hand->step, fetched, STEP_BYTES);
+        worker->staged_step = open[OPEN_STEP];
+    } else if (worker->staged_step != open[OPEN_STEP] || hand->step.head.is_live) {
+        stage_step(worker, open[OPEN_STEP], open[OPEN_PLAN]);
+    }
+    struct step_head head = hand->step.head;
+    struct task task = {head.kind, head.ahead, 0, 0, 1};
+    hand->task = task;
+    hand->open[OPEN_STEP] = open[OPEN_STEP];
+    hand->open[OPEN_PHASE] = 0;
+    hand->open[OPEN_ROUND] = open[OPEN_ROUND];
+    hand->tiles_before++;
+    hand->unfenced = unfenced;
+    if (head.binding_count)
+        bind_inputs(worker, slot);
+}
+
+PORTABLE void report_start(uint64_t *report, const struct hand *hand)
+{
+    uint64_t start[] = {hand->began, hand->began - hand->open[OPEN_ARRIVED]};
+    words_write(&report[REPORT_STARTED], start, 2, REPORT_TAG);
 }
 
 /* Once its report is whole, the host may free the plan and reuse the job's places. */
-PORTABLE void report_end(uint64_t *report, uint64_t outcome, const uint64_t *results, uint64_t now)
+PORTABLE void report_end(uint64_t *report, const struct verdict *verdict, uint64_t now)
 {
-    uint64_t end[] = {now, outcome}, words[SCALAR_WORDS];
+    uint64_t end[] = {now, verdict->outcome}, words[SCALAR_WORDS];
     words_write(&report[REPORT_ENDED], end, 2, REPORT_TAG);
-    if (outcome == OUTCOME_RESULTS) {
-        scalars_spread(results, words);
+    if ((verdict->outcome & OUTCOME_MASK) == OUTCOME_RESULTS) {
+        scalars_spread(verdict->results, words);
         words_write(&report[REPORT_SCALARS], words, SCALAR_WORDS, REPORT_TAG);
     }
 }
@@ -398,15 +460,16 @@ PORTABLE uint32_t open_appended(struct slot *slot, uint64_t job)
  * Gives the tile up. The last worker to finish a phase opens the next, or ends the job. What others wait for
  * comes first, and a fence would wait for a word to the host, so the log and the job's start come last.
  *
- * Given a copy of the hand, this may run alongside the worker's next look and claim.
+ * Given a copy of the hand, this may run alongside the worker's next look and claim, unless task_may_go_on().
+ * `ahead` is what the task names so, or a copy that was made since the claim.
  */
-PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *hand, struct board *board,
-                                      struct mailbox *mailbox)
+PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *hand, union ahead *ahead,
+                                      struct board *board, struct mailbox *mailbox, uint64_t generation)
 {
     /* Read at once, since a GPU thread would wait for each in turn. */
     struct task task = hand->task;
     struct step_head head = hand->step.head;
-    uint64_t open[OPEN_WORDS], results[SCALARS] = {0, 0, 0};
+    uint64_t open[OPEN_WORDS];
     memcpy(open, hand->open, sizeof open);
     struct slot *slot = &board->slots[hand->slot];
     bool started = task.tile == 0 && open[OPEN_PHASE] & FIRST_OF_JOB;
@@ -417,28 +480,40 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
     bool is_alone = task.tiles == 1;
     fence_writes(is_alone ? (unsigned)REACH_NOWHERE : reach);
     enum count count = count_tile(slot, task);
-    uint32_t tiles = count == PHASE_DONE ? advance(open, head, hand->step.params, results) : 0;
-    /* Release: passes on what this worker acquired or `next` wrote. Pairs with the acquire in claiming. */
-    bool passes_on = tiles && reach && !head.next_only_reads;
-    fence_writes(is_alone ? reach : passes_on ? (unsigned)REACH_DEVICE : (unsigned)REACH_NOWHERE);
+    struct verdict verdict = {OUTCOME_CANCELLED, {0, 0, 0}};
+    uint32_t tiles = count == PHASE_DONE ? advance(open, head, hand->step.params, slot, ahead, &verdict) : 0;
+
+    bool step_ended = open[OPEN_ROUND] != hand->open[OPEN_ROUND];
+    bool passes_on = (tiles && reach && !head.next_only_reads) || (step_ended && head.code);
+    unsigned unfenced = is_alone ? reach_widest(reach, hand->unfenced) : (unsigned)REACH_NOWHERE;
+    unfenced = reach_widest(unfenced, passes_on ? REACH_DEVICE : REACH_NOWHERE);
+    uint64_t *report = mailbox->reports[hand->slot][open[OPEN_JOB] % SLOT_DEPTH].word;
+    struct stir stir = {0, started, false};
+    if (task_may_go_on(task) && step_ended && tiles == 1 && is_free_to_go_on(worker, board, generation)) {
+        if (started)
+            report_start(report, hand);
+        go_straight_on(worker, slot, open, head.code ? NULL : &ahead->step, unfenced);
+        stir.goes_on = true;
+        return stir;
+    }
+    /* Release: passes on what this worker acquired, and what `next` or the script wrote. Pairs with the
+     * acquire in claiming. */
+    fence_writes(unfenced);
     if (tiles)
         phase_open(slot, open, (hand->epoch & 0xff00) | ((hand->epoch + 1) & 0xff), tiles);
 
     uint64_t now = worker_clock_ns();
-    uint64_t *report = mailbox->reports[hand->slot][open[OPEN_JOB] % SLOT_DEPTH].word;
-    uint64_t start[] = {hand->began, hand->began - open[OPEN_ARRIVED]};
-    bool ended = count != PHASE_GOES_ON && !tiles;
     if (started)
-        words_write(&report[REPORT_STARTED], start, 2, REPORT_TAG);
-    if (ended) {
-        unsigned done = head.has_results ? OUTCOME_RESULTS : OUTCOME_DONE;
-        report_end(report, count == PHASE_DONE ? done : (unsigned)OUTCOME_CANCELLED, results, now);
+        report_start(report, hand);
+    if (count != PHASE_GOES_ON && !tiles) {
+        report_end(report, &verdict, now);
         word_store(&slot->ended, open[OPEN_JOB]);
         tiles = open_appended(slot, open[OPEN_JOB] + 1);
+        stir.reported = true;
     }
     if (task.kind != TASK_SKIP)
         log_tile(worker, hand, board, now);
-    struct stir stir = {tiles, started || ended};
+    stir.tiles = tiles;
     return stir;
 }
 

@@ -1,4 +1,5 @@
-/* A step of a plan, as workers read it. A plan's steps lie one after another in device memory. */
+/* A step of a plan, as workers read it. A plan's steps lie one after another in device memory, before its
+ * script. */
 #ifndef KERNELS_STEP_H
 #define KERNELS_STEP_H
 
@@ -14,14 +15,16 @@ enum {
 /* What the sequencer needs of a step, in one load. */
 struct step_head {
     alignas(16) uint16_t kind;
+    /* Steps from here to what is needed after this one: the script if it has `code`, else a next step of one
+     * tile. 0 for neither. */
+    uint16_t ahead;
+    uint16_t code; /* the script's cell at which the job goes on. With 0 it goes on to the next step */
     uint8_t reach;
-    bool last;
-    bool has_results : 1, next_only_reads : 1;
     uint8_t binding_count;
     uint8_t inner_phases; /* those with lower ids write no host memory */
-    uint8_t back;         /* steps from here to the first of its span */
-    uint32_t repeat;      /* if above 1, this step ends a span that runs so many times */
-    uint32_t tiles;       /* in phase 0 */
+    bool has_results : 1, next_only_reads : 1;
+    bool is_live : 1;    /* the script rewrites its params */
+    uint32_t next_tiles; /* in the next step's phase 0; none if the job ends here */
 };
 
 struct step {
@@ -31,6 +34,11 @@ struct step {
     } bindings[STEP_BINDINGS];
     alignas(16) unsigned char params[STEP_PARAMS];
 };
+
+PORTABLE struct step *step_at(uint64_t word)
+{
+    return (struct step *)(uintptr_t)(word * STEP_BYTES);
+}
 
 /* What a kind's `next` answers: the phase that follows. With no tiles, the step is done. */
 struct phase {

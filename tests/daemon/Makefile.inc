@@ -25,3 +25,7 @@ lktest_SOURCES += \
 	tests/daemon/turmoil.c \
 	tests/daemon/wire.c \
 	tests/daemon/wire.h
+lktest_SOURCES += tests/daemon/modules.c
+if HAVE_CUDA
+lktest_SOURCES += tests/daemon/jit.c
+endif

@@ -50,13 +50,14 @@ static struct subject subject_make(const char *partition, uint32_t rounds)
     lk_arg add = lk_arg_real("beta", 1);
     lk_step steps[] = {
         {STEP("fill", lk_arg_buffer("y", ballast))},
+        lk_step_loop(rounds),
         {STEP("spmv", a, lk_arg_buffer("x", x), lk_arg_buffer("y", y), lk_arg_real("alpha", 1.0 / rounds),
-              add),
-         .repeat = rounds, .span = 3},
+              add)},
         {STEP("spmv", a, lk_arg_buffer("x", y), lk_arg_buffer("y", x), lk_arg_real("alpha", -1.0 / rounds),
               add)},
         {STEP("spmv", lk_arg_matrix("a", upload(client, &unit)), lk_arg_buffer("x", one),
               lk_arg_buffer("y", count), add)},
+        lk_step_end(),
         {STEP("dot", lk_arg_buffer("x", x), lk_arg_buffer("y", y))},
     };
     lk_plan *plan = NULL;

@@ -88,7 +88,7 @@ START_TEST(a_bad_request_gets_its_cause_and_the_connection_goes_on)
         {"plan", NOTHING, "[{'kind': 'noop'}, {'kind': 'fft'}]", LK_ERR_NOT_FOUND,
          "step 2: there is no kind \"fft\""},
         {"plan", NOTHING, "[{'kind': 'noop', 'repeat': 0}]", LK_ERR_ARGUMENT, "repeat is 0"},
-        {"plan", NOTHING, "[{'kind': 'noop', 'span': 2}]", LK_ERR_ARGUMENT, "past the last step"},
+        {"plan", NOTHING, "[{'loop': 2}, {'kind': 'noop'}]", LK_ERR_ARGUMENT, "the loop has no end"},
         {"plan", NOTHING, "[{'kind': 'fill', 'args': {'y': {'input': 0}}}]", LK_ERR_ARGUMENT,
          "y cannot change"},
         {"plan", NOTHING, "[{'kind': 'noop'}], {'partition': 3}", LK_ERR_NOT_FOUND, "no partition"},

@@ -10,3 +10,6 @@ lktest_SOURCES += tests/kernels/ga_fitness.c tests/kernels/ga_genomes.c \
 	tests/kernels/ga_herd.c tests/kernels/ga_herd.h tests/kernels/ga_jobs.c tests/kernels/ga_known.c \
 	tests/kernels/ga_operators.c tests/kernels/ga_ranking.c tests/kernels/ga_refusals.c \
 	tests/kernels/ga_tours.c
+lktest_SOURCES += tests/kernels/axpy.c tests/kernels/cg.c tests/kernels/chains.c tests/kernels/formulas.c \
+	tests/kernels/own.c tests/kernels/steps.c tests/kernels/steps.h
+EXTRA_DIST += tests/kernels/modules/samples.c

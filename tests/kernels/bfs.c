@@ -278,12 +278,14 @@ END_TEST
 static lk_plan *repeating_plan(lk_client *client, lk_policy policy, const lk_bfs *bfs, uint32_t repeat)
 {
     lk_step steps[] = {
-        {STEP("fill", lk_arg_buffer("y", bfs->depths), lk_arg_real("value", 3)), .repeat = repeat, .span = 2},
+        lk_step_loop(repeat),
+        {STEP("fill", lk_arg_buffer("y", bfs->depths), lk_arg_real("value", 3))},
         {STEP("bfs", lk_arg_graph("graph", bfs->graph), lk_arg_real("source", 0),
               lk_arg_buffer("depths", bfs->depths), lk_arg_buffer("parents", bfs->parents))},
+        lk_step_end(),
     };
     lk_plan *plan = NULL;
-    assert_ok(client, lk_plan_create(client, policy, steps, 2, &plan));
+    assert_ok(client, lk_plan_create(client, policy, steps, 4, &plan));
     return plan;
 }
 

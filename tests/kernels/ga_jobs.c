@@ -293,9 +293,11 @@ CLIENT_TEST(ask_kernel_and_tell_repeat_in_one_job, "")
     lk_buffer *fitness = buffer_new(client, LK_DEVICE, LK_F32, SIZE, NULL);
     lk_arg population = lk_arg_population("population", herd->population);
     const lk_step steps[] = {
-        {STEP("ga_ask", population, lk_arg_buffer("genomes", genomes)), .repeat = REPEAT, .span = 3},
+        lk_step_loop(REPEAT),
+        {STEP("ga_ask", population, lk_arg_buffer("genomes", genomes))},
         {STEP("spmv", lk_arg_matrix("a", matrix), lk_arg_buffer("x", genomes), lk_arg_buffer("y", fitness))},
         {STEP("ga_tell", population, lk_arg_buffer("fitness", fitness))},
+        lk_step_end(),
     };
     lk_plan *plan = NULL;
     assert_ok(client, lk_plan_create(client, lk_policy_default(), steps, COUNT(steps), &plan));

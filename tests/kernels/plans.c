@@ -26,19 +26,21 @@ static struct counter counter_make(const char *transport)
 #define DIGIT(c, digit) \
     STEP("spmv", (c).a, (c).x, (c).y, lk_arg_real("alpha", digit), lk_arg_real("beta", 10))
 
-START_TEST(steps_and_spans_run_in_their_order)
+START_TEST(steps_and_loops_run_in_their_order)
 {
     pid_t daemon = daemon_start("");
     struct counter c = counter_make("ring");
     lk_arg y_as_x = c.y;
     y_as_x.name = "x";
     lk_step steps[] = {{DIGIT(c, 1)},
-                       {DIGIT(c, 2), .repeat = 2, .span = 2},
+                       lk_step_loop(2),
+                       {DIGIT(c, 2)},
                        {DIGIT(c, 3)},
+                       lk_step_end(),
                        {DIGIT(c, 4), .repeat = 3},
                        {STEP("dot", y_as_x, c.y)}};
     lk_plan *plan = NULL;
-    assert_ok(c.client, lk_plan_create(c.client, lk_policy_default(), steps, 5, &plan));
+    assert_ok(c.client, lk_plan_create(c.client, lk_policy_default(), steps, 7, &plan));
     for (int run = 0; run < 3; run++) {
         *c.value = 0;
         lk_completion completion;
@@ -85,7 +87,7 @@ START_TEST(bad_step_is_refused_with_its_number)
         lk_step step;
         const char *cause;
     } cases[] = {
-        {{.kind = "noop", .span = 2}, "step 3: noop: its span runs past the last step"},
+        {lk_step_loop(2), "step 3: the loop has no end"},
         {{STEP("fill", c.y, lk_arg_real("valeu", 1))},
          "step 3: fill: \"valeu\" is unknown (there are: y, value)"},
         {{STEP("fill", c.y, lk_arg_text("value", "1"))}, "value must be a number"},
@@ -101,9 +103,6 @@ START_TEST(bad_step_is_refused_with_its_number)
         assert_refused(c.client, lk_plan_create(c.client, lk_policy_default(), steps, 3, &plan),
                        LK_ERR_ARGUMENT, cases[i].cause);
     }
-    steps[0].span = steps[1].repeat = 2;
-    assert_refused(c.client, lk_plan_create(c.client, lk_policy_default(), steps, 2, &plan), LK_ERR_ARGUMENT,
-                   "step 2: noop: its span begins inside another");
     steps[0].kind = "nope";
     assert_refused(c.client, lk_plan_create(c.client, lk_policy_default(), steps, 1, &plan), LK_ERR_NOT_FOUND,
                    "no kind \"nope\"");
@@ -167,7 +166,7 @@ START_TEST(log_shows_tiles_on_their_partition_and_no_other)
         int64_t tiles = 0;
         for (int tries = 0; tiles < (int64_t)TILES * REPEAT && tries < 5000; tries++)
             tiles = logged_tiles(client, plans[p], owner, p);
-        ck_assert_int_eq(tiles, (int64_t)TILES * REPEAT);
+        ck_assert_int_eq(tiles, (int64_t)TILES * REPEAT + 1); /* an empty one sets the counter */
     }
     lk_disconnect(client);
     daemon_stop(daemon);
@@ -176,7 +175,7 @@ END_TEST
 
 SUITE(plans)
 {
-    suite_add(steps_and_spans_run_in_their_order, EACH_BACKEND);
+    suite_add(steps_and_loops_run_in_their_order, EACH_BACKEND);
     suite_add(queued_jobs_keep_their_order_and_their_inputs, EACH_BACKEND);
     suite_add(bad_step_is_refused_with_its_number, ONCE);
     suite_add(log_shows_tiles_on_their_partition_and_no_other, EACH_BACKEND);

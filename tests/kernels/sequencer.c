@@ -113,11 +113,13 @@ static struct object *new_leapfrog(uint32_t repeat)
 {
     union value a = {.body = rig.a->body}, u = {.body = rig.u->body}, v = {.body = rig.v->body};
     struct recipe steps[] = {
-        {kinds[KIND_spmv], {a, u, v, {.real = 0.001}, {.real = 1}}, .repeat = repeat, .span = 2},
-        {kinds[KIND_spmv], {a, v, u, {.real = -0.001}, {.real = 1}}, .span = 1},
+        {.form = RECIPE_LOOP, .repeat = repeat},
+        {kinds[KIND_spmv], .arguments = {a, u, v, {.real = 0.001}, {.real = 1}}},
+        {kinds[KIND_spmv], .arguments = {a, v, u, {.real = -0.001}, {.real = 1}}},
+        {.form = RECIPE_END},
     };
     struct object *plan = new_object(NULL);
-    must(make_plan(plan, steps, 2, &cause));
+    must(make_plan(plan, NULL, steps, 4, &cause));
     return plan;
 }
 
@@ -253,7 +255,7 @@ START_TEST(every_job_of_a_long_stream_is_reported)
 {
     rig_open();
     struct object *noop = new_object(NULL);
-    must(make_plan(noop, &(struct recipe){.kind = kinds[KIND_noop]}, 1, &cause));
+    must(make_plan(noop, NULL, &(struct recipe){.kind = kinds[KIND_noop]}, 1, &cause));
     uint64_t reported = rig.jobs, cancelled = 0;
     while (reported < 140000) {
         for (uint64_t ahead = 1 + nrand48(rig.random) % SLOT_DEPTH; rig.jobs - reported < ahead;)

@@ -70,7 +70,9 @@ END_TEST
 static lk_plan *hanging_plan(lk_client *client, lk_policy policy)
 {
     lk_buffer *x = buffer_new(client, LK_DEVICE, LK_F64, 8, NULL);
-    lk_step steps[] = {{STEP("fill", lk_arg_buffer("y", x))},
+    /* Of two tiles, so that the log shows the job before it hangs. */
+    lk_buffer *wide = buffer_new(client, LK_DEVICE, LK_F64, 20000, NULL);
+    lk_step steps[] = {{STEP("fill", lk_arg_buffer("y", wide))},
                        {STEP("dot", lk_arg_buffer("x", x), lk_arg_buffer("y", x))},
                        {STEP("fill", lk_arg_buffer("y", x))}};
     lk_plan *plan = NULL;

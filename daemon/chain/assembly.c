@@ -1,0 +1,60 @@
+#include "daemon/chain/assembly.h"
+
+#include <assert.h>
+
+static_assert((int)MAX_SCALARS <= (int)AHEAD_CELLS, "workers keep all scalars near");
+
+void assembly_begin(struct assembly *assembly, struct cause *cause)
+{
+    cause->status = LK_OK;
+    assembly->cause = cause;
+    assembly_number(assembly, 0);
+}
+
+unsigned assembly_emit(struct assembly *assembly, struct instruction instruction)
+{
+    if (assembly->code_count == MAX_CODE) {
+        assembly_fail(assembly, LK_ERR_LIMIT, "a chain has at most %d operations", MAX_CODE);
+        return assembly->code_count - 1;
+    }
+    assembly->code[assembly->code_count] = instruction;
+    return assembly->code_count++;
+}
+
+uint8_t assembly_new(struct assembly *assembly)
+{
+    if (assembly->scalar_count < MAX_SCALARS)
+        return (uint8_t)assembly->scalar_count++;
+    assembly_fail(assembly, LK_ERR_LIMIT,
+                  "a chain has at most %d scalars, different numbers and nested parts", MAX_SCALARS);
+    return MAX_SCALARS - 1;
+}
+
+uint8_t assembly_number(struct assembly *assembly, double number)
+{
+    for (unsigned i = 0; i < assembly->scalar_count; i++)
+        if (assembly->scalars[i].is_number && assembly->scalars[i].value == number)
+            return (uint8_t)i;
+    uint8_t index = assembly_new(assembly);
+    assembly->scalars[index] = (struct scalar){.value = number, .is_number = true};
+    return index;
+}
+
+uint8_t assembly_find(const struct assembly *assembly, struct text name)
+{
+    for (unsigned i = 1; i < assembly->scalar_count; i++) {
+        const char *has = assembly->scalars[i].name;
+        if (strlen(has) == name.length && memcmp(has, name.at, name.length) == 0)
+            return (uint8_t)i;
+    }
+    return ZERO_SCALAR;
+}
+
+uint8_t assembly_name(struct assembly *assembly, struct text name)
+{
+    assert(name.length >= 1 && name.length <= LK_MAX_NAME);
+    uint8_t index = assembly_find(assembly, name);
+    if (index == ZERO_SCALAR)
+        memcpy(assembly->scalars[index = assembly_new(assembly)].name, name.at, name.length);
+    return index;
+}

@@ -1,0 +1,303 @@
+#include "daemon/chain/formula.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { DEEPEST = 32 }; /* parts of a formula inside each other */
+
+static const struct infix {
+    const char *sign;
+    unsigned level; /* a higher one binds more tightly */
+    enum operation operation;
+    bool swaps;
+} infixes[] = {
+    {"||", 1, OP_OR, false},      {"&&", 2, OP_AND, false},     {"==", 3, OP_EQUAL, false},
+    {"!=", 3, OP_UNEQUAL, false}, {"<=", 4, OP_AT_MOST, false}, {">=", 4, OP_AT_MOST, true},
+    {"<", 4, OP_LESS, false},     {">", 4, OP_LESS, true},      {"+", 5, OP_ADD, false},
+    {"-", 5, OP_SUBTRACT, false}, {"*", 6, OP_MULTIPLY, false}, {"/", 6, OP_DIVIDE, false},
+};
+
+/* The names that a scalar cannot have. */
+static const struct word {
+    const char *name;
+    enum operation operation;
+    unsigned arguments;
+    int32_t operand;
+} words[] = {
+    {"abs", OP_ABS, 1, 0},      {"sqrt", OP_SQRT, 1, 0},    {"min", OP_MIN, 2, 0},
+    {"max", OP_MAX, 2, 0},      {"input0", OP_INPUT, 0, 0}, {"input1", OP_INPUT, 0, 1},
+    {"input2", OP_INPUT, 0, 2}, {"inf", OP_COPY, 0, 0},     {"elapsed_us", OP_ELAPSED, 0, 0},
+};
+
+struct reader {
+    struct assembly *assembly;
+    char text[MAX_FORMULA + 1];
+    const char *at, *end;
+    unsigned depth, spares; /* the second are those in use */
+};
+
+static bool has_failed(const struct reader *reader)
+{
+    return reader->assembly->cause->status != LK_OK;
+}
+
+static void begin(struct reader *reader, struct assembly *assembly, struct text text)
+{
+    *reader = (struct reader){.assembly = assembly};
+    reader->at = reader->end = reader->text;
+    if (text.length > MAX_FORMULA)
+        assembly_fail(assembly, LK_ERR_LIMIT, "a formula has at most %d bytes", MAX_FORMULA);
+    else
+        reader->end = mempcpy(reader->text, text.at, text.length);
+}
+
+static char peek(struct reader *reader)
+{
+    while (isspace((unsigned char)*reader->at))
+        reader->at++;
+    return *reader->at;
+}
+
+static bool take(struct reader *reader, const char *sign)
+{
+    peek(reader);
+    bool is_there = !has_failed(reader) && strncmp(reader->at, sign, strlen(sign)) == 0;
+    reader->at += is_there ? strlen(sign) : 0;
+    return is_there;
+}
+
+static void miss(struct reader *reader, const char *expected)
+{
+    enum { SHOWN = 24 };
+    char shown[SHOWN + 1] = "";
+    peek(reader);
+    for (size_t i = 0; i < SHOWN && reader->at + i < reader->end; i++)
+        shown[i] = isprint((unsigned char)reader->at[i]) ? reader->at[i] : '?';
+    if (*shown)
+        assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "expected %s at \"%s\"", expected, shown);
+    else
+        assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "expected %s at the end", expected);
+}
+
+static void expect(struct reader *reader, char sign)
+{
+    if (!take(reader, (char[]){sign, 0}))
+        miss(reader, (char[]){'"', sign, '"', 0});
+}
+
+static void expect_end(struct reader *reader, const char *expected)
+{
+    peek(reader);
+    if (reader->at != reader->end)
+        miss(reader, expected);
+}
+
+/* It is empty on failure. */
+static struct text read_name(struct reader *reader, const char *expected)
+{
+    struct text name = {(peek(reader), reader->at), 0};
+    while (isalpha((unsigned char)name.at[name.length]) || name.at[name.length] == '_' ||
+           (name.length && isdigit((unsigned char)name.at[name.length])))
+        name.length++;
+    if (!name.length)
+        miss(reader, expected);
+    if (name.length > LK_MAX_NAME)
+        assembly_fail(reader->assembly, LK_ERR_LIMIT, "a name has at most %d bytes", LK_MAX_NAME);
+    reader->at += name.length;
+    return has_failed(reader) ? (struct text){name.at, 0} : name;
+}
+
+static bool is_named(struct text name, const char *text)
+{
+    return strlen(text) == name.length && memcmp(text, name.at, name.length) == 0;
+}
+
+static const struct word *find_word(struct text name)
+{
+    for (const struct word *word = words; word < words + sizeof words / sizeof *words; word++)
+        if (is_named(name, word->name))
+            return word;
+    return NULL;
+}
+
+static uint8_t scalar_to_read(struct reader *reader, struct text name)
+{
+    uint8_t scalar = assembly_find(reader->assembly, name);
+    if (scalar == ZERO_SCALAR)
+        assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "%.*s has not been set", (int)name.length, name.at);
+    return scalar;
+}
+
+static uint8_t scalar_to_set(struct reader *reader, struct text name)
+{
+    if (find_word(name))
+        assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "%.*s cannot be set", (int)name.length, name.at);
+    return has_failed(reader) ? ZERO_SCALAR : assembly_name(reader->assembly, name);
+}
+
+/* Puts the outcome in a spare scalar, in place of the operands that were in those from `mark` on. */
+static uint8_t compute(struct reader *reader, unsigned mark, struct instruction instruction)
+{
+    if (has_failed(reader))
+        return ZERO_SCALAR;
+    uint8_t *spare = &reader->assembly->spares[mark];
+    instruction.to = *spare = *spare ? *spare : assembly_new(reader->assembly);
+    reader->spares = mark + 1;
+    assembly_emit(reader->assembly, instruction);
+    return instruction.to;
+}
+
+static uint8_t read_formula(struct reader *reader);
+
+static uint8_t read_word(struct reader *reader, const struct word *word)
+{
+    if (word->operation == OP_COPY)
+        return assembly_number(reader->assembly, INFINITY);
+    unsigned mark = reader->spares;
+    uint8_t arguments[2] = {0};
+    for (unsigned i = 0; i < word->arguments; i++) {
+        expect(reader, i ? ',' : '(');
+        arguments[i] = read_formula(reader);
+    }
+    if (word->arguments)
+        expect(reader, ')');
+    return compute(reader, mark,
+                   (struct instruction){word->operation, 0, arguments[0], arguments[1], word->operand});
+}
+
+static uint8_t read_term(struct reader *reader)
+{
+    if (take(reader, "(")) {
+        uint8_t inner = read_formula(reader);
+        expect(reader, ')');
+        return inner;
+    }
+    char *end = NULL;
+    double number =
+        isdigit((unsigned char)peek(reader)) || peek(reader) == '.' ? strtod(reader->at, &end) : 0;
+    if (end && end != reader->at) {
+        reader->at = end;
+        return assembly_number(reader->assembly, number);
+    }
+    struct text name = read_name(reader, "a number or a name");
+    const struct word *word = find_word(name);
+    if (!word && peek(reader) == '(')
+        assembly_fail(reader->assembly, LK_ERR_ARGUMENT,
+                      "there is no function %.*s (there are: abs, sqrt, min, max)", (int)name.length,
+                      name.at);
+    return word ? read_word(reader, word) : scalar_to_read(reader, name);
+}
+
+static bool go_deeper(struct reader *reader)
+{
+    if (++reader->depth > DEEPEST)
+        assembly_fail(reader->assembly, LK_ERR_LIMIT, "a formula nests at most %d deep", DEEPEST);
+    return !has_failed(reader);
+}
+
+static uint8_t read_signed(struct reader *reader)
+{
+    take(reader, "+");
+    bool negates = take(reader, "-");
+    if (!negates && !take(reader, "!"))
+        return read_term(reader);
+    unsigned mark = reader->spares;
+    uint8_t a = go_deeper(reader) ? read_signed(reader) : ZERO_SCALAR;
+    reader->depth--;
+    return compute(reader, mark,
+                   (struct instruction){negates ? OP_MULTIPLY : OP_EQUAL, .a = a,
+                                        .b = assembly_number(reader->assembly, negates ? -1 : 0)});
+}
+
+static const struct infix *take_infix(struct reader *reader, unsigned level)
+{
+    for (const struct infix *infix = infixes; infix < infixes + sizeof infixes / sizeof *infixes; infix++)
+        if (infix->level >= level && take(reader, infix->sign))
+            return infix;
+    return NULL;
+}
+
+/* As far as signs bind at least so tightly. */
+static uint8_t read_level(struct reader *reader, unsigned level)
+{
+    unsigned mark = reader->spares;
+    uint8_t left = read_signed(reader);
+    for (const struct infix *infix; (infix = take_infix(reader, level));) {
+        uint8_t right = read_level(reader, infix->level + 1);
+        left = compute(reader, mark,
+                       (struct instruction){infix->operation, .a = infix->swaps ? right : left,
+                                            .b = infix->swaps ? left : right});
+    }
+    return left;
+}
+
+static uint8_t read_formula(struct reader *reader)
+{
+    unsigned mark = reader->spares;
+    uint8_t value = go_deeper(reader) ? read_level(reader, 1) : ZERO_SCALAR;
+    if (take(reader, "?")) {
+        uint8_t a = read_formula(reader);
+        expect(reader, ':');
+        uint8_t b = read_formula(reader);
+        value = compute(reader, mark, (struct instruction){OP_CHOOSE, 0, a, b, value});
+    }
+    reader->depth--;
+    return value;
+}
+
+uint8_t formula_value(struct assembly *assembly, struct text text)
+{
+    struct reader reader;
+    begin(&reader, assembly, text);
+    uint8_t value = read_formula(&reader);
+    expect_end(&reader, "an operator");
+    return value;
+}
+
+void formula_assignments(struct assembly *assembly, struct text text)
+{
+    struct reader reader;
+    begin(&reader, assembly, text);
+    do {
+        struct text name = read_name(&reader, "a name");
+        expect(&reader, '=');
+        reader.spares = 0;
+        uint8_t value = read_formula(&reader), to = scalar_to_set(&reader, name);
+        if (reader.spares)
+            assembly->code[assembly->code_count - 1].to = to;
+        else
+            assembly_emit(assembly, (struct instruction){OP_COPY, to, .a = value});
+    } while (take(&reader, ";") && peek(&reader));
+    expect_end(&reader, "an operator or \";\"");
+}
+
+uint8_t formula_target(struct assembly *assembly, struct text text)
+{
+    struct reader reader;
+    begin(&reader, assembly, text);
+    struct text name = read_name(&reader, "a name");
+    expect_end(&reader, "nothing but a name");
+    return scalar_to_set(&reader, name);
+}
+
+struct chain_results formula_results(struct assembly *assembly, struct text text)
+{
+    struct reader reader;
+    struct chain_results results = {0};
+    begin(&reader, assembly, text);
+    do {
+        if (results.count == LK_MAX_RESULTS) {
+            assembly_fail(assembly, LK_ERR_LIMIT, "a job has at most %d results", LK_MAX_RESULTS);
+            break;
+        }
+        struct text name = read_name(&reader, "a name");
+        if ((results.is_integer[results.count] = is_named(name, "int")))
+            name = read_name(&reader, "a name");
+        uint8_t scalar = scalar_to_read(&reader, name);
+        if (memchr(results.scalars, scalar, results.count))
+            assembly_fail(assembly, LK_ERR_ARGUMENT, "%.*s is there twice", (int)name.length, name.at);
+        results.scalars[results.count++] = scalar;
+    } while (take(&reader, ","));
+    expect_end(&reader, "\",\"");
+    return results;
+}

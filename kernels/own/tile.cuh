@@ -1,0 +1,40 @@
+#ifndef KERNELS_OWN_TILE_CUH
+#define KERNELS_OWN_TILE_CUH
+
+#include "kernels/own/step.h"
+#include "kernels/sums/tile.h"
+
+/* Calls the kernel with that entry. The daemon writes this function anew for each set of modules. */
+extern "C" __device__ double lk_own_tile(uint32_t entry, const lk_call *call, uint32_t tile, void *scratch);
+
+/* What a tile needs after the call lies here, since the call would spill it. */
+struct own_arena {
+    uint4 scratch[LK_SCRATCH_BYTES / sizeof(uint4)];
+    double storage[SUMS * BLOCK_WARPS];
+    uint64_t began_ns;
+    uint32_t tile;
+};
+
+static_assert(sizeof(own_arena) <= ARENA_BYTES && LK_TILE_THREADS == BLOCK_THREADS);
+
+PORTABLE void own_tile(const void *params, uint32_t phase, uint32_t tile, void *memory)
+{
+    auto *own = static_cast<const own_params *>(params);
+    auto *arena = static_cast<own_arena *>(memory);
+    if (phase > 0) {
+        sums_tile(own->sums, own->tiles, phase, tile, arena->storage);
+        return;
+    }
+    if (team_leads()) {
+        arena->began_ns = worker_clock_ns();
+        arena->tile = tile;
+    }
+    double share = own->is_empty ? 0 : lk_own_tile(uint32_t(own->entry), &own->call, tile, arena->scratch);
+    team_sync();
+    if (own->sums)
+        sums_leave(own->sums + arena->tile, {{share, 0}}, false, arena->storage);
+    if (team_leads())
+        own_count_tile(own->watch, worker_clock_ns() - arena->began_ns);
+}
+
+#endif
