@@ -16,13 +16,14 @@ static int attribute_of(CUfunction kernel, CUfunction_attribute attribute)
     return value;
 }
 
-static lk_status check_fit(CUfunction kernel, struct cause *cause)
+static lk_status check_fit(const struct cuda *cuda, CUfunction kernel, struct cause *cause)
 {
     int stack = attribute_of(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
     if (stack > MOST_STACK_BYTES)
         return fail(cause, LK_ERR_LIMIT, "a thread would need %d bytes of stack, and has at most %d", stack,
                     MOST_STACK_BYTES);
-    if (attribute_of(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) > 0)
+    if (attribute_of(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) >
+        attribute_of(cuda->resident.kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES))
         return fail(cause, LK_ERR_LIMIT, "it has shared memory of its own: use tile->scratch");
     if (attribute_of(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) < BLOCK_THREADS)
         return fail(cause, LK_ERR_LIMIT,
@@ -39,7 +40,7 @@ static lk_status load_image(struct cuda *cuda, const void *image, struct residen
         return cause->status;
     if (driver_ok(cu.cuModuleGetFunction(&resident->kernel, resident->module, RESIDENT_KERNEL),
                   "find the kernel", cause) &&
-        check_fit(resident->kernel, cause) == LK_OK &&
+        check_fit(cuda, resident->kernel, cause) == LK_OK &&
         driver_ok(cu.cuFuncSetAttribute(resident->kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                         (int)(WORKER_BYTES + cuda->backend.traits.arena_bytes)),
                   "give the kernel its shared memory", cause))

@@ -176,6 +176,12 @@ PORTABLE uint64_t word_max(uint64_t *word, uint64_t value)
 
 #endif
 
+/* Keeps the compiler from holding on to what it has read. */
+PORTABLE void read_anew(void)
+{
+    __asm__ volatile("" ::: "memory");
+}
+
 PORTABLE unsigned reach_widest(unsigned first, unsigned second)
 {
     return first > second ? first : second;

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#include "kernels/worker/line.h"
+#include "kernels/worker/board.h"
 #include "kernels/worker/step.h"
 
 enum {
@@ -70,18 +70,18 @@ union ahead {
 
 /* A job's way through its script, from one step to the next. */
 struct passage {
-    uint64_t script;        /* its address, in steps */
-    union cell *near;       /* its first AHEAD_CELLS, or a copy of them */
-    const uint64_t *inputs; /* the words that hold the job's */
-    uint64_t job, arrived_ns;
-    uint64_t step;   /* the next, once it is known */
+    uint64_t script;          /* its address, in steps */
+    union cell *near;         /* its first AHEAD_CELLS, or a copy of them */
+    const struct line *notes; /* of the slot's jobs */
+    const uint64_t *job, *arrived_ns;
+    uint32_t back;   /* from the script to the next step, once that is known */
     uint32_t status; /* if there is none */
 };
 
-PORTABLE void inputs_read(const uint64_t *words, uint64_t job, uint64_t *inputs)
+PORTABLE void inputs_read(const struct line *notes, uint64_t job, uint64_t *inputs)
 {
     uint64_t contents[SCALAR_WORDS];
-    while (!words_read(words, contents, SCALAR_WORDS, job & TAG_MASK))
+    while (!words_read(&notes[job % SLOT_DEPTH].word[NOTE_SCALARS], contents, SCALAR_WORDS, job & TAG_MASK))
         ;
     scalars_gather(contents, inputs);
 }
@@ -147,10 +147,10 @@ PORTABLE double script_value(const struct passage *passage, struct instruction n
     case OP_TAKE_INTEGER:
         return (double)(int64_t)one_of(results, now.operand);
     case OP_INPUT:
-        inputs_read(passage->inputs, passage->job, inputs);
+        inputs_read(passage->notes, *passage->job, inputs);
         return real_of(one_of(inputs, now.operand));
     case OP_ELAPSED:
-        return (double)((worker_clock_ns() - passage->arrived_ns) & CONTENT_MASK) * 1e-3;
+        return (double)((worker_clock_ns() - *passage->arrived_ns) & CONTENT_MASK) * 1e-3;
     case OP_COUNT:
         return a - 1;
     default:
@@ -175,7 +175,7 @@ PORTABLE uint32_t script_run(struct passage *passage, uint32_t at, uint64_t *res
         } else if (now.operation == OP_PUT) {
             *(double *)((char *)cells + now.operand) = a;
         } else if (now.operation == OP_RUN) {
-            passage->step = passage->script - (now.a + 256U * now.b);
+            passage->back = now.a + 256U * now.b;
             return (uint32_t)now.operand;
         } else if (now.operation == OP_END) {
             passage->status = now.operand & ((1 << END_STATUS_BITS) - 1);

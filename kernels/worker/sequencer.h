@@ -231,15 +231,10 @@ PORTABLE bool sequencer_is_wanted(struct worker *worker, const struct board *boa
     return true;
 }
 
-PORTABLE const uint64_t *input_words(const struct slot *slot, uint64_t job)
-{
-    return &slot->jobs[job % SLOT_DEPTH].word[NOTE_SCALARS];
-}
-
 PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
 {
-    uint64_t job = worker->hand.open[OPEN_JOB], inputs[SCALARS];
-    inputs_read(input_words(slot, job), job, inputs);
+    uint64_t inputs[SCALARS];
+    inputs_read(slot->jobs, worker->hand.open[OPEN_JOB], inputs);
     for (unsigned b = 0; b < worker->hand.step.head.binding_count; b++) {
         UNROLL
         for (unsigned i = 0; i < SCALARS; i++)
@@ -354,33 +349,48 @@ PORTABLE enum count count_tile(struct slot *slot, struct task task)
     return PHASE_CANCELLED;
 }
 
-/* How a job ends, unless it is cancelled. */
-struct verdict {
+/* What follows a tile: nothing yet, a phase, or the job's end. */
+struct sequel {
+    enum count count;
+    struct phase phase; /* without tiles there is none */
+    uint64_t step;      /* that it belongs to, if that is a new one; else 0 */
     uint64_t outcome, results[SCALARS];
 };
 
-/* Moves `open` on to the job's next phase, and returns its tiles: none at the end of the job. */
-PORTABLE uint32_t advance(uint64_t *open, struct step_head head, const void *params, const struct slot *slot,
-                          union ahead *ahead, struct verdict *verdict)
+/* For the last tile of a phase. */
+PORTABLE void advance(const struct hand *hand, const struct board *board, union ahead *ahead,
+                      struct sequel *sequel)
 {
-    struct phase phase = kind_next(head.kind, params, (uint32_t)open[OPEN_PHASE], verdict->results);
-    open[OPEN_PHASE] = phase.tiles ? phase.id : 0;
-    if (phase.tiles)
-        return phase.tiles;
-
-    open[OPEN_ROUND]++;
+    sequel->phase = kind_next(hand->task.kind, hand->step.params, hand->task.phase, sequel->results);
+    if (sequel->phase.tiles)
+        return;
+    struct step_head head = hand->step.head;
     if (!head.code) {
-        open[OPEN_STEP]++;
-        verdict->outcome = head.has_results ? OUTCOME_RESULTS : OUTCOME_DONE;
-        return head.next_tiles;
+        sequel->phase = phase_of(0, head.next_tiles);
+        sequel->step = hand->open[OPEN_STEP] + 1;
+        sequel->outcome = head.has_results ? OUTCOME_RESULTS : OUTCOME_DONE;
+        return;
     }
-    uint64_t job = open[OPEN_JOB];
-    struct passage passage = {
-        open[OPEN_STEP] + head.ahead, ahead->cells, input_words(slot, job), job, open[OPEN_ARRIVED], 0, 0};
-    uint32_t tiles = script_run(&passage, head.code, verdict->results);
-    open[OPEN_STEP] = passage.step;
-    verdict->outcome = passage.status << OUTCOME_BITS | OUTCOME_RESULTS;
-    return tiles;
+    struct passage passage = {hand->open[OPEN_STEP] + head.ahead,
+                              ahead->cells,
+                              board->slots[hand->slot].jobs,
+                              &hand->open[OPEN_JOB],
+                              &hand->open[OPEN_ARRIVED],
+                              0,
+                              0};
+    sequel->phase = phase_of(0, script_run(&passage, head.code, sequel->results));
+    sequel->step = passage.script - passage.back;
+    sequel->outcome = passage.status << OUTCOME_BITS | OUTCOME_RESULTS;
+}
+
+PORTABLE void open_sequel(const struct hand *hand, struct slot *slot, const struct sequel *sequel)
+{
+    uint64_t open[OPEN_WORDS];
+    memcpy(open, hand->open, sizeof open);
+    open[OPEN_PHASE] = sequel->phase.id;
+    open[OPEN_STEP] = sequel->step ? sequel->step : open[OPEN_STEP];
+    open[OPEN_ROUND] += sequel->step != 0;
+    phase_open(slot, open, (hand->epoch & 0xff00) | ((hand->epoch + 1) & 0xff), sequel->phase.tiles);
 }
 
 /*
@@ -402,22 +412,22 @@ PORTABLE bool is_free_to_go_on(struct worker *worker, const struct board *board,
 }
 
 /* `fetched` is the next step, or NULL. */
-PORTABLE void go_straight_on(struct worker *worker, const struct slot *slot, const uint64_t *open,
+PORTABLE void go_straight_on(struct worker *worker, const struct slot *slot, uint64_t step,
                              const struct step *fetched, unsigned unfenced)
 {
     struct hand *hand = &worker->hand;
     if (fetched) {
         copy_near(&hand->step, fetched, STEP_BYTES);
-        worker->staged_step = open[OPEN_STEP];
-    } else if (worker->staged_step != open[OPEN_STEP] || hand->step.head.is_live) {
-        stage_step(worker, open[OPEN_STEP], open[OPEN_PLAN]);
+        worker->staged_step = step;
+    } else if (worker->staged_step != step || hand->step.head.is_live) {
+        stage_step(worker, step, hand->open[OPEN_PLAN]);
     }
     struct step_head head = hand->step.head;
     struct task task = {head.kind, head.ahead, 0, 0, 1};
     hand->task = task;
-    hand->open[OPEN_STEP] = open[OPEN_STEP];
+    hand->open[OPEN_STEP] = step;
     hand->open[OPEN_PHASE] = 0;
-    hand->open[OPEN_ROUND] = open[OPEN_ROUND];
+    hand->open[OPEN_ROUND]++;
     hand->tiles_before++;
     hand->unfenced = unfenced;
     if (head.binding_count)
@@ -431,12 +441,12 @@ PORTABLE void report_start(uint64_t *report, const struct hand *hand)
 }
 
 /* Once its report is whole, the host may free the plan and reuse the job's places. */
-PORTABLE void report_end(uint64_t *report, const struct verdict *verdict, uint64_t now)
+PORTABLE void report_end(uint64_t *report, const struct sequel *sequel, uint64_t now)
 {
-    uint64_t end[] = {now, verdict->outcome}, words[SCALAR_WORDS];
+    uint64_t end[] = {now, sequel->outcome}, words[SCALAR_WORDS];
     words_write(&report[REPORT_ENDED], end, 2, REPORT_TAG);
-    if ((verdict->outcome & OUTCOME_MASK) == OUTCOME_RESULTS) {
-        scalars_spread(verdict->results, words);
+    if ((sequel->outcome & OUTCOME_MASK) == OUTCOME_RESULTS) {
+        scalars_spread(sequel->results, words);
         words_write(&report[REPORT_SCALARS], words, SCALAR_WORDS, REPORT_TAG);
     }
 }
@@ -456,6 +466,12 @@ PORTABLE uint32_t open_appended(struct slot *slot, uint64_t job)
     return job_open(slot, note, arrived);
 }
 
+PORTABLE unsigned reach_of_tile(const struct hand *hand)
+{
+    struct step_head head = hand->step.head;
+    return hand->task.phase < head.inner_phases ? (unsigned)REACH_DEVICE : head.reach;
+}
+
 /*
  * Gives the tile up. The last worker to finish a phase opens the next, or ends the job. What others wait for
  * comes first, and a fence would wait for a word to the host, so the log and the job's start come last.
@@ -466,54 +482,52 @@ PORTABLE uint32_t open_appended(struct slot *slot, uint64_t job)
 PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *hand, union ahead *ahead,
                                       struct board *board, struct mailbox *mailbox, uint64_t generation)
 {
-    /* Read at once, since a GPU thread would wait for each in turn. */
-    struct task task = hand->task;
-    struct step_head head = hand->step.head;
-    uint64_t open[OPEN_WORDS];
-    memcpy(open, hand->open, sizeof open);
-    struct slot *slot = &board->slots[hand->slot];
-    bool started = task.tile == 0 && open[OPEN_PHASE] & FIRST_OF_JOB;
-
     /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. A
      * phase's only tile is not counted, so its one fence comes below. */
-    unsigned reach = task.phase < head.inner_phases ? (unsigned)REACH_DEVICE : head.reach;
-    bool is_alone = task.tiles == 1;
-    fence_writes(is_alone ? (unsigned)REACH_NOWHERE : reach);
-    enum count count = count_tile(slot, task);
-    struct verdict verdict = {OUTCOME_CANCELLED, {0, 0, 0}};
-    uint32_t tiles = count == PHASE_DONE ? advance(open, head, hand->step.params, slot, ahead, &verdict) : 0;
+    fence_writes(hand->task.tiles == 1 ? (unsigned)REACH_NOWHERE : reach_of_tile(hand));
+    struct sequel sequel = {
+        count_tile(&board->slots[hand->slot], hand->task), {0, 0}, 0, OUTCOME_CANCELLED, {0, 0, 0}};
+    if (sequel.count == PHASE_DONE)
+        advance(hand, board, ahead, &sequel);
 
-    bool step_ended = open[OPEN_ROUND] != hand->open[OPEN_ROUND];
-    bool passes_on = (tiles && reach && !head.next_only_reads) || (step_ended && head.code);
-    unsigned unfenced = is_alone ? reach_widest(reach, hand->unfenced) : (unsigned)REACH_NOWHERE;
-    unfenced = reach_widest(unfenced, passes_on ? REACH_DEVICE : REACH_NOWHERE);
-    uint64_t *report = mailbox->reports[hand->slot][open[OPEN_JOB] % SLOT_DEPTH].word;
-    struct stir stir = {0, started, false};
-    if (task_may_go_on(task) && step_ended && tiles == 1 && is_free_to_go_on(worker, board, generation)) {
+    /* Read at once, since a GPU thread would wait for each in turn. Not sooner, or they would be spilt. */
+    read_anew();
+    struct task task = hand->task;
+    struct step_head head = hand->step.head;
+    struct slot *slot = &board->slots[hand->slot];
+    uint64_t job = hand->open[OPEN_JOB], *report = mailbox->reports[hand->slot][job % SLOT_DEPTH].word;
+    bool started = task.tile == 0 && hand->open[OPEN_PHASE] & FIRST_OF_JOB;
+    unsigned reach = reach_of_tile(hand),
+             unfenced = task.tiles == 1 ? reach_widest(reach, hand->unfenced) : 0;
+    if ((sequel.phase.tiles && reach && !head.next_only_reads) || (sequel.step && head.code))
+        unfenced = reach_widest(unfenced, REACH_DEVICE);
+
+    struct stir stir = {sequel.phase.tiles, started, false};
+    if (task_may_go_on(task) && sequel.step && stir.tiles == 1 &&
+        is_free_to_go_on(worker, board, generation)) {
         if (started)
             report_start(report, hand);
-        go_straight_on(worker, slot, open, head.code ? NULL : &ahead->step, unfenced);
+        go_straight_on(worker, slot, sequel.step, head.code ? NULL : &ahead->step, unfenced);
         stir.goes_on = true;
         return stir;
     }
     /* Release: passes on what this worker acquired, and what `next` or the script wrote. Pairs with the
      * acquire in claiming. */
     fence_writes(unfenced);
-    if (tiles)
-        phase_open(slot, open, (hand->epoch & 0xff00) | ((hand->epoch + 1) & 0xff), tiles);
+    if (stir.tiles)
+        open_sequel(hand, slot, &sequel);
 
     uint64_t now = worker_clock_ns();
     if (started)
         report_start(report, hand);
-    if (count != PHASE_GOES_ON && !tiles) {
-        report_end(report, &verdict, now);
-        word_store(&slot->ended, open[OPEN_JOB]);
-        tiles = open_appended(slot, open[OPEN_JOB] + 1);
+    if (sequel.count != PHASE_GOES_ON && !stir.tiles) {
+        report_end(report, &sequel, now);
+        word_store(&slot->ended, job);
+        stir.tiles = open_appended(slot, job + 1);
         stir.reported = true;
     }
     if (task.kind != TASK_SKIP)
         log_tile(worker, hand, board, now);
-    stir.tiles = tiles;
     return stir;
 }
 
