@@ -85,6 +85,8 @@ static void add_mean(struct figures *figures, const struct figures *each, unsign
 static void add_asides(struct figures *figures, const struct figures *own, const char *problem)
 {
     static const enum role roles[] = {OURS, CPU_ASIDE, PEER, PEER_ASIDE};
+    if (own->flaw)
+        figures->flaw = own->flaw;
     for (size_t i = 0; i < sizeof roles / sizeof *roles; i++) {
         const struct figure *figure = figures_fastest(own, roles[i], false);
         if (!figure)
@@ -103,11 +105,33 @@ void bench_mean(struct figures *figures, struct mode mode)
     add_mean(figures, each, count, OURS);
     add_mean(figures, each, count, CPU_ASIDE);
     add_mean(figures, each, count, PEER);
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < count; i++)
         add_asides(figures, &each[i], mode.workload->problems[i].name);
-        if (each[i].flaw)
-            figures->flaw = each[i].flaw;
-    }
     snprintf(figures->remark, sizeof figures->remark, "the geometric mean of %u matrices", count);
     free(each);
+}
+
+void bench_both_places(struct figures *figures, struct mode mode)
+{
+    time_all(figures, mode, CONTROL_SMS);
+    struct problem problem = *mode.workload->problems;
+    struct workload moved = *mode.workload;
+    problem.on_host = false;
+    moved.problems = &problem;
+    mode.workload = &moved;
+    struct figures *own = allocate(1, sizeof *own);
+    time_all(own, mode, CONTROL_SMS);
+    add_asides(figures, own, "device buffers");
+    free(own);
+}
+
+void bench_iteration(struct figures *figures, struct mode mode)
+{
+    const struct problem *problem = mode.workload->problems;
+    time_all(figures, mode, 0);
+    for (unsigned i = 0; i < figures->count; i++)
+        figures->list[i].spread = spread_over(figures->list[i].spread, problem->steps);
+    snprintf(figures->remark, sizeof figures->remark,
+             "for an iteration, in jobs of %u that leave a residual of %.3g", problem->steps,
+             problem->residual);
 }

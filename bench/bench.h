@@ -98,6 +98,8 @@ void bench_alone(struct figures *figures, struct mode mode);
 void bench_control_alone(struct figures *figures, struct mode mode);
 void bench_levels(struct figures *figures, struct mode mode);
 void bench_mean(struct figures *figures, struct mode mode);
+void bench_both_places(struct figures *figures, struct mode mode);
+void bench_iteration(struct figures *figures, struct mode mode);
 void bench_methods(struct figures *figures, struct mode mode);
 void bench_generation(struct figures *figures, struct mode mode);
 void bench_generation_with_peer(struct figures *figures, struct mode mode);

@@ -17,7 +17,7 @@ struct bench_case {
     unsigned peer_loads; /* as in struct mode */
 };
 
-enum { CASES = 38 };
+enum { CASES = 42 };
 extern const struct bench_case cases[];
 
 #endif

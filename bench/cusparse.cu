@@ -179,6 +179,23 @@ class placed_sparse : public placed_problem
         return ways;
     }
 
+    sparse_products bare_products(cudaStream_t stream, bool sliced_too) const
+    {
+        owned<cusparseHandle_t> handle = make_handle(stream);
+        std::vector<way> ways;
+        auto add = [&](const algorithm &algorithm, const owned<cusparseSpMatDescr_t> &a) {
+            attempt(algorithm.name, [&] {
+                ways.push_back({algorithm.name, stream, product(handle, a, algorithm.code, operands.home)});
+            });
+        };
+        for (const algorithm &algorithm : CSR_ALGORITHMS)
+            add(algorithm, describe_matrix());
+        std::vector<int32_t> offsets = sliced_too ? slice_offsets() : std::vector<int32_t>();
+        if (!offsets.empty())
+            add({"sliced ELL", CUSPARSE_SPMV_SELL_ALG1}, slice(offsets));
+        return {operands.home, ways};
+    }
+
     batch as_neighbour(cudaStream_t stream) override
     {
         const algorithm *faster = row_of ? COO_ALGORITHMS : CSR_ALGORITHMS;
@@ -191,4 +208,12 @@ class placed_sparse : public placed_problem
 std::shared_ptr<placed_problem> place_sparse(const problem &posed)
 {
     return std::make_shared<placed_sparse>(posed);
+}
+
+sparse_products prepare_products(const problem &posed, cudaStream_t stream, bool sliced_too)
+{
+    placed_sparse placed(posed);
+    /* The stream does not wait for the uploads. */
+    must(cudaDeviceSynchronize());
+    return placed.bare_products(stream, sliced_too);
 }

@@ -60,27 +60,17 @@ class population
     unsigned size, generations;
     breeding first{}; /* of a graph's generations */
     owned_stream trunk = make_stream(), branch = make_stream();
-    owned<cudaEvent_t> junction;
+    owned<cudaEvent_t> junction = make_event();
 
     static void launch(kernel stage, unsigned blocks, const owned_stream &stream, bool overlaps,
                        const breeding &now, unsigned threads = THREADS)
     {
-        cudaLaunchAttribute overlap{};
-        overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-        overlap.val.programmaticStreamSerializationAllowed = 1;
-        cudaLaunchConfig_t config{};
-        config.gridDim = blocks;
-        config.blockDim = threads;
-        config.stream = stream.get();
-        config.attrs = &overlap;
-        config.numAttrs = overlaps;
-        must(cudaLaunchKernelEx(&config, stage, now));
+        launch_kernel(stage, blocks, threads, stream.get(), overlaps, now);
     }
 
     void follow(const owned_stream &follower, const owned_stream &leader) const
     {
-        must(cudaEventRecord(junction.get(), leader.get()));
-        must(cudaStreamWaitEvent(follower.get(), junction.get()));
+        ::follow(follower.get(), leader.get(), junction.get());
     }
 
     template <bool SBX_POLYNOMIAL> void breed(const breeding &now, form shape, bool overlaps) const
@@ -151,9 +141,6 @@ class population
         first.ranks = {size / PART_SIZE,       first.settings.elites,  on_device<standings>(size / PART_SIZE),
                        on_device<unsigned>(1), on_device<champion>(1), on_device<statistics>(HISTORY)};
         first.graph_start = on_device<int64_t>(1);
-        cudaEvent_t made = nullptr;
-        must(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
-        junction.reset(made, [](cudaEvent_t last) { cudaEventDestroy(last); });
     }
 
     way as_way(const method &how, bool overlaps, const std::string &name) const

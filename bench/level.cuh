@@ -5,6 +5,7 @@
 #ifndef BENCH_LEVEL_CUH
 #define BENCH_LEVEL_CUH
 
+#include "bench/overlap.cuh"
 #include "bench/placed.cuh"
 
 /* The queue holds stretches of arcs, not vertices, so that the whole card shares a hub. */
@@ -61,11 +62,8 @@ static __global__ void start_search(search_state state, unsigned root)
 /* Gives the level's frontier, and tells the host its size if `report` is not null. */
 static __device__ frontier open_level(const search_state &state, unsigned slot, volatile unsigned *report)
 {
-#if __CUDA_ARCH__ >= 900
-    /* An overlapping launch waits here for the level before, and lets the next get as far. Others pass. */
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
+    await_last_kernel();
+    admit_next_kernel();
     frontier now = state.slots[slot];
     if (blockIdx.x == 0 && threadIdx.x == 0) {
         state.slots[(slot + 1) % SLOTS].depth = now.depth + 1;

@@ -22,19 +22,12 @@ struct method {
     bool overlap; /* by programmatic dependent launch */
 };
 
-int attribute(cudaDeviceAttr which)
-{
-    int value = 0;
-    must(cudaDeviceGetAttribute(&value, which, 0));
-    return value;
-}
-
 class placed_graph : public placed_problem
 {
     search_state state;
     volatile unsigned *report; /* pinned */
     unsigned sms = attribute(cudaDevAttrMultiProcessorCount);
-    unsigned full_grid = sms * (attribute(cudaDevAttrMaxThreadsPerMultiProcessor) / BLOCK_THREADS);
+    unsigned full_grid = ::full_grid();
 
     void start(cudaStream_t stream, int32_t root) const
     {
@@ -44,16 +37,8 @@ class placed_graph : public placed_problem
 
     void launch(const method &how, cudaStream_t stream, unsigned level, bool reports) const
     {
-        cudaLaunchAttribute overlap{};
-        overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-        overlap.val.programmaticStreamSerializationAllowed = 1;
-        cudaLaunchConfig_t config{};
-        config.gridDim = how.blocks;
-        config.blockDim = BLOCK_THREADS;
-        config.stream = stream;
-        config.attrs = &overlap;
-        config.numAttrs = how.overlap;
-        must(cudaLaunchKernelEx(&config, how.kernel, state, level % SLOTS, reports ? report : nullptr));
+        launch_kernel(how.kernel, how.blocks, BLOCK_THREADS, stream, how.overlap, state, level % SLOTS,
+                      reports ? report : nullptr);
     }
 
     /* Polling is faster than synchronising. The stream is asked only whether it has failed. */

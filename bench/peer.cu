@@ -26,6 +26,13 @@ void run_peer(const std::string &what, const action &peer)
         die("cannot leave the card after %s: %s", what.c_str(), cudaGetErrorString(error));
 }
 
+int attribute(cudaDeviceAttr which)
+{
+    int value = 0;
+    must(cudaDeviceGetAttribute(&value, which, 0));
+    return value;
+}
+
 int priority_of(urgency urgency)
 {
     int least = 0, greatest = 0;
@@ -38,6 +45,19 @@ owned_stream make_stream(urgency urgency)
     cudaStream_t stream = nullptr;
     must(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority_of(urgency)));
     return own(stream);
+}
+
+owned<cudaEvent_t> make_event()
+{
+    cudaEvent_t event = nullptr;
+    must(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    return {event, cudaEventDestroy};
+}
+
+void follow(cudaStream_t follower, cudaStream_t leader, cudaEvent_t junction)
+{
+    must(cudaEventRecord(junction, leader));
+    must(cudaStreamWaitEvent(follower, junction));
 }
 
 action as_graph(cudaStream_t stream, const action &enqueue)

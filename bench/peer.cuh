@@ -50,10 +50,18 @@ inline owned_stream own(cudaStream_t stream)
     return {stream, [](cudaStream_t last) { cudaStreamDestroy(last); }};
 }
 
+/* Of the card. */
+int attribute(cudaDeviceAttr which);
+
 enum class urgency { ordinary, highest };
 
 int priority_of(urgency urgency);
 owned_stream make_stream(urgency urgency = urgency::ordinary);
+
+owned<cudaEvent_t> make_event();
+
+/* What `follower` gets from now on waits for what `leader` has got so far. */
+void follow(cudaStream_t follower, cudaStream_t leader, cudaEvent_t junction);
 
 /* One way to get some work done. */
 struct way {

@@ -2,9 +2,11 @@
 
 static const std::vector<decltype(&place_sparse)> &placers(const problem *posed)
 {
-    static_assert(SPARSE == 0 && DENSE == 1 && GRAPH == 2 && GRID == 3, "the table follows enum shape");
+    static_assert(SPARSE == 0 && DENSE == 1 && GRAPH == 2 && GRID == 3 && KERNEL == 5 && SYSTEM == 6,
+                  "the table follows enum shape");
     static const std::vector<decltype(&place_sparse)> by_shape[SHAPES] = {
-        {place_sparse}, {place_dense}, {place_graph}, {place_grid_for_cufft, place_grid_for_cublas}};
+        {place_sparse}, {place_dense}, {place_graph}, {place_grid_for_cufft, place_grid_for_cublas}, {},
+        {place_kernel}, {place_system}};
     return by_shape[posed->shape];
 }
 
@@ -98,4 +100,10 @@ void add_ways(std::vector<way> &ways, const std::string &name, cudaStream_t stre
         for (const way &way : both_ways(name, stream, prepare()))
             ways.push_back(way);
     });
+}
+
+unsigned full_grid()
+{
+    return attribute(cudaDevAttrMultiProcessorCount) *
+           (attribute(cudaDevAttrMaxThreadsPerMultiProcessor) / BLOCK_THREADS);
 }

@@ -25,7 +25,11 @@ struct placed_problem {
     /* These set a library up in the current context. What they return must not outlive it, the stream or
      * this. */
     virtual std::vector<way> all_ways(cudaStream_t stream, bool may_copy) = 0;
-    virtual batch as_neighbour(cudaStream_t stream) = 0;
+
+    virtual batch as_neighbour(cudaStream_t)
+    {
+        throw std::runtime_error(std::string(peer) + " is no neighbour");
+    }
 
     /* Ways that are shown, but do not count. */
     virtual std::vector<way> asides(cudaStream_t)
@@ -46,6 +50,8 @@ std::shared_ptr<placed_problem> place_dense(const problem &posed);
 std::shared_ptr<placed_problem> place_graph(const problem &posed);
 std::shared_ptr<placed_problem> place_grid_for_cufft(const problem &posed);
 std::shared_ptr<placed_problem> place_grid_for_cublas(const problem &posed);
+std::shared_ptr<placed_problem> place_kernel(const problem &posed);
+std::shared_ptr<placed_problem> place_system(const problem &posed);
 
 /* On the device, or pinned. With null `data` it holds nothing yet. */
 void *place_bytes(const void *data, size_t bytes, bool on_host = false);
@@ -78,6 +84,14 @@ struct placed_vectors {
     std::vector<std::pair<std::string, vectors>> choices(bool may_copy) const;
 };
 
+/* cuSPARSE's direct ways from one device vector to another, for a peer that builds on them. */
+struct sparse_products {
+    vectors operands;
+    std::vector<way> ways;
+};
+
+sparse_products prepare_products(const problem &posed, cudaStream_t stream, bool sliced_too);
+
 /* Adds both_ways() of what `prepare` gives, unless that fails. */
 void add_ways(std::vector<way> &ways, const std::string &name, cudaStream_t stream,
               const std::function<action()> &prepare);
@@ -89,5 +103,8 @@ inline unsigned blocks_for(int64_t count)
 {
     return count > 0 ? (count + BLOCK_THREADS - 1) / BLOCK_THREADS : 1;
 }
+
+/* The blocks of that size that the card holds at once. */
+unsigned full_grid();
 
 #endif

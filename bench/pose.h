@@ -14,6 +14,12 @@ void pose_sparse(struct problem *problem, const char *source);
 /* The same in single precision, for a real matrix that has all its entries. */
 void pose_dense(struct problem *problem, const char *source);
 
+/* Steps of bench/modules/limiter.c on a random x. The source gives its length: "4096 points". */
+void pose_kernel(struct problem *problem, const char *source);
+
+/* Iterations of conjugate gradients from 0, with a random right-hand side. */
+void pose_system(struct problem *problem, const char *source);
+
 /* A search of a square grid, from the vertex of its largest component that lies nearest to the centre. */
 void pose_central_search(struct problem *problem, const char *source);
 

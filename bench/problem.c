@@ -10,6 +10,9 @@
 /* A solve's residual may be so many epsilons of |A| |u| + |f|. */
 static const double STRICT_EPSILONS = 100, LENIENT_EPSILONS = 1e4;
 
+/* A system's residual may differ from the host's by this share. One iteration changes it by far more. */
+static const double RESIDUAL_SLACK = 1e-4;
+
 static char fault[160];
 
 size_t problem_element_size(const struct problem *problem)
@@ -86,10 +89,42 @@ static const char *solve_fault(const struct problem *problem, unsigned turn, con
     return fault;
 }
 
+double problem_row_times(const struct problem *problem, int64_t row, const double *v)
+{
+    const double *values = problem->values;
+    double sum = 0;
+    for (int64_t i = problem->offsets[row]; i < problem->offsets[row + 1]; i++)
+        sum += values[i] * v[problem->columns[i]];
+    return sum;
+}
+
+double problem_residual(const struct problem *problem, const double *x)
+{
+    const double *b = problem->x;
+    double squares = 0;
+    for (int64_t row = 0; row < problem->rows; row++) {
+        double residual = b[row] - problem_row_times(problem, row, x);
+        squares += residual * residual;
+    }
+    return sqrt(squares) / norm(b, problem->rows);
+}
+
+static const char *system_fault(const struct problem *problem, unsigned turn, const void *x)
+{
+    (void)turn;
+    double residual = problem_residual(problem, x);
+    if (fabs(residual - problem->residual) <= RESIDUAL_SLACK * problem->residual)
+        return NULL;
+    snprintf(fault, sizeof fault, "a residual of %.9g on %s, not %.9g", residual, problem->name,
+             problem->residual);
+    return fault;
+}
+
 const char *problem_fault(const struct problem *problem, unsigned turn, const void *answer)
 {
     static const char *(*const by_shape[SHAPES])(const struct problem *, unsigned, const void *) = {
-        [SPARSE] = product_fault, [DENSE] = product_fault, [GRAPH] = search_fault, [GRID] = solve_fault};
+        [SPARSE] = product_fault, [DENSE] = product_fault,  [GRAPH] = search_fault,
+        [GRID] = solve_fault,     [KERNEL] = product_fault, [SYSTEM] = system_fault};
     return by_shape[problem->shape](problem, turn, answer);
 }
 

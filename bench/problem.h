@@ -15,7 +15,10 @@ extern "C" {
 /* A search on the host takes a thousand times as long as one on the card, so only some roots are checked. */
 enum { MOST_ROOTS = 64, CHECKED_ROOTS = 3 };
 
-enum shape { SPARSE, DENSE, GRAPH, GRID, POPULATION, SHAPES };
+enum shape { SPARSE, DENSE, GRAPH, GRID, POPULATION, KERNEL, SYSTEM, SHAPES };
+
+/* The limiter's argument. */
+#define SOFTNESS 0.75
 
 struct problem {
     char name[64];
@@ -39,6 +42,13 @@ struct problem {
     const void *values, *x;
     const double *y, *slack;
 
+    /*
+     * A kernel takes x to y, which is judged as a product's, in steps that each read the last one's output.
+     * A system has x as its right-hand side, and so many iterations leave this residual on the host.
+     */
+    unsigned steps;
+    double residual;
+
     /* A search. */
     int32_t roots[MOST_ROOTS], levels[CHECKED_ROOTS];
     const int32_t *depths[CHECKED_ROOTS];
@@ -56,6 +66,10 @@ struct problem {
 };
 
 size_t problem_element_size(const struct problem *problem);
+
+/* Of a system: one row of A v, and |b - A x| / |b|. */
+double problem_row_times(const struct problem *problem, int64_t row, const double *v);
+double problem_residual(const struct problem *problem, const double *x);
 
 /* NULL if the answer to a checked turn is right. Else what is wrong, valid until the next call. */
 const char *problem_fault(const struct problem *problem, unsigned turn, const void *answer);

@@ -13,6 +13,7 @@ using real = float;
 
 #include "kernels/ga/typed/fitness.h"
 
+#include "bench/overlap.cuh"
 #include "bench/ranking.cuh"
 
 constexpr unsigned QUADS = GENES / GA_QUAD, BLOCK_CHILDREN = THREADS / QUADS;
@@ -53,10 +54,8 @@ PORTABLE int64_t generation_of_children(const breeding &now)
 /* An overlapping launch waits here for the stage before, and lets the next get as far. Others pass. */
 PORTABLE void await_stage_before()
 {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
+    await_last_kernel();
+    admit_next_kernel();
 }
 
 /* Thread `item` draws one parent of child `item / 2`, and the first of the two also the cuts. */

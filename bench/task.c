@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "bench/daemon.h"
+#include "bench/module.h"
 #include "bench/population.h"
 
 enum { ROOT_INPUT = 0, NO_DEPTH = -2 };
@@ -67,15 +68,63 @@ static void upload_graph(const struct problem *problem, lk_client *client)
     lk_graph_free(graph);
 }
 
+static void upload_kernel(const struct problem *problem, lk_client *client)
+{
+    module_load(client, LIMITER);
+    keep_vector(problem, client, "x", problem->cols, problem->x);
+}
+
+static void open_operands(const struct task *task, lk_matrix **a, lk_buffer **x)
+{
+    must(task->client, lk_matrix_open(task->client, name_of(task->problem, "a").text, a));
+    must(task->client, lk_buffer_open(task->client, name_of(task->problem, "x").text, x));
+}
+
 static void plan_product(struct task *task, lk_policy policy)
 {
     lk_client *client = task->client;
     lk_spmv spmv = {.y = task->answer, .alpha = 1};
-    must(client, lk_matrix_open(client, name_of(task->problem, "a").text, &spmv.a));
-    must(client, lk_buffer_open(client, name_of(task->problem, "x").text, &spmv.x));
+    open_operands(task, &spmv.a, &spmv.x);
     must(client, lk_plan_spmv(client, policy, &spmv, &task->plan));
     lk_buffer_free(spmv.x);
     lk_matrix_free(spmv.a);
+}
+
+static void plan_system(struct task *task, lk_policy policy)
+{
+    lk_cg cg = {.x = task->answer, .tolerance = LK_NONE, .max_iterations = task->problem->steps};
+    open_operands(task, &cg.a, &cg.b);
+    must(task->client, lk_plan_cg(task->client, policy, &cg, &task->plan));
+    task->ending = LK_NOT_CONVERGED;
+    lk_buffer_free(cg.b);
+    lk_matrix_free(cg.a);
+}
+
+/* The steps write a spare buffer and the answer in turn, and the last one the answer. */
+static void plan_kernel(struct task *task, lk_policy policy)
+{
+    enum { ARGS = 3 };
+    lk_client *client = task->client;
+    unsigned count = task->problem->steps;
+    lk_buffer *x = NULL, *spare = NULL;
+    must(client, lk_buffer_open(client, name_of(task->problem, "x").text, &x));
+    must(client, lk_buffer_create_typed(client, LK_DEVICE, LK_F64, lk_buffer_length(x), &spare));
+    lk_step *steps = allocate(count, sizeof *steps);
+    lk_arg(*args)[ARGS] = allocate(count, sizeof *args);
+    const lk_buffer *from = x;
+    for (unsigned i = 0; i < count; i++) {
+        const lk_buffer *to = (count - i) % 2 ? task->answer : spare;
+        args[i][0] = lk_arg_buffer("x", from);
+        args[i][1] = lk_arg_buffer("y", to);
+        args[i][2] = lk_arg_real("softness", SOFTNESS);
+        steps[i] = (lk_step){"limit", args[i], .arg_count = ARGS};
+        from = to;
+    }
+    must(client, lk_plan_create(client, policy, steps, count, &task->plan));
+    free(args);
+    free(steps);
+    lk_buffer_free(spare);
+    lk_buffer_free(x);
 }
 
 static void plan_search(struct task *task, lk_policy policy)
@@ -121,7 +170,8 @@ static const struct {
 } shapes[SHAPES] = {
     [SPARSE] = {upload_sparse, plan_product, NAN},   [DENSE] = {upload_dense, plan_product, NAN},
     [GRAPH] = {upload_graph, plan_search, NO_DEPTH}, [GRID] = {.plan = plan_solve},
-    [POPULATION] = {.plan = plan_generations},
+    [POPULATION] = {.plan = plan_generations},       [KERNEL] = {upload_kernel, plan_kernel, NAN},
+    [SYSTEM] = {upload_sparse, plan_system, NAN},
 };
 
 struct task task_plan(const struct problem *problem, lk_client *client, lk_policy policy)
@@ -150,10 +200,12 @@ lk_job task_submit(struct task *task)
     return job;
 }
 
-void task_run(void *task)
+void task_run(void *context)
 {
-    lk_client *client = ((struct task *)task)->client;
-    must(client, lk_wait(client, task_submit(task), PATIENCE_US, NULL));
+    struct task *task = context;
+    lk_status status = lk_wait(task->client, task_submit(task), PATIENCE_US, NULL);
+    if (status != task->ending)
+        must(task->client, status);
 }
 
 /* Leaves nothing in the answer that could pass for a right one. */

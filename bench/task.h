@@ -12,6 +12,7 @@ struct task {
     lk_plan *plan;
     lk_buffer *answer;    /* NULL for a population */
     size_t scratch_bytes; /* of a solver */
+    lk_status ending;     /* of a job that did its work */
     unsigned turn;        /* of the next job */
 };
 
@@ -28,7 +29,7 @@ void task_free(struct task *task);
 /* Starts the job whose turn it is. */
 lk_job task_submit(struct task *task);
 
-/* Also waits for it, and dies if it is stuck. `task` is a struct task. */
-void task_run(void *task);
+/* Also waits for it, and dies if it is stuck. `context` is a struct task. */
+void task_run(void *context);
 
 #endif

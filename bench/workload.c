@@ -56,6 +56,10 @@ static struct workload workloads[WORKLOADS] = {
                        .recall_goal_us = 40, .generations = 1},
     [GA_PCB442] = {pose_cities, .public_file = "tsp/pcb442.tsp", .ga = {.size = 256}, .optimum = 50778},
     [GA_GR666] = {pose_cities, .public_file = "tsp/gr666.tsp", .ga = {.size = 256}, .optimum = 294358},
+    [KERNEL_SMALL] = {pose_kernel, "4096 points", .on_host = true, .steps = 1},
+    [CHAIN_TEN] = {pose_kernel, "1024 points", .steps = 10},
+    [CG_SMALL] = {pose_system, "grid:128x128", .steps = 200},
+    [CG_LARGE] = {pose_system, "grid:2048x2048", .cpu_source = "grid:256x256", .steps = 50},
 };
 
 const struct workload *workload_get(enum workload_name name)
@@ -70,6 +74,7 @@ static void add_problem(struct workload *workload, const char *name, const char 
     struct problem *problem = &workload->problems[workload->count++];
     *problem = (struct problem){.format = workload->format,
                                 .on_host = workload->on_host,
+                                .steps = workload->steps,
                                 .ga = workload->ga,
                                 .generations = workload->generations};
     snprintf(problem->name, sizeof problem->name, "%.*s", (int)sizeof problem->name - 1, name);

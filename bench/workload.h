@@ -38,6 +38,10 @@ enum workload_name {
     GA_TOURS_8192,
     GA_PCB442,
     GA_GR666,
+    KERNEL_SMALL,
+    CHAIN_TEN,
+    CG_SMALL,
+    CG_LARGE,
     WORKLOADS
 };
 
@@ -53,6 +57,7 @@ struct workload {
     const char *public_file; /* within the public data, or NULL for all its matrices */
     lk_format format;
     bool on_host;
+    unsigned steps;        /* of a kernel, or iterations of a system */
     bool light;            /* its jobs leave most of a card idle */
     double recall_goal_us; /* beside it, if not the usual one */
 

@@ -77,6 +77,16 @@ START_TEST(case_with_a_neighbour_shows_both_percentiles_and_its_rate)
 }
 END_TEST
 
+static void assert_cases_and_inputs(const json_t *lines, const char *const expected[][2], size_t count)
+{
+    ck_assert_uint_eq(json_array_size(lines), count);
+    for (size_t i = 0; i < count; i++) {
+        ck_assert_pstr_eq(text_at(lines, i, "case"), expected[i][0]);
+        ck_assert_pstr_eq(text_at(lines, i, "input"), expected[i][1]);
+        ck_assert_double_gt(number_at(lines, i, "ours_us"), 0);
+    }
+}
+
 START_TEST(each_generated_workload_is_checked_and_timed_on_its_own_input)
 {
     static const char *const expected[][2] = {
@@ -84,12 +94,7 @@ START_TEST(each_generated_workload_is_checked_and_timed_on_its_own_input)
         {"spmv/powerlaw", "kronecker:15"}, {"spmv/coo", "kronecker:15"}, {"spmv/dense", "dense:1024x2048"},
         {"bfs/road", "road:256x256"},      {"bfs/small", "road:64x64"},  {"bfs/kronecker", "kronecker:15"}};
     json_t *lines = lines_of(shell(QUICK_ON_CPU "bfs/ spmv/st spmv/f spmv/ra spmv/p spmv/c spmv/d"));
-    ck_assert_uint_eq(json_array_size(lines), sizeof expected / sizeof *expected);
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        ck_assert_pstr_eq(text_at(lines, i, "case"), expected[i][0]);
-        ck_assert_pstr_eq(text_at(lines, i, "input"), expected[i][1]);
-        ck_assert_double_gt(number_at(lines, i, "ours_us"), 0);
-    }
+    assert_cases_and_inputs(lines, expected, sizeof expected / sizeof *expected);
     json_decref(lines);
 }
 END_TEST
@@ -204,6 +209,32 @@ START_TEST(recall_has_a_looser_goal_beside_any_population)
         ck_assert_double_eq(number_at(lines, 0, "ours_us_goal"), 40);
         json_decref(lines);
     }
+}
+END_TEST
+
+START_TEST(kernel_chain_and_gradients_are_checked_and_timed_on_their_own_inputs)
+{
+    static const char *const expected[][2] = {{"kernel/small", "4096 points"},
+                                              {"chain/ten", "1024 points"},
+                                              {"cg/small", "grid:128x128"},
+                                              {"cg/large", "grid:256x256"}};
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "kernel/ chain/ cg/"));
+    assert_cases_and_inputs(lines, expected, sizeof expected / sizeof *expected);
+    ck_assert_double_eq(number_at(lines, 0, "ours_us"), way_us(lines, 0, "on the CPU"));
+    ck_assert_double_gt(way_us(lines, 0, "on the CPU: device buffers"), 0);
+    assert_contains(text_at(lines, 2, "remark"), "for an iteration, in jobs of 200 ");
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(all_ways_of_the_peers_of_kernels_and_gradients_are_right)
+{
+    struct outcome run = shell("lkbench --no-cpu --seconds 0.02 kernel/ chain/ cg/small");
+    ck_assert_msg(run.status == 0 && !strstr(run.err, "skipping"), "%.2000s", run.err);
+    assert_contains(run.out, "launch blocks of 256, on pinned vectors, in a graph");
+    assert_contains(run.out, "overlapping all, in a graph");
+    assert_contains(run.out, "ALG2, geam, x on a branch, in a graph");
+    assert_contains(run.out, "with fused kernels for cuBLAS, in a graph");
 }
 END_TEST
 
@@ -322,6 +353,8 @@ SUITE(lkbench)
     suite_add(generation_is_shown_against_its_goal, ONCE);
     suite_add(all_ways_of_the_genetic_peer_evolve_as_lkd_does, GPU_ONLY);
     suite_add(recall_has_a_looser_goal_beside_any_population, ONCE);
+    suite_add(kernel_chain_and_gradients_are_checked_and_timed_on_their_own_inputs, ONCE);
+    suite_add(all_ways_of_the_peers_of_kernels_and_gradients_are_right, GPU_ONLY);
     suite_add(seed_counts_only_within_two_percent_of_the_optimum, ONCE);
     suite_add(absent_tours_are_skipped_with_a_message, ONCE);
     suite_add(real_case_is_the_geometric_mean_of_the_matrices_with_entries, ONCE);
