@@ -104,12 +104,17 @@ void bench_methods(struct figures *figures, struct mode mode);
 void bench_generation(struct figures *figures, struct mode mode);
 void bench_generation_with_peer(struct figures *figures, struct mode mode);
 void bench_quality(struct figures *figures, struct mode mode);
+void bench_slowdown(struct figures *figures, struct mode mode);
+void bench_pause(struct figures *figures, struct mode mode);
 void bench_guarded(struct figures *figures, struct mode mode);
 void bench_lent(struct figures *figures, struct mode mode);
 void bench_upload(struct figures *figures, struct mode mode);
 void bench_urgent(struct figures *figures, struct mode mode);
 void bench_recall(struct figures *figures, struct mode mode);
 void bench_resize(struct figures *figures, struct mode mode);
+
+/* Marks the workloads that bench_slowdown() times. */
+void slowdown_wants(bool *wanted);
 
 #ifdef __cplusplus
 }

@@ -44,6 +44,8 @@ const struct bench_case cases[] = {
     {"chain/ten", bench_control_alone, CHAIN_TEN, .goal_speedup = 1.2},
     {"cg/small", bench_iteration, CG_SMALL, .goal_speedup = 1.5},
     {"cg/large", bench_iteration, CG_LARGE, .goal_speedup = 1.2},
+    {"module/slowdown", bench_slowdown, .wants = slowdown_wants},
+    {"module/pause", bench_pause, .workload = SPMV_SMALL},
     {"isolation/guarded-p99", bench_guarded, .goal_speedup = 2.8, .p99 = true, .any_neighbour = true,
      .peer_loads = 1 << GREEN_BESIDE_WORK},
     {"isolation/lent-p99", bench_lent, .goal_speedup = 2, .p99 = true, .any_neighbour = true,

@@ -12,12 +12,13 @@ struct bench_case {
     enum workload_name workload;
     double goal_speedup, goal_us; /* 0 for none */
     bool p99, always_cpu;
-    bool any_neighbour;  /* it takes the one that --neighbour names */
-    bool may_neighbour;  /* --neighbour may name it */
-    unsigned peer_loads; /* as in struct mode */
+    bool any_neighbour;          /* it takes the one that --neighbour names */
+    bool may_neighbour;          /* --neighbour may name it */
+    unsigned peer_loads;         /* as in struct mode */
+    void (*wants)(bool *wanted); /* marks further workloads that it needs, or is NULL */
 };
 
-enum { CASES = 42 };
+enum { CASES = 44 };
 extern const struct bench_case cases[];
 
 #endif

@@ -20,6 +20,8 @@ static void prepare_inputs(const struct options *options, bool gpu)
     bool wanted[WORKLOADS] = {[SPMV_SMALL] = true}, neighbours = false;
     for (unsigned i = 0; i < CASES; i++) {
         wanted[cases[i].workload] |= options->chosen[i];
+        if (options->chosen[i] && cases[i].wants)
+            cases[i].wants(wanted);
         neighbours |= options->chosen[i] && cases[i].any_neighbour;
     }
     for (unsigned i = 0; i < CASES; i++)

@@ -10,12 +10,13 @@
     extern const char name##_source[]
 
 CARRY(limiter);
+CARRY(hungry);
 
 const lk_info *module_load(lk_client *client, enum module module)
 {
     static const struct {
         const char *name, *source;
-    } modules[MODULES] = {[LIMITER] = {"limiter", limiter_source}};
+    } modules[MODULES] = {[LIMITER] = {"limiter", limiter_source}, [HUNGRY] = {"hungry", hungry_source}};
     const char *source = modules[module].source;
     const lk_info *about = NULL;
     must(client, lk_module_load_source(client, modules[module].name, source, strlen(source), NULL, &about));

@@ -4,7 +4,7 @@
 
 #include <lk.h>
 
-enum module { LIMITER, MODULES };
+enum module { LIMITER, HUNGRY, MODULES };
 
 /* Gives the daemon's entry for it, valid as lk_query()'s answer is. */
 const lk_info *module_load(lk_client *client, enum module module);

@@ -154,11 +154,16 @@ static void plan_solve(struct task *task, lk_policy policy)
     lk_solver_free(poisson.solver);
 }
 
-static void plan_generations(struct task *task, lk_policy policy)
+static lk_population *open_population(const struct problem *problem, lk_client *client)
 {
     lk_population *population = NULL;
-    must(task->client,
-         lk_population_open(task->client, name_of(task->problem, "population").text, &population));
+    must(client, lk_population_open(client, name_of(problem, "population").text, &population));
+    return population;
+}
+
+static void plan_generations(struct task *task, lk_policy policy)
+{
+    lk_population *population = open_population(task->problem, task->client);
     task->plan = population_plan(task->problem, task->client, policy, population);
     lk_population_free(population);
 }
@@ -268,6 +273,17 @@ void problem_load(const struct problem *problem, lk_client *client, lk_policy po
         shapes[problem->shape].upload(problem, client);
     keep_vector(problem, client, "answer", problem->rows, NULL);
     check_answers(problem, client, policy);
+}
+
+void problem_recheck(const struct problem *problem, lk_client *client, lk_policy policy)
+{
+    if (problem->shape != POPULATION) {
+        check_answers(problem, client, policy);
+        return;
+    }
+    lk_population *population = open_population(problem, client);
+    population_check_best(problem, client, policy, population);
+    lk_population_free(population);
 }
 
 void workload_load(const struct workload *workload, lk_client *client, lk_policy policy)

@@ -238,6 +238,41 @@ START_TEST(all_ways_of_the_peers_of_kernels_and_gradients_are_right)
 }
 END_TEST
 
+START_TEST(slowdown_is_the_worst_of_any_kind_after_either_load)
+{
+    static const char *const kinds[] = {"the empty job",   "spmv/small",        "spmv/stencil", "bfs/small",
+                                        "poisson/255x255", "poisson/1023x1023", "ga/small",     "cg/small"};
+    static const char *const stages[] = {"before loading", "with one module", "with both modules"};
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "module/slowdown"));
+    double worst = 0;
+    for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++) {
+        double us[3];
+        for (size_t stage = 0; stage < 3; stage++) {
+            char way[64];
+            snprintf(way, sizeof way, "%s, %s", kinds[kind], stages[stage]);
+            us[stage] = way_us(lines, 0, way);
+            ck_assert_double_gt(us[stage], 0);
+        }
+        worst = fmax(worst, fmax(us[1], us[2]) / us[0]);
+    }
+    ck_assert_double_eq_tol(1 + number_at(lines, 0, "slowdown_percent") / 100, worst, 1e-4 * worst);
+    ck_assert_double_eq(number_at(lines, 0, "slowdown_percent_goal"), 3);
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(pause_is_shown_beside_the_daemons_own_times)
+{
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "module/pause"));
+    ck_assert_double_gt(number_at(lines, 0, "ours_us"), 0);
+    ck_assert_double_eq(number_at(lines, 0, "ours_us"), way_us(lines, 0, "the longest job during a load"));
+    /* Threads need not pause, but no compiler starts in a millisecond. */
+    ck_assert_double_gt(number_at(lines, 0, "build_us"), 1000);
+    ck_assert_double_lt(number_at(lines, 0, "pause_us"), number_at(lines, 0, "build_us"));
+    json_decref(lines);
+}
+END_TEST
+
 /* Every tour of three cities has the same length, here twice the first distance. */
 static json_t *quality_on_three_cities(int distance)
 {
@@ -355,6 +390,8 @@ SUITE(lkbench)
     suite_add(recall_has_a_looser_goal_beside_any_population, ONCE);
     suite_add(kernel_chain_and_gradients_are_checked_and_timed_on_their_own_inputs, ONCE);
     suite_add(all_ways_of_the_peers_of_kernels_and_gradients_are_right, GPU_ONLY);
+    suite_add(slowdown_is_the_worst_of_any_kind_after_either_load, ONCE);
+    suite_add(pause_is_shown_beside_the_daemons_own_times, ONCE);
     suite_add(seed_counts_only_within_two_percent_of_the_optimum, ONCE);
     suite_add(absent_tours_are_skipped_with_a_message, ONCE);
     suite_add(real_case_is_the_geometric_mean_of_the_matrices_with_entries, ONCE);
