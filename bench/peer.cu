@@ -51,7 +51,7 @@ owned<cudaEvent_t> make_event()
 {
     cudaEvent_t event = nullptr;
     must(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    return {event, cudaEventDestroy};
+    return {event, [](cudaEvent_t last) { cudaEventDestroy(last); }};
 }
 
 void follow(cudaStream_t follower, cudaStream_t leader, cudaEvent_t junction)

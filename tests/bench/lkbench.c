@@ -159,10 +159,17 @@ START_TEST(each_poisson_case_has_its_goals_and_the_methods_that_can_do_its_size)
 }
 END_TEST
 
+/* A way that cannot be set up, or that gives a wrong answer, is skipped. None may be. */
+static struct outcome run_with_every_way(const char *cases)
+{
+    struct outcome run = shell("lkbench --no-cpu --seconds 0.02 %s", cases);
+    ck_assert_msg(run.status == 0 && !strstr(run.err, "skipping"), "%.2000s", run.err);
+    return run;
+}
+
 START_TEST(poisson_solve_has_both_peers_and_all_their_ways_are_right)
 {
-    struct outcome run = shell("lkbench --no-cpu --seconds 0.02 poisson/63x63 poisson/1000");
-    ck_assert_msg(run.status == 0 && !strstr(run.err, "skipping"), "%.2000s", run.err);
+    struct outcome run = run_with_every_way("poisson/63x63 poisson/1000");
     assert_contains(run.out, "cuFFT half-length, in a graph");
     assert_contains(run.out, "cuBLAS padded, in a graph");
 }
@@ -192,8 +199,7 @@ END_TEST
 
 START_TEST(all_ways_of_the_genetic_peer_evolve_as_lkd_does)
 {
-    struct outcome run = shell("lkbench --no-cpu --seconds 0.02 ga/small ga/large");
-    ck_assert_msg(run.status == 0 && !strstr(run.err, "skipping"), "%.2000s", run.err);
+    struct outcome run = run_with_every_way("ga/small ga/large");
     assert_contains(run.out, "CUDA graph ranking on a branch");
     assert_contains(run.out, "CUDA graph fused into one kernel");
 }
@@ -229,8 +235,7 @@ END_TEST
 
 START_TEST(all_ways_of_the_peers_of_kernels_and_gradients_are_right)
 {
-    struct outcome run = shell("lkbench --no-cpu --seconds 0.02 kernel/ chain/ cg/small");
-    ck_assert_msg(run.status == 0 && !strstr(run.err, "skipping"), "%.2000s", run.err);
+    struct outcome run = run_with_every_way("kernel/ chain/ cg/small");
     assert_contains(run.out, "launch blocks of 256, on pinned vectors, in a graph");
     assert_contains(run.out, "overlapping all, in a graph");
     assert_contains(run.out, "ALG2, geam, x on a branch, in a graph");
