@@ -15,9 +15,14 @@ _lkd_syntax() {
     sed -En "/^$1:/,/^\$/ s/^  (([^ ]+ )*[^ ]+).*/\\1/p" <<<"$help"
 }
 
-# _lkd_names COMMAND...: the names that lkctl lists, from the daemon that the line speaks of.
+# _lkd_names_before KEY COMMAND...: the names that lkctl lists just before that key, from the daemon that the line
+# speaks of.
+_lkd_names_before() {
+    timeout 2 "$program" "${daemon[@]}" --json "${@:2}" 2>/dev/null | grep -o '"name": *"[^"\]*", *"'"$1" | cut -d '"' -f 4
+}
+
 _lkd_names() {
-    timeout 2 "$program" "${daemon[@]}" --json "$@" 2>/dev/null | grep -o '"name": *"[^"\]*"' | cut -d '"' -f 4
+    _lkd_names_before '' "$@"
 }
 
 # Fills `placeholders`: for each option, what stands for its value, or nothing.
@@ -63,6 +68,8 @@ _lkd_operands() {
     '-- ') compgen -c -- "$current" ;;
     'partition resize ' | 'partition delete ') _lkd_names partition list | grep -vx shared ;;
     'drop ') _lkd_names objects ;;
+    'module unload ') _lkd_names_before file module list ;;
+    'submit kernel ' | 'latency kernel ') _lkd_names_before axes kinds ;;
     *)
         _lkd_syntax Commands | while read -r syntax; do
             [[ $syntax == "$typed"* ]] || continue

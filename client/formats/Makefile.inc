@@ -19,6 +19,7 @@ libformats_a_SOURCES = \
 	client/formats/heatmap.c \
 	client/formats/ids.c client/formats/ids.h \
 	client/formats/input.c client/formats/input.h \
+	client/formats/integers.c client/formats/integers.h \
 	client/formats/members.c client/formats/members.h \
 	client/formats/memory.c client/formats/memory.h \
 	client/formats/metis.c \

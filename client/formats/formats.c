@@ -6,6 +6,7 @@
 
 #include "client/formats/format.h"
 #include "client/formats/generate.h"
+#include "client/formats/integers.h"
 #include "client/formats/output.h"
 
 /* Content is tried in this order: an archive comes before the formats whose marks its members may show. */
@@ -145,16 +146,27 @@ bool array_load(const char *source, struct array *array, struct format_error *er
     return false;
 }
 
-bool grid_load(const char *source, struct grid *grid, struct format_error *error)
+bool grid_load_as(const char *source, lk_element element, struct grid *grid, struct format_error *error)
 {
     *grid = (struct grid){0};
-    if (generate_knows(source))
-        return generate_grid(source, grid, error);
+    const struct integer_type *integers = integer_type_of(element);
     struct input input;
-    if (input_open(&input, source, error) && end_input(&input, read_grid(&input, grid)))
-        return true;
-    array_free(&grid->array);
-    return false;
+    bool done = false;
+    if (generate_knows(source)) {
+        done = generate_grid(source, grid, error) &&
+               (!integers || words_convert(&grid->array, LK_F64, integers, source, error));
+    } else if (input_open(&input, source, error)) {
+        input.integers = integers;
+        done = end_input(&input, read_grid(&input, grid));
+    }
+    if (!done)
+        array_free(&grid->array);
+    return done;
+}
+
+bool grid_load(const char *source, struct grid *grid, struct format_error *error)
+{
+    return grid_load_as(source, LK_F64, grid, error);
 }
 
 void array_free(struct array *array)
@@ -176,6 +188,11 @@ bool array_make_complex(struct array *array)
     return true;
 }
 
+bool path_is_picture(const char *path)
+{
+    return path_ends_in(path, ".png");
+}
+
 enum product { VECTOR, GRID, MATRIX };
 
 static const struct format *writer_of(const char *path, enum product product, struct format_error *error)
@@ -183,7 +200,7 @@ static const struct format *writer_of(const char *path, enum product product, st
     static const char *const endings[] = {[VECTOR] = ".npy, .mtx, .csv or .txt",
                                           [GRID] = ".npy, .mtx, .csv or .txt, or .png for a picture",
                                           [MATRIX] = ".mtx or .npz for a matrix"};
-    if (product == GRID && path_ends_in(path, ".png"))
+    if (product == GRID && path_is_picture(path))
         return &format_heatmap;
     const struct extension *extension = extension_of(path, strlen(path));
     const struct format *format = extension ? extension->format : NULL;

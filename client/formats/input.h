@@ -11,6 +11,7 @@ struct input {
     int64_t line; /* the number of the last line given out */
     bool failed;
     struct format_error *error;
+    const struct integer_type *integers; /* unless NULL, a grid is read as words: see integers.h */
 
     /* Gives up to `bytes` more. Fewer means the end, or `failed`. */
     size_t (*fetch)(struct input *input, char *data, size_t bytes);

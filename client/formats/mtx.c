@@ -7,6 +7,7 @@
 #include "client/formats/dense.h"
 #include "client/formats/fields.h"
 #include "client/formats/format.h"
+#include "client/formats/integers.h"
 #include "client/formats/number.h"
 #include "client/formats/slices.h"
 
@@ -205,6 +206,9 @@ static bool read_array_entry(struct reader *reader, char *line)
                         reader->width == REAL ? "one value a line" : "a real and an imaginary part") ||
          !read_value(reader, fields, value)))
         return false;
+    if (reader->input->integers && reader->symmetry == GENERAL && reader->width == REAL &&
+        !word_from_text(reader->input, skip_gaps(line), value))
+        return false;
     if (reader->symmetry == HERMITIAN) {
         if (reader->row == reader->column && !check_diagonal(reader, value))
             return false;
@@ -292,7 +296,10 @@ static bool read_in_full(struct reader *reader, struct array *array)
             memcpy(array->values + (row * cols + matrix.columns[i]) * width, matrix.values + i * width,
                    width * sizeof(double));
     sparse_free(&matrix);
-    return array->values || INPUT_FAIL(input, "out of memory");
+    if (!array->values)
+        return INPUT_FAIL(input, "out of memory");
+    return !input->integers || array->is_complex ||
+           words_convert(array, LK_F64, input->integers, input->name, input->error);
 }
 
 static bool read_array(struct input *input, struct array *array)
@@ -314,9 +321,12 @@ static bool read_grid(struct input *input, struct grid *grid)
            read_in_full(&reader, &grid->array);
 }
 
-static void write_banner(FILE *file, const char *layout, bool is_complex)
+static void write_banner(FILE *file, const char *layout, bool is_complex, lk_element precision)
 {
-    fprintf(file, "%%%s matrix %s %s general\n", BANNER_MARK, layout, is_complex ? "complex" : "real");
+    const char *field = precision == LK_U64          ? "unsigned-integer"
+                        : integer_type_of(precision) ? "integer"
+                                                     : "real";
+    fprintf(file, "%%%s matrix %s %s general\n", BANNER_MARK, layout, is_complex ? "complex" : field);
 }
 
 static void write_value(FILE *file, const double *values, size_t index, bool is_complex, lk_element precision)
@@ -332,7 +342,7 @@ static bool write_grid(const struct output *output, const struct grid *grid, lk_
 {
     const struct array *array = &grid->array;
     size_t cols = shape_columns(&grid->shape), rows = array->length / cols;
-    write_banner(output->file, "array", array->is_complex);
+    write_banner(output->file, "array", array->is_complex, precision);
     shape_write_comment(output->file, '%', &grid->shape);
     fprintf(output->file, "%zu %zu\n", rows, cols);
     for (size_t column = 0; column < cols; column++)
@@ -343,7 +353,7 @@ static bool write_grid(const struct output *output, const struct grid *grid, lk_
 
 static bool write_sparse(FILE *file, const struct sparse *matrix, lk_element precision)
 {
-    write_banner(file, "coordinate", matrix->is_complex);
+    write_banner(file, "coordinate", matrix->is_complex, precision);
     fprintf(file, "%lld %lld %lld\n", (long long)matrix->rows, (long long)matrix->cols,
             (long long)matrix->offsets[matrix->rows]);
     for (int64_t row = 0; row < matrix->rows; row++) {

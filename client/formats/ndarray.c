@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "client/formats/decimal.h"
+#include "client/formats/integers.h"
 
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
@@ -185,11 +186,14 @@ static bool decode_value(struct input *input, const struct ndarray *header, cons
     if (header->kind == 'f' || header->kind == 'c') {
         for (size_t part = 0; part < width; part++)
             value[part] = load_real(bytes + part * part_bytes, part_bytes, header->big_endian);
-        return true;
+        return !input->integers || width == COMPLEX || word_from_number(input, *value, value);
     }
     if (header->kind == 'S' || header->kind == 'U')
         return INPUT_FAIL(input, "the elements are strings: save real, complex or whole numbers");
     int64_t integer = load_integer(header, bytes);
+    if (input->integers)
+        return word_from_number(
+            input, header->kind == 'i' ? (long double)integer : (long double)(uint64_t)integer, value);
     *value = header->kind == 'i' ? (double)integer : (double)(uint64_t)integer;
     return true;
 }
@@ -254,5 +258,6 @@ void ndarray_make_header(char header[NDARRAY_HEADER_BYTES], const char *type, co
 const char *ndarray_type(lk_element precision, bool is_complex)
 {
     static const char *const types[2][2] = {{"f8", "c16"}, {"f4", "c8"}};
-    return types[precision == LK_F32][is_complex];
+    const struct integer_type *integers = integer_type_of(precision);
+    return integers ? integers->numpy_name : types[precision == LK_F32][is_complex];
 }

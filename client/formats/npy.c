@@ -3,6 +3,7 @@
 
 #include "client/formats/dense.h"
 #include "client/formats/format.h"
+#include "client/formats/integers.h"
 #include "client/formats/ndarray.h"
 
 /* With one axis longer than 1, C order and Fortran order are the same. */
@@ -71,7 +72,13 @@ static bool write_grid(const struct output *output, const struct grid *grid, lk_
     ndarray_make_header(header, ndarray_type(precision, array->is_complex), shape);
     fwrite(header, 1, sizeof header, file);
     size_t count = array->length * width_of(array->is_complex);
-    if (precision != LK_F32 && count > 0)
+    const struct integer_type *integers = integer_type_of(precision);
+    for (size_t i = 0; integers && i < count; i++) {
+        uint64_t element = 0;
+        word_to_element(array->values[i], integers, &element);
+        fwrite_unlocked(&element, integers->bytes, 1, file);
+    }
+    if (!integers && precision != LK_F32 && count > 0)
         fwrite(array->values, sizeof(double), count, file);
     for (size_t i = 0; precision == LK_F32 && i < count; i++)
         fwrite_unlocked(&(float){(float)array->values[i]}, sizeof(float), 1, file);

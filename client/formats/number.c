@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/formats/integers.h"
+
 /* So many digits cannot overflow an int64_t. */
 enum { SAFE_DIGITS = 18 };
 
@@ -105,6 +107,11 @@ bool number_read_integer(struct input *input, const char *field, const char *wha
 
 void number_write(FILE *file, double value, lk_element precision)
 {
+    const struct integer_type *integers = integer_type_of(precision);
+    if (integers) {
+        fprintf(file, "%.0Lf", word_value(value, integers));
+        return;
+    }
     bool single = precision == LK_F32;
     /* The sign of a NaN tells only which processor made it. */
     if (isnan(value))

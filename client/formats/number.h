@@ -26,7 +26,8 @@ bool number_may_have_comma(const char *text);
 
 #define NUMBER_COMMA_ADVICE "write a decimal comma as a point, and no thousands separator"
 
-/* Writes a number with the digits that bring it back exactly in its precision. */
+/* Writes a number with the digits that bring it back exactly in its precision, or a word of an integer type.
+ */
 void number_write(FILE *file, double value, lk_element precision);
 
 #endif

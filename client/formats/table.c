@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client/formats/cells.h"
+#include "client/formats/integers.h"
 #include "client/formats/number.h"
 
 struct reader {
@@ -122,6 +123,8 @@ static bool read_value(struct reader *reader, char *cell, char separator)
     struct input *input = reader->input;
     double value[2];
     enum width width = number_parse(cell, value);
+    if (width == REAL && input->integers && !word_from_text(input, cell, value))
+        return false;
     if (width)
         return (width == REAL || reader->array->is_complex || make_complex(reader)) &&
                input_append(input, reader->array, &reader->capacity, value);

@@ -3,11 +3,13 @@ lkctl_SOURCES = \
 	client/lkctl/answer.h \
 	client/lkctl/bfs.c \
 	client/lkctl/cancel.c \
+	client/lkctl/cg.c \
 	client/lkctl/commands.h \
 	client/lkctl/convert.c client/lkctl/convert.h \
 	client/lkctl/daemons.c client/lkctl/daemons.h \
 	client/lkctl/detached.c client/lkctl/detached.h \
 	client/lkctl/drop.c \
+	client/lkctl/elements.c client/lkctl/elements.h \
 	client/lkctl/ending.c client/lkctl/ending.h \
 	client/lkctl/exposition.c client/lkctl/exposition.h \
 	client/lkctl/fit.c client/lkctl/fit.h \
@@ -22,10 +24,15 @@ lkctl_SOURCES = \
 	client/lkctl/ga/values.c client/lkctl/ga/values.h \
 	client/lkctl/graph.c client/lkctl/graph.h \
 	client/lkctl/grid.c client/lkctl/grid.h \
+	client/lkctl/health.c client/lkctl/health.h \
 	client/lkctl/histogram.c client/lkctl/histogram.h \
 	client/lkctl/interrupt.c client/lkctl/interrupt.h \
 	client/lkctl/job.c client/lkctl/job.h \
 	client/lkctl/jobs.c \
+	client/lkctl/kernel/call.c client/lkctl/kernel/call.h \
+	client/lkctl/kernel/files.c client/lkctl/kernel/files.h \
+	client/lkctl/kernel/kind.c \
+	client/lkctl/kernel/range.c client/lkctl/kernel/range.h \
 	client/lkctl/kinds.c \
 	client/lkctl/latency.c \
 	client/lkctl/load.c \
@@ -33,6 +40,7 @@ lkctl_SOURCES = \
 	client/lkctl/matrix.c client/lkctl/matrix.h \
 	client/lkctl/measure.c client/lkctl/measure.h \
 	client/lkctl/metrics.c \
+	client/lkctl/module.c \
 	client/lkctl/neighbours.c client/lkctl/neighbours.h \
 	client/lkctl/noop.c \
 	client/lkctl/numbering.c client/lkctl/numbering.h \
@@ -45,6 +53,7 @@ lkctl_SOURCES = \
 	client/lkctl/permute.c \
 	client/lkctl/phases.c client/lkctl/phases.h \
 	client/lkctl/poisson.c \
+	client/lkctl/preset.c client/lkctl/preset.h \
 	client/lkctl/problem.c client/lkctl/problem.h \
 	client/lkctl/progress.c client/lkctl/progress.h \
 	client/lkctl/quotas.c client/lkctl/quotas.h \
@@ -58,6 +67,7 @@ lkctl_SOURCES = \
 	client/lkctl/status.c \
 	client/lkctl/submit.c \
 	client/lkctl/summary.c client/lkctl/summary.h \
+	client/lkctl/symmetry.c client/lkctl/symmetry.h \
 	client/lkctl/tally.c client/lkctl/tally.h \
 	client/lkctl/top/command.c \
 	client/lkctl/top/draw.c client/lkctl/top/draw.h \

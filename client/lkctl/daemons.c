@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/lkctl/session.h"
+#include "client/lkctl/health.h"
 #include "protocol/address.h"
 
 /* Longer gives a daemon that is just starting more time; shorter gives up sooner on one that is stuck. */
@@ -38,7 +38,7 @@ static void *ask(void *path)
 {
     struct session session = {.options.socket = path};
     json_t *answer = NULL;
-    if (session_connect(&session) != LK_OK || session_ask(&session, "status", &answer) != LK_OK)
+    if (session_connect(&session) != LK_OK || health_ask(&session, &answer) != LK_OK)
         answer = failure(lk_last_error(session.client));
     lk_disconnect(session.client);
     free(path);

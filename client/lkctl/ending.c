@@ -2,6 +2,18 @@
 
 #include <stdio.h>
 
+struct ending ending_of(const struct session *session, lk_status status, const lk_completion *completion)
+{
+    return (struct ending){.status = status,
+                           .jobs = 1,
+                           .missed = status_is_miss(status),
+                           .deadline_us = session->options.deadline_us,
+                           .queue_us = completion->queue_us,
+                           .run_us = completion->run_us,
+                           .total_us = completion->total_us,
+                           .last = *completion};
+}
+
 bool status_has_output(lk_status status)
 {
     return status == LK_OK || status == LK_LATE;
@@ -12,25 +24,32 @@ bool status_is_miss(lk_status status)
     return status == LK_LATE || status == LK_REFUSED;
 }
 
+bool status_is_verdict(lk_status status)
+{
+    return status == LK_NOT_CONVERGED || status == LK_BREAKDOWN;
+}
+
 bool status_is_ending(lk_status status)
 {
     return status_has_output(status) || status == LK_REFUSED || status == LK_CANCELLED ||
-           status == LK_TIMED_OUT;
+           status == LK_TIMED_OUT || status_is_verdict(status);
 }
 
-static enum exit_status follow_up(const struct session *session, struct job *job, const struct ending *ending)
+static enum exit_status follow_up(const struct session *session, struct job *job, struct ending *ending)
 {
     const struct job_kind *kind = session->kind;
     bool stopped = ending->failure || ending->status == LK_CANCELLED || ending->status == LK_TIMED_OUT;
     if (kind && kind->finish && !stopped && status_has_output(ending->status))
         return kind->finish(session, job, &ending->last);
+    if (kind && kind->judge && status_is_verdict(ending->status))
+        kind->judge(session, job, ending->status, &ending->last, &ending->verdict);
     if (kind && kind->salvage && stopped)
         return kind->salvage(session, job);
     return EXIT_DONE;
 }
 
 enum exit_status ending_report(const struct session *session, struct job *job, json_t *description,
-                               const struct ending *ending)
+                               struct ending *ending)
 {
     enum exit_status status = follow_up(session, job, ending);
     if (status)
@@ -48,6 +67,8 @@ enum exit_status ending_report(const struct session *session, struct job *job, j
 
 enum exit_status ending_exit_status(const struct ending *ending)
 {
+    if (*ending->verdict.text)
+        return FAIL_WITH(EXIT_REFUSED, "%s", ending->verdict.text);
     char deadline[48] = "the deadline";
     if (ending->deadline_us > 0)
         snprintf(deadline, sizeof deadline, "the deadline of %g us", ending->deadline_us);

@@ -11,7 +11,11 @@ struct ending {
     double deadline_us; /* 0 if it is not known */
     double queue_us, run_us, total_us;
     lk_completion last;
+    struct verdict verdict; /* from ending_report(), if the kind has one to give */
 };
+
+/* That of a single job. */
+struct ending ending_of(const struct session *session, lk_status status, const lk_completion *completion);
 
 /* Whether the status tells what became of a job, and not why there was none. */
 bool status_is_ending(lk_status status);
@@ -19,9 +23,12 @@ bool status_is_ending(lk_status status);
 bool status_has_output(lk_status status);
 bool status_is_miss(lk_status status);
 
+/* Whether the job ran, and its method found no answer. */
+bool status_is_verdict(lk_status status);
+
 /* Writes -o if there is an output, and then prints the report, which starts as `description`. */
 enum exit_status ending_report(const struct session *session, struct job *job, json_t *description,
-                               const struct ending *ending);
+                               struct ending *ending);
 
 enum exit_status ending_exit_status(const struct ending *ending);
 

@@ -5,8 +5,8 @@
 
 #include "client/lkctl/answer.h"
 
-const struct job_kind *const job_kinds[] = {&job_spmv, &job_permute, &job_bfs, &job_poisson,
-                                            &job_ga,   &job_noop,    NULL};
+const struct job_kind *const job_kinds[] = {&job_spmv, &job_permute, &job_bfs,  &job_poisson, &job_ga,
+                                            &job_cg,   &job_kernel,  &job_noop, NULL};
 
 const struct job_kind *job_kind_named(const char *name)
 {
@@ -20,7 +20,7 @@ enum exit_status job_check_output(const struct session *session)
 {
     const char *path = session->options.output;
     struct format_error error;
-    if (path && !session->kind->check_path(path, &error))
+    if (path && session->kind->check_path && !session->kind->check_path(path, &error))
         return FAIL_WITH(EXIT_USAGE, "%s", error.text);
     return EXIT_DONE;
 }
@@ -39,71 +39,70 @@ enum exit_status job_with(struct session *session, bool shared,
 void job_free(struct job *job)
 {
     json_decref(job->result);
-    free(job->start.elements);
+    for (size_t i = 0; i < MAX_OUTPUTS; i++)
+        free(job->presets[i].elements);
     if (job->state)
         job->free_state(job->state);
 }
 
-static enum exit_status write_start(const struct session *session, const struct job *job, lk_buffer *buffer)
-{
-    return session_check(session, lk_buffer_write(buffer, 0, job->start.elements, lk_buffer_size(buffer)),
-                         NULL);
-}
-
-enum exit_status job_copy_start(const struct session *session, struct job *job)
-{
-    if (job->start.copy)
-        return EXIT_DONE;
-    struct vector vector = {lk_buffer_element(job->start.buffer),
-                            .length = lk_buffer_length(job->start.buffer)};
-    enum exit_status status = vector_create(session, &vector, &job->start.copy);
-    return status ? status : write_start(session, job, job->start.copy);
-}
-
 enum exit_status job_rewind(const struct session *session, const struct job *job)
 {
-    if (job->start.rewind)
-        return session_check(session, lk_run(job->start.rewind, NULL), NULL);
-    return job->start.buffer ? write_start(session, job, job->start.buffer) : EXIT_DONE;
+    enum exit_status status = EXIT_DONE;
+    for (size_t i = 0; !status && i < MAX_OUTPUTS; i++)
+        if (job->presets[i].buffer)
+            status = preset_rewind(session, &job->presets[i]);
+    return status;
 }
 
-/* With no word from lkctl between the runs, a step of the job itself has to rewind. */
-static enum exit_status plan_with_rewind(const struct session *session, struct job *job, lk_step step)
+enum exit_status job_fill_presets(const struct session *session, struct job *job)
 {
-    enum exit_status status = job_copy_start(session, job);
-    if (status)
-        return status;
-    lk_arg args[] = {lk_arg_buffer("x", job->start.copy), lk_arg_buffer("y", job->start.buffer)};
-    lk_step steps[] = {lk_step_loop(step.repeat), {"copy", args, .arg_count = 2}, step, lk_step_end()};
-    steps[2].repeat = 1;
+    enum exit_status status = EXIT_DONE;
+    for (size_t i = 0; !status && i < MAX_OUTPUTS; i++)
+        if (job->presets[i].buffer)
+            status = preset_fill(session, &job->presets[i], job->shared || session->options.repeat > 1);
+    return status;
+}
+
+static enum exit_status plan_steps(const struct session *session, struct job *job, const lk_step *steps,
+                                   size_t count)
+{
     return session_check(
-        session, lk_plan_create(session->client, session_policy(session), steps, 4, &job->plan), NULL);
+        session, lk_plan_create(session->client, session_policy(session), steps, count, &job->plan), NULL);
 }
 
-/* A copy within the device takes a small part of the time of another upload. */
-static enum exit_status fill_start(const struct session *session, struct job *job)
+/* With no word from lkctl between the runs, steps of the job itself have to rewind. */
+static enum exit_status plan_repeats(const struct session *session, struct job *job, lk_step step)
 {
-    enum exit_status status = write_start(session, job, job->start.buffer);
-    bool runs_again = job->shared || session->options.repeat > 1;
-    if (status || !runs_again || lk_buffer_data(job->start.buffer))
-        return status;
-    status = job_copy_start(session, job);
-    if (status)
-        return status;
-    lk_status outcome = lk_plan_copy(session->client, session_errand_policy(session), job->start.copy,
-                                     job->start.buffer, &job->start.rewind);
-    return session_check(session, outcome, NULL);
+    lk_arg args[MAX_OUTPUTS][2];
+    lk_step steps[MAX_OUTPUTS + 3] = {lk_step_loop(step.repeat)};
+    size_t count = 1;
+    for (size_t i = 0; i < MAX_OUTPUTS; i++) {
+        struct preset *preset = &job->presets[i];
+        if (!preset->buffer)
+            continue;
+        enum exit_status status = preset_copy(session, preset);
+        if (status)
+            return status;
+        args[i][0] = lk_arg_buffer("x", preset->copy);
+        args[i][1] = lk_arg_buffer("y", preset->buffer);
+        steps[count++] = STEP_OF("copy", args[i]);
+    }
+    if (count == 1)
+        return plan_steps(session, job, &step, 1);
+    step.repeat = 1;
+    steps[count++] = step;
+    steps[count++] = lk_step_end();
+    return plan_steps(session, job, steps, count);
 }
 
 enum exit_status job_plan(const struct session *session, struct job *job, lk_step step)
 {
     if (session->options.given[OPTION_DETACH])
         step.repeat = (uint32_t)session->options.repeat;
-    if (step.repeat > 1 && job->start.buffer)
-        return plan_with_rewind(session, job, step);
-    enum exit_status status = session_check(
-        session, lk_plan_create(session->client, session_policy(session), &step, 1, &job->plan), NULL);
-    return status || !job->start.buffer ? status : fill_start(session, job);
+    if (step.repeat > 1)
+        return plan_repeats(session, job, step);
+    enum exit_status status = plan_steps(session, job, &step, 1);
+    return status ? status : job_fill_presets(session, job);
 }
 
 enum exit_status job_describe(const struct session *session, json_t **description)

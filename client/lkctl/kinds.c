@@ -9,6 +9,12 @@ static void spell_out_type(json_t *argument)
     const char *access = json_string_value(json_object_get(argument, "access"));
     if (object || choices)
         json_object_set(argument, "type", object ? object : choices);
+    const char *element = json_string_value(json_object_get(argument, "element"));
+    if (element)
+        json_object_set_new(
+            argument, "type",
+            json_sprintf(json_is_true(json_object_get(argument, "per_point")) ? "%s per point" : "%s array",
+                         element));
     const char *type = json_string_value(json_object_get(argument, "type"));
     if (type && access)
         json_object_set_new(argument, "type", json_sprintf("%s, %s", type, access));
@@ -35,6 +41,9 @@ static void print_kinds(json_t *answer)
         if (i > 0)
             putchar('\n');
         report_value(json_object_get(kind, "name"), 0);
+        long long axes = integer_of(kind, "axes");
+        if (axes)
+            printf(" (%lld %s)", axes, axes == 1 ? "axis" : "axes");
         fputs(": ", stdout);
         report_value(json_object_get(kind, "summary"), 0);
         putchar('\n');

@@ -55,6 +55,12 @@ static const struct command {
      .check = check_load},
     {{"objects", "", 0, NULL, "What is loaded"}, .run = command_objects},
     {{"drop", "NAME", 1, NULL, "Free a loaded object"}, .run = command_drop},
+    {{"module load", "FILE", 1, OPTIONS(OPTION_NAME), "Compile your own kernels, and make them kinds"},
+     .run = command_module_load,
+     .check = check_module_load},
+    {{"module list", "", 0, NULL, "The modules' kernels, and their longest tiles"},
+     .run = command_module_list},
+    {{"module unload", "NAME", 1, NULL, "Take a module's kernels away"}, .run = command_module_unload},
     {{"submit", "KIND ARG...", 0, OPTIONS(ANY_KIND, OPTION_REPEAT, OPTION_DETACH), "Run a job"},
      .run = command_submit,
      .check = check_submit,
@@ -96,7 +102,7 @@ static void print_help(void)
          "generated: grid:64x64, grid:16x16x16, fem:8x8x8, road:64x64, kronecker:16,\n"
          "random:1000, dense:100x200. As an RHS, grid:64x64 is all ones, and random:63x63\n"
          "is noise. As a TSPFILE, cities:100 is random cities. With -o FILE.png, poisson\n"
-         "draws u, and ga the tour.\n\n"
+         "draws u, and ga the tour. A kernel's buffer may also be zeros:64x64.\n\n"
          "Exit status: 0 done; 1 the daemon refused or the job failed; 2 wrong usage or a\n"
          "bad file; 3 no daemon; 4 deadline missed.");
 }
@@ -169,7 +175,8 @@ static enum exit_status take_arguments(struct session *session, const struct com
         snprintf(name, sizeof name, "%s %s", command->syntax.name, syntax->name);
     }
     bool left_out = words.count == 0 && *syntax->operands == '[';
-    if (words.count != syntax->operand_count && !left_out)
+    bool further = words.count > syntax->operand_count && strstr(syntax->operands, "...");
+    if (words.count != syntax->operand_count && !left_out && !further)
         return FAIL_WITH(EXIT_USAGE, "too %s arguments: use `lkctl %s%s%s`",
                          words.count < syntax->operand_count ? "few" : "many", name,
                          *syntax->operands ? " " : "", syntax->operands);

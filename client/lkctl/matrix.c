@@ -103,7 +103,7 @@ static enum exit_status download(const struct session *session, lk_matrix *matri
     return status;
 }
 
-static enum exit_status read_back(const struct session *session, lk_matrix *matrix, struct sparse *sparse)
+enum exit_status matrix_read_back(const struct session *session, lk_matrix *matrix, struct sparse *sparse)
 {
     struct coordinates got = {0};
     struct format_error error;
@@ -121,7 +121,7 @@ static enum exit_status read_back(const struct session *session, lk_matrix *matr
 enum exit_status matrix_save(const struct session *session, lk_matrix *matrix, const char *path)
 {
     struct sparse sparse;
-    enum exit_status status = read_back(session, matrix, &sparse);
+    enum exit_status status = matrix_read_back(session, matrix, &sparse);
     if (status)
         return status;
     struct format_error error;

@@ -14,6 +14,9 @@ enum exit_status matrix_upload(const struct session *session, const char *source
 /* {"rows", "cols", "entries", "layout"} */
 json_t *matrix_shape(const lk_matrix *matrix);
 
+/* The caller frees the copy, unless this fails. */
+enum exit_status matrix_read_back(const struct session *session, lk_matrix *matrix, struct sparse *sparse);
+
 enum exit_status matrix_save(const struct session *session, lk_matrix *matrix, const char *path);
 
 #endif

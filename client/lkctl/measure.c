@@ -69,7 +69,7 @@ static enum exit_status time_job(struct loop *loop)
     int64_t sent = loop->period_ns ? now_ns() : due;
     lk_status outcome = interruptible_run(loop->session->client, loop->job->plan, &completion);
     int64_t seen = now_ns();
-    if (!status_is_ending(outcome))
+    if (!status_is_ending(outcome) || status_is_verdict(outcome))
         return session_check(loop->session, outcome, NULL);
 
     int64_t free_to_send = greater(due, loop->last_seen);
@@ -105,10 +105,25 @@ static bool goes_on(const struct loop *loop)
     return loop->tally->jobs < jobs_due(loop, loop->duration_ns) && elapsed < loop->duration_ns + GRACE_NS;
 }
 
+/* A method that finds no answer is not worth timing, so the report is the one that `submit` would give. */
+static enum exit_status report_verdict(const struct loop *loop, struct ending ending)
+{
+    struct job job = *loop->job;
+    json_t *description = NULL;
+    enum exit_status status = job_describe(loop->session, &description);
+    if (!status)
+        status = ending_report(loop->session, &job, description, &ending);
+    json_decref(description);
+    return status ? status : ending_exit_status(&ending);
+}
+
 /* The first job pays for cold caches, page faults and idle workers, and is not counted. */
 static enum exit_status warm_up(const struct loop *loop)
 {
-    lk_status outcome = interruptible_run(loop->session->client, loop->job->plan, NULL);
+    lk_completion completion = {0};
+    lk_status outcome = interruptible_run(loop->session->client, loop->job->plan, &completion);
+    if (status_is_verdict(outcome))
+        return report_verdict(loop, ending_of(loop->session, outcome, &completion));
     if (outcome == LK_CANCELLED && !interrupted())
         return ending_exit_status(&(struct ending){.status = LK_CANCELLED});
     return status_is_ending(outcome) ? EXIT_DONE : session_check(loop->session, outcome, NULL);

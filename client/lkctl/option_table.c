@@ -14,6 +14,8 @@ const char *const option_headings[OPTION_COUNT] = {
     [OPTION_SHAPE] = "poisson:",
     [OPTION_PROBLEM] = "ga:",
     [OPTION_TOURNAMENT] = "ga's operators (by default as suits the problem):",
+    [OPTION_B] = "cg:",
+    [OPTION_RANGE] = "kernel:",
     [OPTION_AS] = "load:",
     [OPTION_SMS] = "partition:",
     [OPTION_ALL] = "status:",
@@ -44,13 +46,15 @@ const struct option_row option_rows[OPTION_COUNT] = {
                           .help = "Of matrices, vectors, grids and genes (double)"},
     [OPTION_REPEAT] = {"repeat", VALUE("N", count_type, repeat),
                        .help = "submit: run N times, report median times"},
-    [OPTION_OUTPUT] =
-        {"output", VALUE("FILE", text_type, output),
-         .help = "submit, wait: write y, B, the depths, u, or the best genome; metrics: write them there",
-         .letter = 'o'},
+    [OPTION_OUTPUT] = {"output", VALUE("FILE", outputs_type, outputs),
+                       .help = "submit, wait: write y, B, the depths, u, x, the best genome, or a kernel's "
+                               "buffer (NAME=FILE for each of several); "
+                               "metrics: write them there",
+                       .letter = 'o'},
     [OPTION_DETACH] = {"detach", NO_VALUE, .help = "submit: print an id for `wait`, and return"},
 
-    [OPTION_X] = {"x", VALUE("VECTOR", source_type, x), .help = "x (all ones)"},
+    [OPTION_X] = {"x", VALUE("VECTOR", source_type, x),
+                  .help = "x (all ones); for cg, where to start (zeros)"},
     [OPTION_Y] = {"y", VALUE("VECTOR", source_type, y), .help = "The y that beta multiplies"},
     [OPTION_ALPHA] = {"alpha", VALUE("A", scalar_type, alpha), .help = "The factor of A x, such as 1+2i (1)"},
     [OPTION_BETA] = {"beta", VALUE("B", scalar_type, beta), .help = "The factor of y (0)"},
@@ -60,7 +64,8 @@ const struct option_row option_rows[OPTION_COUNT] = {
                        .help = "How a matrix is stored (auto)"},
 
     [OPTION_ORDER] = {"order", VALUE("VECTOR", source_type, order), .help = "Each row's new number, from 0"},
-    [OPTION_NAME] = {"name", VALUE("NAME", text_type, name), .help = "Keep B as @NAME"},
+    [OPTION_NAME] = {"name", VALUE("NAME", text_type, name),
+                     .help = "Keep B as @NAME; for module load, the module's name (the file's)"},
 
     [OPTION_SOURCE] = {"source", VALUE("V[,V...]", vertices_type, sources),
                        .help = "Where to start, in the file's numbers"},
@@ -147,6 +152,18 @@ const struct option_row option_rows[OPTION_COUNT] = {
                                    .help = "The generations between migrations"},
     [OPTION_LOCAL_SEARCH] = {"local-search", VALUE("on|off", local_search_type, ga.options.local_search),
                              .help = "2-opt and Or-opt on each tour"},
+
+    [OPTION_B] = {"b", VALUE("VECTOR", source_type, b), .help = "The right-hand side (all ones)"},
+    [OPTION_TOLERANCE] = {"tolerance", VALUE("T", positive_type, tolerance),
+                          .help = "For |b - A x| / |b| (1e-8, or 1e-5 in single precision)"},
+    [OPTION_MAX_ITERATIONS] = {"max-iterations", VALUE("N", count_type, max_iterations),
+                               .help = "Give up after N (ten for each row)"},
+    [OPTION_JACOBI] = {"jacobi", NO_VALUE, .help = "Precondition with the diagonal"},
+
+    [OPTION_RANGE] = {"range", VALUE("RANGE", range_type, range),
+                      .help = "The points, as in 4096, 64x64 or 1:63,1:63 (the inputs' shape)"},
+    [OPTION_TILE] = {"tile", VALUE("N0[xN1[xN2]]", tile_type, tile),
+                     .help = "The sides of a tile (1024 to 4096 points)"},
 
     [OPTION_AS] = {"as", VALUE("matrix|graph|array", content_type, as),
                    .help = "What the file is (by its extension)"},

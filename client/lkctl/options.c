@@ -101,6 +101,8 @@ enum exit_status options_parse(int argc, char **argv, struct options *options)
     /* argp's own messages take two lines, and would print an argument's control characters. */
     if (argp_parse(&argp, argc, argv, ARGP_SILENT | ARGP_IN_ORDER, NULL, &parser) != 0)
         return parser.reported || parser.next >= argc ? EXIT_USAGE : refuse_argument(argv[parser.next]);
+    if (options->outputs.count > 0)
+        options->output = options->outputs.texts[options->outputs.count - 1];
     options->json = options->given[OPTION_JSON];
     return EXIT_DONE;
 }
@@ -154,8 +156,10 @@ enum exit_status options_check(const struct options *options, option_list of_com
 enum exit_status options_check_sources(const struct options *options)
 {
     int count = 0;
-    for (int i = 0; i < options->word_count; i++)
-        count += strcmp(options->words[i], "-") == 0;
+    for (int i = 0; i < options->word_count; i++) {
+        const char *equals = strchr(options->words[i], '=');
+        count += strcmp(equals ? equals + 1 : options->words[i], "-") == 0;
+    }
     for (int id = 0; id < OPTION_COUNT; id++)
         if (option_rows[id].type == &source_type && options->given[id])
             count += strcmp(*(const char *const *)((const char *)options + option_rows[id].offset), "-") == 0;

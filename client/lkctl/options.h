@@ -74,6 +74,12 @@ enum option_id {
     OPTION_MIGRANTS,
     OPTION_MIGRATION_INTERVAL,
     OPTION_LOCAL_SEARCH,
+    OPTION_B,
+    OPTION_TOLERANCE,
+    OPTION_MAX_ITERATIONS,
+    OPTION_JACOBI,
+    OPTION_RANGE,
+    OPTION_TILE,
     OPTION_AS,
     OPTION_SMS,
     OPTION_WORKERS,
@@ -108,19 +114,22 @@ const char *option_name(enum option_id id);
 /* How a command or a job kind is written. */
 struct syntax {
     const char *name, *operands;
-    int operand_count; /* a lone one may be left out if `operands` has it in brackets */
+    int operand_count; /* a lone one may be left out if `operands` has it in brackets, and "..." allows more
+                        */
     option_list options;
     const char *summary;
 };
 
-enum { MAX_WORDS = 16 };
+enum { MAX_WORDS = 40 };
 
 struct options {
     bool given[OPTION_COUNT];
-    const char *words[MAX_WORDS];
+    const char *words[MAX_WORDS + 1]; /* NULL ends them */
     int word_count;
     bool json;
-    const char *socket, *partition, *output, *x, *y, *order, *name, *allow;
+    const char *socket, *partition, *x, *y, *b, *order, *name, *allow;
+    struct text_list outputs;
+    const char *output;                           /* the last of those */
     double deadline_us, time_limit_us, period_us; /* 0 unless given; --fit gives the deadline too */
     double duration_us;
     struct scalar alpha, beta;
@@ -141,6 +150,10 @@ struct options {
     const char *bounds, *start, *checkpoint, *resume, *history;
     int64_t generations, stall;
     double target, budget_us;
+    double tolerance;
+    int64_t max_iterations;
+    struct range range;
+    struct shape tile;
 };
 
 struct options options_default(void);

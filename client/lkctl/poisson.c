@@ -29,7 +29,7 @@ static enum exit_status read_f(const struct session *session, struct job *job, s
     if (!status)
         status = problem_pose(&session->options, &f.shape, problem);
     if (!status)
-        status = convert_to_elements(&f.array, problem->lk.precision, source, &job->start.elements);
+        status = convert_to_elements(&f.array, problem->lk.precision, source, &job->presets->elements);
     array_free(&f.array);
     return status;
 }
@@ -53,10 +53,10 @@ static enum exit_status make_buffers(const struct session *session, struct job *
     struct vector means = {LK_F64, .length = (size_t)problem->lk.count};
     struct vector times = {LK_I64, .length = lk_solver_times_length(solver)};
     enum exit_status status = vector_create(session, grid, &job->outputs[U].buffer);
-    job->start.buffer = job->outputs[U].buffer;
+    job->presets->buffer = job->outputs[U].buffer;
     if (!status && session->options.given[OPTION_DETACH])
-        status = job_copy_start(session, job);
-    job->outputs[F].buffer = job->start.copy;
+        status = preset_copy(session, job->presets);
+    job->outputs[F].buffer = job->presets->copy;
     if (!status && lk_solver_is_singular(solver))
         status = vector_create(session, &means, &job->outputs[MEANS].buffer);
     if (!status && session->options.given[OPTION_PHASES])
@@ -105,9 +105,9 @@ static enum exit_status prepare(const struct session *session, struct job *job)
 static enum exit_status download(const struct session *session, struct job *job, struct solution *solution)
 {
     enum exit_status status = vector_download(session, job->outputs[U].buffer, &solution->u);
-    if (!status && !job->start.elements)
-        status = vector_read(session, job->outputs[F].buffer, &job->start.elements);
-    solution->f = job->start.elements;
+    if (!status && !job->presets->elements)
+        status = vector_read(session, job->outputs[F].buffer, &job->presets->elements);
+    solution->f = job->presets->elements;
     if (!status && job->outputs[WALLS].buffer)
         status = vector_download(session, job->outputs[WALLS].buffer, &solution->walls);
     if (!status && job->outputs[MEANS].buffer)

@@ -24,7 +24,7 @@ enum exit_status session_check(const struct session *session, lk_status status, 
 }
 
 /* liblk bounds the depth of an answer, and so of this recursion. */
-static json_t *json_of(const lk_info *info)
+json_t *session_json(const lk_info *info)
 {
     json_t *json = NULL;
     switch (lk_info_type_of(info)) {
@@ -39,12 +39,12 @@ static json_t *json_of(const lk_info *info)
     case LK_INFO_LIST:
         json = json_array();
         for (size_t i = 0; i < lk_info_count(info); i++)
-            json_array_append_new(json, json_of(lk_info_at(info, i)));
+            json_array_append_new(json, session_json(lk_info_at(info, i)));
         return json;
     case LK_INFO_MAP:
         json = json_object();
         for (size_t i = 0; i < lk_info_count(info); i++)
-            json_object_set_new(json, lk_info_key(info, i), json_of(lk_info_at(info, i)));
+            json_object_set_new(json, lk_info_key(info, i), session_json(lk_info_at(info, i)));
         return json;
     default:
         return json_null();
@@ -57,7 +57,7 @@ lk_status session_ask(const struct session *session, const char *topic, json_t *
     lk_status status = lk_query(session->client, topic, &info);
     if (status != LK_OK)
         return status;
-    json_t *json = json_of(info);
+    json_t *json = session_json(info);
     *answer = json_is_array(json) ? json_pack("{so}", topic, json) : json;
     return LK_OK;
 }
@@ -74,16 +74,21 @@ enum exit_status session_show(const struct session *session, const char *topic, 
     return status ? status : report(answer, session->options.json, for_people);
 }
 
-json_t *partition_in(json_t *answer, const char *name)
+json_t *item_named(json_t *answer, const char *list, const char *name)
 {
     size_t i = 0;
-    json_t *partition = NULL;
-    json_array_foreach (json_object_get(answer, "partitions"), i, partition) {
-        const char *its_name = json_string_value(json_object_get(partition, "name"));
+    json_t *item = NULL;
+    json_array_foreach (json_object_get(answer, list), i, item) {
+        const char *its_name = json_string_value(json_object_get(item, "name"));
         if (its_name && strcmp(its_name, name) == 0)
-            return partition;
+            return item;
     }
     return NULL;
+}
+
+json_t *partition_in(json_t *answer, const char *name)
+{
+    return item_named(answer, "partitions", name);
 }
 
 enum exit_status session_take_id(struct session *session)

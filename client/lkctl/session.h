@@ -25,6 +25,9 @@ lk_status session_connect(struct session *session);
  */
 enum exit_status session_check(const struct session *session, lk_status status, const char *subject);
 
+/* A copy of a part of any answer, for the caller to free. */
+json_t *session_json(const lk_info *info);
+
 /* The caller frees the answer. One that is a list becomes an object, with the topic as its key. */
 lk_status session_ask(const struct session *session, const char *topic, json_t **answer);
 
@@ -34,7 +37,8 @@ enum exit_status session_query(const struct session *session, const char *topic,
 /* Queries and reports. */
 enum exit_status session_show(const struct session *session, const char *topic, void (*for_people)(json_t *));
 
-/* Borrows one of an answer's "partitions". NULL if none has that name. */
+/* Each borrows an item of a list in an answer. NULL if none has that name. */
+json_t *item_named(json_t *answer, const char *list, const char *name);
 json_t *partition_in(json_t *answer, const char *name);
 
 /* Reads the first operand as a job's id. */

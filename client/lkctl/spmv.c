@@ -57,8 +57,8 @@ static enum exit_status upload_vectors(const struct session *session, struct job
         status = vector_create(session, out, &spmv->y);
     if (status || !y->source)
         return status;
-    job->start.buffer = spmv->y;
-    return operand_take(session, y, out, &job->start.elements);
+    job->presets->buffer = spmv->y;
+    return operand_take(session, y, out, &job->presets->elements);
 }
 
 /* The vectors come first: they say whether the matrix must be complex. */

@@ -3,6 +3,7 @@
 #include "client/lkctl/answer.h"
 #include "client/lkctl/commands.h"
 #include "client/lkctl/daemons.h"
+#include "client/lkctl/health.h"
 
 static void replace(json_t *answer, const char *old_key, const char *key, json_t *value)
 {
@@ -45,5 +46,8 @@ enum exit_status command_status(struct session *session)
     if (session->options.given[OPTION_ALL])
         return daemons_show(session->options.json);
     enum exit_status status = session_check(session, session_connect(session), NULL);
-    return status ? status : session_show(session, "status", print_status);
+    json_t *answer = NULL;
+    if (!status)
+        status = session_check(session, health_ask(session, &answer), NULL);
+    return status ? status : report(answer, session->options.json, print_status);
 }

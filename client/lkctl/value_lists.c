@@ -64,6 +64,43 @@ static bool parse_shape(const char *text, void *field)
     return shape_parse(text, shape) && shape->axes > 1;
 }
 
+static bool parse_output(const char *text, void *field)
+{
+    struct text_list *list = field;
+    return list->count < MAX_OUTPUTS && value_parse(&text_type, text, &list->texts[list->count++]);
+}
+
+/* Such as "64" or "1:63". */
+static bool take_span(const char **text, int64_t *begin, int64_t *end)
+{
+    *begin = 0;
+    bool taken = value_take_integer(text, end);
+    if (taken && **text == ':') {
+        ++*text;
+        *begin = *end;
+        taken = value_take_integer(text, end);
+    }
+    return taken && *begin < *end;
+}
+
+static bool parse_range(const char *text, void *field)
+{
+    struct range *range = field;
+    for (int axis = 0; axis < LK_MAX_AXES && take_span(&text, &range->begin[axis], &range->end[axis]);
+         text++) {
+        range->axes = ++axis;
+        if (*text != ',' && *text != 'x' && *text != 'X')
+            return *text == '\0';
+    }
+    return false;
+}
+
+static bool parse_tile(const char *text, void *field)
+{
+    struct shape *shape = field;
+    return shape_parse(text, shape) && shape->axes <= LK_MAX_AXES;
+}
+
 static bool parse_spacing(const char *text, void *field)
 {
     struct spacing_list *list = field;
@@ -104,6 +141,12 @@ const struct value_type workers_type = {WORKER_LIST_EXPECTED, .parse = parse_wor
 const struct value_type vertices_type = {"vertices by their 64-bit numbers in the file, such as 1 or 3,17",
                                          .parse = parse_vertices};
 const struct value_type shape_type = {"two to four sides from 1 up, such as 64x32", .parse = parse_shape};
+const struct value_type outputs_type = {"a file's name, and at most 16 of them", .parse = parse_output};
+_Static_assert(MAX_OUTPUTS == 16, "outputs_type spells the limit out");
+const struct value_type range_type = {
+    "one to three axes that each have a point, such as 4096, 64x64 or 1:63,1:63", .parse = parse_range};
+const struct value_type tile_type = {"one to three sides from 1 up, such as 256 or 8x32",
+                                     .parse = parse_tile};
 const struct value_type spacing_type = {"a finite number above 0, or one for each axis as in 0.1,0.25",
                                         .parse = parse_spacing};
 const struct value_type boundary_type = {

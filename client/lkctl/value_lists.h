@@ -6,7 +6,19 @@
 #include "client/lkctl/values.h"
 #include "protocol/worker_list.h"
 
-enum { MAX_GRID_AXES = 3 };
+enum { MAX_GRID_AXES = 3, MAX_OUTPUTS = 16 };
+
+/* Each parse adds to it. */
+struct text_list {
+    int count;
+    const char *texts[MAX_OUTPUTS];
+};
+
+/* Along each axis, from `begin` up to but without `end`. */
+struct range {
+    int axes;
+    int64_t begin[LK_MAX_AXES], end[LK_MAX_AXES];
+};
 
 /* Each has one item for all axes, or one for each. */
 struct spacing_list {
@@ -34,6 +46,9 @@ int id_compare(const void *left, const void *right);
 /* Each line's comment gives the type of the field. */
 extern const struct value_type workers_type;  /* struct worker_list */
 extern const struct value_type vertices_type; /* struct id_list */
+extern const struct value_type outputs_type;  /* struct text_list */
+extern const struct value_type range_type;    /* struct range */
+extern const struct value_type tile_type;     /* struct shape */
 extern const struct value_type shape_type;    /* struct shape */
 extern const struct value_type spacing_type;  /* struct spacing_list */
 extern const struct value_type boundary_type; /* struct boundary_list */

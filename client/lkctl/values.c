@@ -58,14 +58,22 @@ static bool parse_time(const char *text, void *field)
     return duration_parse(text, field);
 }
 
-static bool parse_integer(const struct value_type *type, const char *text, int64_t *value)
+bool value_take_integer(const char **text, int64_t *value)
 {
+    const char *start = *text;
     char *end = NULL;
     errno = 0;
-    int64_t number = strtoll(text, &end, 10);
+    *value = strtoll(start, &end, 10);
+    *text = end;
+    return end > start && errno == 0;
+}
+
+static bool parse_integer(const struct value_type *type, const char *text, int64_t *value)
+{
+    int64_t number = 0;
+    bool taken = value_take_integer(&text, &number);
     *value = number == 0 && type->zero_is_none ? LK_NONE : number;
-    return end > text && *end == '\0' && errno == 0 && number >= type->integers.least &&
-           number <= type->integers.most;
+    return taken && *text == '\0' && number >= type->integers.least && number <= type->integers.most;
 }
 
 static bool parse_real(const struct value_type *type, const char *text, double *value)
@@ -133,6 +141,8 @@ _Static_assert(MAX_GPUS == 64, "gpu_type spells the limit out");
 const struct value_type depth_type = {"a whole number from 0 to 2147483647", .integers = {0, INT32_MAX}};
 
 const struct value_type nonnegative_type = {"a finite number from 0 up", .reals = {0, DBL_MAX}};
+const struct value_type positive_type = {"a finite number above 0, such as 1e-8",
+                                         .reals = {DBL_MIN, DBL_MAX}};
 
 const struct value_type format_type = {"auto, csr or coo", .names = format_names};
 const struct value_type content_type = {"matrix, graph or array", .names = content_names};

@@ -33,7 +33,7 @@ extern const struct value_type time_type;                                       
 extern const struct value_type scalar_type;                                             /* struct scalar */
 extern const struct value_type count_type, id_type, priority_type, sms_type, core_type; /* int64_t */
 extern const struct value_type depth_type, gpu_type;                                    /* int64_t */
-extern const struct value_type nonnegative_type;                                        /* double */
+extern const struct value_type nonnegative_type, positive_type;                         /* double */
 extern const struct value_type precision_type;                                          /* lk_element */
 /* The enum of that name. */
 extern const struct value_type format_type, content_type, grid_type, method_type, transform_type;
@@ -46,6 +46,7 @@ const char *precision_name(lk_element precision);
 
 /* Pieces for a `parse`, which move *text on. A name is followed by one of the characters `ends`, or nothing.
  */
+bool value_take_integer(const char **text, int64_t *value);
 bool value_take_real(const char **text, double *value);
 bool value_take_choice(const char **text, const char *ends, const char *const *names, int *choice);
 

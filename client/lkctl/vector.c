@@ -52,7 +52,7 @@ enum exit_status vector_download(const struct session *session, lk_buffer *buffe
     return download_as(session, buffer, lk_buffer_element(buffer), array);
 }
 
-static lk_element element_in(const lk_buffer *buffer, lk_element expected)
+lk_element vector_element_in(const lk_buffer *buffer, lk_element expected)
 {
     return lk_buffer_element(buffer) == LK_BYTES ? expected : lk_buffer_element(buffer);
 }
@@ -60,7 +60,7 @@ static lk_element element_in(const lk_buffer *buffer, lk_element expected)
 enum exit_status vector_download_loaded(const struct session *session, lk_buffer *buffer, lk_element expected,
                                         struct array *array)
 {
-    return download_as(session, buffer, element_in(buffer, expected), array);
+    return download_as(session, buffer, vector_element_in(buffer, expected), array);
 }
 
 enum exit_status operand_open(const struct session *session, const char *source, struct operand *operand)
@@ -118,7 +118,7 @@ enum exit_status operand_take(const struct session *session, struct operand *ope
 
 static bool serves_as_it_is(const lk_buffer *loaded, const struct vector *vector)
 {
-    return !vector->shared && element_in(loaded, vector->element) == vector->element &&
+    return !vector->shared && vector_element_in(loaded, vector->element) == vector->element &&
            lk_buffer_size(loaded) == vector->length * element_size(vector->element);
 }
 

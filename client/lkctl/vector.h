@@ -26,6 +26,9 @@ enum exit_status vector_download(const struct session *session, lk_buffer *buffe
 enum exit_status vector_download_loaded(const struct session *session, lk_buffer *buffer, lk_element expected,
                                         struct array *array);
 
+/* That type. */
+lk_element vector_element_in(const lk_buffer *buffer, lk_element expected);
+
 /* Makes zeros in lkctl's own memory. */
 enum exit_status vector_allocate(struct array *array, size_t length, bool is_complex);
 

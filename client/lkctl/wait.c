@@ -12,14 +12,7 @@ static enum exit_status look_at_job(const struct session *session, double timeou
     lk_completion completion = {0};
     lk_status outcome =
         lk_detached_wait(session->client, (uint64_t)session->id, timeout_us, &completion, about);
-    *ending = (struct ending){.status = outcome,
-                              .jobs = 1,
-                              .missed = status_is_miss(outcome),
-                              .deadline_us = session->options.deadline_us,
-                              .queue_us = completion.queue_us,
-                              .run_us = completion.run_us,
-                              .total_us = completion.total_us,
-                              .last = completion};
+    *ending = ending_of(session, outcome, &completion);
     return *about && !lk_is_restart(outcome) ? EXIT_DONE : session_check(session, outcome, NULL);
 }
 
@@ -32,15 +25,16 @@ static enum exit_status restore(struct session *session, struct job *job)
         status = detached_restore(session, lk_info_text(lk_info_get(about, "note")), job);
     if (status)
         return status;
-    if (session->options.output && !(session->kind && session->kind->check_path))
+    const struct job_kind *kind = session->kind;
+    if (session->options.output && !(kind && (kind->check_path || kind->check_files)))
         return FAIL_WITH(EXIT_USAGE, "job %lld has no output that lkctl can write: leave out -o",
                          (long long)session->id);
-    if (session->kind && session->kind->check_wait)
-        return session->kind->check_wait(session, job);
+    if (kind && kind->check_wait)
+        return kind->check_wait(session, job);
     if (session->options.checkpoint || session->options.history)
         return FAIL_WITH(EXIT_USAGE, "job %lld is not one of `submit ga`: leave out --%s",
                          (long long)session->id, session->options.checkpoint ? "checkpoint" : "history");
-    return job_check_output(session);
+    return kind && kind->check_files ? kind->check_files(session, job) : job_check_output(session);
 }
 
 /* Errands run where the job did, unless that partition has gone. */

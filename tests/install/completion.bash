@@ -15,6 +15,8 @@ offers() (
 commands_and_kinds_are_completed() {
     same "$(offers lkctl par)" partition
     same "$(offers lkctl partition '')" "create delete list resize"
+    same "$(offers lkctl module '')" "list load unload"
+    same "$(offers lkctl submit k)" kernel
     same "$(offers lkctl --json --socket s submit p)" "permute poisson"
     same "$(offers lkctl latency --period = 1ms sp)" spmv
     # Bash then offers files.
@@ -44,5 +46,9 @@ names_come_from_the_daemon() {
     same "$(offers lkctl --socket = d.sock partition delete '')" "control vision"
     same "$(LK_SOCKET=d.sock offers lkctl partition resize v)" vision
     same "$(offers lkctl --socket d.sock drop '')" mesh
+    printf '#include <lk_module.h>\nLK_KERNEL(clear, (i), "y = 0", LK_WRITE(float, y, "y")) { y[i] = 0; }\n' |
+        lkctl --socket d.sock module load - --name mine
+    same "$(offers lkctl --socket d.sock module unload '')" mine
+    same "$(offers lkctl --socket d.sock submit kernel '')" clear
 }
 run_test names_come_from_the_daemon

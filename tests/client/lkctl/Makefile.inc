@@ -6,6 +6,7 @@ lktest_SOURCES += \
 	client/lkctl/top/frame.c \
 	client/lkctl/trace/lanes.c \
 	tests/client/lkctl/bfs.c \
+	tests/client/lkctl/cg.c \
 	tests/client/lkctl/daemons.c \
 	tests/client/lkctl/fit.c \
 	tests/client/lkctl/frame.c \
@@ -15,12 +16,15 @@ lktest_SOURCES += \
 	tests/client/lkctl/graphs.c \
 	tests/client/lkctl/grids.c \
 	tests/client/lkctl/jobs.c \
+	tests/client/lkctl/kernel.c \
+	tests/client/lkctl/kernel_types.c \
 	tests/client/lkctl/lanes.c \
 	tests/client/lkctl/latency.c \
 	tests/client/lkctl/lkctl.c tests/client/lkctl/lkctl.h \
 	tests/client/lkctl/matrices.c \
 	tests/client/lkctl/memory.c \
 	tests/client/lkctl/metrics.c \
+	tests/client/lkctl/module.c \
 	tests/client/lkctl/partition.c \
 	tests/client/lkctl/permute.c \
 	tests/client/lkctl/poisson.c \

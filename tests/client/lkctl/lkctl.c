@@ -111,6 +111,13 @@ lk_client *connect_awkwardly(void)
     return client_connect("ring");
 }
 
+pid_t daemon_with_samples(void)
+{
+    pid_t daemon = daemon_start("");
+    lkctl_json("module load \"$LK_TEST_FILES/kernels/modules/samples.c\"");
+    return daemon;
+}
+
 void write_small_matrix(void)
 {
     file_write_text("a.mtx",

@@ -47,6 +47,9 @@ void expect_complex_array(const char *path, const double *values, size_t length)
 /* A client that goes by that name. */
 struct lk_client *connect_awkwardly(void);
 
+/* Starts a daemon, and loads the sample kernels as the module "samples". */
+pid_t daemon_with_samples(void);
+
 /* Writes a.mtx, which holds the rows (1 2 0) and (0 3 4). */
 void write_small_matrix(void);
 
