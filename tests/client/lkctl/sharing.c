@@ -45,6 +45,17 @@ START_TEST(a_partition_is_for_its_owner_and_those_that_it_allows)
 }
 END_TEST
 
+START_TEST(anyone_runs_a_kernel_but_not_anyone_loads_or_unloads_it)
+{
+    pid_t daemon = start_with("");
+    expect_done("cp \"$LK_TEST_FILES/kernels/modules/samples.c\" . && lkctl module load samples.c");
+    expect_refusal(ALICE "lkctl module load samples.c", "only administrators and module-loaders");
+    expect_refusal(ALICE "lkctl module unload samples", "only administrators and module-loaders");
+    expect_done(ALICE "lkctl submit kernel power_sum power=1 --range 4");
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_user_with_only_a_partition_of_their_own_runs_every_kind)
 {
     static const char *const jobs[] = {
@@ -55,6 +66,8 @@ START_TEST(a_user_with_only_a_partition_of_their_own_runs_every_kind)
         "bfs edges.txt --source 70 --undirected -o tree.csv",
         "poisson random:511x511 -o u.npy",
         "poisson random:15x15 --tune tuned.json -o u.npy",
+        "cg @a --x @x -o x.npy",
+        "kernel axpy x=random:300000 y=grid:300000 -o y.npy",
         "ga cities:20 --generations 5 --history h.csv --checkpoint c -o tour.txt",
         "ga cities:20 --generations 5 --resume c",
         "ga cities:20 --generations 5 --start tour.txt",
@@ -183,6 +196,7 @@ END_TEST
 SUITE(lkctl_sharing)
 {
     suite_add(a_partition_is_for_its_owner_and_those_that_it_allows, NEEDS_ROOT);
+    suite_add(anyone_runs_a_kernel_but_not_anyone_loads_or_unloads_it, NEEDS_ROOT);
     suite_add(a_user_with_only_a_partition_of_their_own_runs_every_kind, NEEDS_ROOT | EACH_BACKEND);
     suite_add(a_deletion_that_is_refused_cancels_nothing, NEEDS_ROOT);
     suite_add(quotas_show_in_errors_in_the_table_and_in_the_metrics, NEEDS_ROOT);
