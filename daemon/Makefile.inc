@@ -8,6 +8,7 @@ libdaemon_a_SOURCES = \
 	daemon/config/configuration.c daemon/config/configuration.h daemon/config/file.c daemon/config/fit.c \
 	daemon/config/fit.h daemon/config/lines.c daemon/config/lines.h daemon/config/settings.c \
 	daemon/config/settings.h daemon/config/values.c daemon/config/values.h \
+	daemon/config/module_files.c daemon/config/module_files.h daemon/server/listed.c daemon/server/listed.h \
 	daemon/partitions.c daemon/partitions.h \
 	daemon/backend/backend.c daemon/backend/backend.h daemon/backend/cpu.c \
 	daemon/backend/workers.c daemon/backend/workers.h \

@@ -29,7 +29,7 @@ static struct {
     uv_signal_t signals[STOP_SIGNALS];
     uv_process_t command;
     uv_timer_t patience;
-    bool command_runs;
+    bool command_tried, command_runs;
     int exit_status;
 } lkd;
 
@@ -55,10 +55,11 @@ static void stop(int exit_status)
 {
     if (!lkd.server.drain.begun) {
         lkd.exit_status = exit_status;
-        if (lkd.options.command)
+        if (lkd.command_tried)
             uv_close((uv_handle_t *)&lkd.command, NULL);
     }
     drain_begin(&lkd.server, drained);
+    reload_abandon(&lkd.server);
 }
 
 static bool means_reload(int number)
@@ -94,6 +95,7 @@ static void run_command(uv_loop_t *loop, char **command)
     uv_process_options_t options = {
         .exit_cb = command_ended, .file = command[0], .args = command, .stdio = stdio, .stdio_count = 3};
     int error = uv_spawn(loop, &lkd.command, &options);
+    lkd.command_tried = true;
     lkd.command_runs = !error;
     if (error) {
         log_error("cannot run %s: %s", command[0], uv_strerror(error));
@@ -112,6 +114,8 @@ static void allow_all_descriptors(void)
 static void watch_signals(uv_loop_t *loop)
 {
     signal(SIGPIPE, SIG_IGN);
+    /* If it were ignored, a compiler's exit status would be lost. */
+    signal(SIGCHLD, SIG_DFL);
     for (unsigned i = 0; i < STOP_SIGNALS; i++) {
         /* What was ignored, as by nohup, stays so. */
         struct sigaction before;
@@ -159,6 +163,7 @@ static lk_status start(struct configuration *configuration, struct cause *cause)
 static void serve(void)
 {
     struct cause state;
+    server_listen(&lkd.server);
     cause_set(&state, LK_OK, "listening on %s, with %u workers on %s", lkd.listener.address.sun_path,
               lkd.server.partitions.layout.workers, lkd.server.backend->device);
     log_info("%s", state.text);
@@ -168,8 +173,32 @@ static void serve(void)
     /* After the command has started, which should not inherit it. */
     allow_all_descriptors();
     log_open();
-    uv_run(lkd.server.loop, UV_RUN_DEFAULT);
-    log_close();
+}
+
+/* systemd does not restart after a mistake, but a directory server, a compiler or a device may come back. */
+static int exit_status_for(const struct cause *cause)
+{
+    lk_status status = cause->status;
+    return status == LK_ERR_SYSTEM || status == LK_ERR_MEMORY || status == LK_ERR_DEVICE ? EXIT_FAILURE
+                                                                                         : EXIT_USAGE;
+}
+
+static void report_failure(const struct cause *cause)
+{
+    log_error("%s", cause->text);
+    sd_notifyf(false, "STATUS=%s", cause->text);
+}
+
+static void started(const struct cause *cause)
+{
+    if (cause->status == LK_OK) {
+        serve();
+        return;
+    }
+    report_failure(cause);
+    /* That stays the last line. */
+    log_set_level(LEVEL_ERROR);
+    stop(exit_status_for(cause));
 }
 
 int main(int argc, char **argv)
@@ -179,8 +208,7 @@ int main(int argc, char **argv)
     struct cause cause;
     if (configuration_load(&lkd.options.sources, &configuration, &cause) != LK_OK) {
         log_error("%s", cause.text);
-        /* systemd does not restart after a mistake, but a directory server may come back. */
-        return cause.status == LK_ERR_SYSTEM || cause.status == LK_ERR_MEMORY ? EXIT_FAILURE : EXIT_USAGE;
+        return exit_status_for(&cause);
     }
     if (lkd.options.only_check) {
         printf("%s is good\n", configuration->path);
@@ -188,10 +216,11 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     if (start(configuration, &cause) == LK_OK) {
-        serve();
+        reload_start(&lkd.server, started);
+        uv_run(lkd.server.loop, UV_RUN_DEFAULT);
+        log_close();
     } else {
-        log_error("%s", cause.text);
-        sd_notifyf(false, "STATUS=%s", cause.text);
+        report_failure(&cause);
         lkd.exit_status = EXIT_FAILURE;
     }
     server_destroy(&lkd.server);

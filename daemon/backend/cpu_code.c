@@ -34,6 +34,7 @@ static char *const command[] = {"cc",
                                 "-Werror=return-type",
                                 "-Werror=int-conversion",
                                 "-Werror=incompatible-pointer-types",
+                                "-Werror=trampolines", /* they need a stack that the sandbox forbids */
                                 "-Wl,-z,defs",
                                 "-I.",
                                 "-o",
@@ -79,8 +80,16 @@ static int spawn_compiler(int folder, int output, pid_t *pid)
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    /* Not all are marked to close: some are the driver's, or came from whoever started lkd. */
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     /* Without a locale its messages are the ones that code_blame() reads. */
     int error =
         posix_spawnp(pid, command[0], &actions, &attributes, command, (char *[]){path, "TMPDIR=.", NULL});
@@ -92,7 +101,7 @@ static int spawn_compiler(int folder, int output, pid_t *pid)
 /* Keeps the start of what it says. False if it has to be killed. */
 static bool follow_compiler(const struct backend *backend, int output, char *log)
 {
-    enum { LOOK_MS = 100 };
+    enum { LOOK_MS = 20 };
     uint64_t give_up = clock_ns() + COMPILER_SECONDS * UINT64_C(1000000000);
     for (size_t kept = 0; clock_ns() < give_up && !backend->closing;) {
         if (poll(&(struct pollfd){.fd = output, .events = POLLIN}, 1, LOOK_MS) <= 0)
@@ -127,10 +136,14 @@ static lk_status run_compiler(const struct backend *backend, int folder, const s
         kill(-pid, SIGKILL);
     while (waitpid(pid, &outcome, 0) < 0 && errno == EINTR)
         ;
+    if (backend->closing)
+        return fail(cause, LK_ERR_DISCONNECTED, "lkd is stopping");
     if (!ended)
         return fail(cause, LK_ERR_LIMIT, "%s: the compiler has at most %d s", code->file, COMPILER_SECONDS);
     if (outcome == 0)
         return LK_OK;
+    if (WIFSIGNALED(outcome))
+        return fail(cause, LK_ERR_SYSTEM, "%s: cc was ended by signal %d", code->file, WTERMSIG(outcome));
     return code_blame(code, *log ? log : "the compiler failed without a word", cause);
 }
 

@@ -136,6 +136,10 @@ void configuration_free(struct configuration *configuration)
     allow_clear(&configuration->module_loaders);
     for (unsigned i = 0; i < configuration->partition_count; i++)
         allow_clear(&configuration->partitions[i].allow);
+    for (unsigned i = 0; i < configuration->module_count; i++) {
+        free(configuration->modules[i].path);
+        free(configuration->modules[i].source);
+    }
     struct user_limits *user, *later;
     LL_FOREACH_SAFE (configuration->users, user, later)
         free(user);

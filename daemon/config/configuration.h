@@ -6,6 +6,7 @@
 #include "daemon/access/quota.h"
 #include "daemon/config/settings.h"
 #include "daemon/partitions.h"
+#include "protocol/bounds.h"
 
 /* What the command line says. A reload lays it over the file again. */
 struct sources {
@@ -23,6 +24,14 @@ struct wanted_partition {
     struct allow allow;
     bool restricted; /* it has been given an `allow` */
     unsigned line;   /* of its section; 0 if its size is from the command line */
+};
+
+struct wanted_module {
+    char name[LK_MAX_NAME + 1];
+    char *path, *source;
+    size_t length;
+    unsigned line;
+    uint64_t object_id; /* of the module that the server has for it */
 };
 
 struct limits {
@@ -45,6 +54,8 @@ struct configuration {
     struct user_limits *users;
     unsigned partition_count;
     struct wanted_partition partitions[MAX_PARTITIONS]; /* `shared` is the first, and has no size */
+    unsigned module_count;
+    struct wanted_module modules[MAX_MODULES];
 };
 
 /*

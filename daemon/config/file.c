@@ -4,18 +4,22 @@
 
 #include "daemon/config/configuration.h"
 #include "daemon/config/lines.h"
+#include "daemon/config/module_files.h"
 #include "daemon/config/values.h"
 #include "protocol/worker_list.h"
 
 /* Looking one up goes through them all. */
 enum { MAX_USER_SECTIONS = 4096 };
 
-enum section { DAEMON, ACCESS, PARTITION, QUOTA, SECTIONS };
-static const char *const section_names[] = {"daemon", "access", "partition", "quota", NULL};
+enum section { DAEMON, ACCESS, PARTITION, QUOTA, MODULES, SECTIONS };
+static const char *const section_names[] = {"daemon", "access", "partition", "quota", "modules", NULL};
 
 enum { SMS, WORKERS, GUARD, LEND, MAY_IDLE, ALLOW };
 static const char *const partition_keys[] = {"sms", "workers", "guard", "lend", "may-idle", "allow", NULL};
-static const char *const access_keys[] = {"admins", NULL};
+
+enum { ADMINS, MODULE_LOADERS };
+static const char *const access_keys[] = {"admins", "module-loaders", NULL};
+static const char *const module_keys[] = {"load", NULL};
 
 struct reading {
     struct ini_listener listener;
@@ -116,11 +120,15 @@ static lk_status set_partition(struct reading *reading, int key, const char *val
 
 static lk_status set(struct reading *reading, int key, const char *value, struct cause *cause)
 {
+    struct configuration *configuration = reading->configuration;
     switch (reading->section) {
     case DAEMON:
-        return settings_set(&reading->configuration->settings, &setting_rows[key], value, cause);
+        return settings_set(&configuration->settings, &setting_rows[key], value, cause);
     case ACCESS:
-        return allow_add(&reading->configuration->admins, value, false, cause);
+        return allow_add(key == ADMINS ? &configuration->admins : &configuration->module_loaders, value,
+                         false, cause);
+    case MODULES:
+        return module_files_add(configuration, value, reading->listener.line, cause);
     case PARTITION:
         return set_partition(reading, key, value, cause);
     default:
@@ -137,13 +145,15 @@ static lk_status take_key(void *context, const char *name, const char *value, st
     const char *daemon_keys[SETTINGS + 1] = {NULL};
     for (unsigned i = 0; i < SETTINGS; i++)
         daemon_keys[i] = setting_rows[i].name;
-    const char *const *keys_of[SECTIONS] = {daemon_keys, access_keys, partition_keys, quota_names};
+    const char *const *keys_of[SECTIONS] = {daemon_keys, access_keys, partition_keys, quota_names,
+                                            module_keys};
     const char *const *keys = keys_of[reading->section];
 
     int key = 0;
     if (parse_choice(name, keys, &key, cause) != LK_OK)
         return fail(cause, cause->status, "unknown key: %s", cause->text);
-    bool is_list = reading->section == ACCESS || (reading->section == PARTITION && key == ALLOW);
+    bool is_list = reading->section == ACCESS || reading->section == MODULES ||
+                   (reading->section == PARTITION && key == ALLOW);
     if (!is_list && only_once(reading, &reading->key_lines[key], keys[key], cause) != LK_OK)
         return cause->status;
     return set(reading, key, value, cause) == LK_OK

@@ -125,26 +125,28 @@ static int take_key(void *context, const char *section, const char *key, const c
     return true;
 }
 
-static lk_status read_whole(const char *path, char *text, size_t *length, struct cause *cause)
+lk_status read_whole(const char *path, size_t most, char **text, size_t *length, struct cause *cause)
 {
+    if (!(*text = calloc(most + 1, 1)))
+        return out_of_memory(cause);
     FILE *file = fopen(path, "re");
-    *length = file ? fread(text, 1, MAX_CONFIGURATION_BYTES + 1, file) : 0;
+    *length = file ? fread(*text, 1, most + 1, file) : 0;
     int error = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
     if (error)
         return fail(cause, LK_ERR_ARGUMENT, "cannot read %s: %s", path, strerror(error));
-    if (*length > MAX_CONFIGURATION_BYTES)
-        return fail(cause, LK_ERR_LIMIT, "%s is over 1 MiB, which is too long for a configuration", path);
+    if (*length > most)
+        return fail(cause, LK_ERR_LIMIT, "%s is too long: it may have %zu KiB", path, most >> 10);
     return LK_OK;
 }
 
 lk_status ini_walk(const char *path, struct ini_listener *listener, struct cause *cause)
 {
     size_t length = 0;
-    char *text = calloc(MAX_CONFIGURATION_BYTES + 1, 1);
+    char *text = NULL;
     listener->line = 0;
-    cause->status = text ? read_whole(path, text, &length, cause) : out_of_memory(cause);
+    cause->status = read_whole(path, MAX_CONFIGURATION_BYTES, &text, &length, cause);
     if (cause->status == LK_OK) {
         size_t mark = strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
         struct walk walk = {listener, cause, text + mark, text + length, false};

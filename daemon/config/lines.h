@@ -2,6 +2,8 @@
 #ifndef DAEMON_LINES_H
 #define DAEMON_LINES_H
 
+#include <stddef.h>
+
 #include "protocol/cause.h"
 
 enum { MAX_CONFIGURATION_BYTES = 1 << 20 };
@@ -15,5 +17,8 @@ struct ini_listener {
 };
 
 lk_status ini_walk(const char *path, struct ini_listener *listener, struct cause *cause);
+
+/* A file of at most so many bytes, with a NUL after it. The caller frees `text`, also after a failure. */
+lk_status read_whole(const char *path, size_t most, char **text, size_t *length, struct cause *cause);
 
 #endif

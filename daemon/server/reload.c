@@ -42,14 +42,19 @@ static void read_configuration(uv_work_t *work)
     reloading->cause.status = configuration_load(server->sources, &reloading->read, &reloading->cause);
 }
 
+static lk_status refuse_in_stop(struct cause *cause)
+{
+    return fail(cause, LK_ERR_DISCONNECTED, "lkd is stopping");
+}
+
+/* `cause` comes with the outcome so far. */
 static lk_status put_in_force(struct server *server, struct cause *cause)
 {
     struct reloading *reloading = &server->reloading;
     if (server->drain.begun) {
         configuration_free(reloading->read);
-        return fail(cause, LK_ERR_DISCONNECTED, "lkd is stopping");
+        return refuse_in_stop(cause);
     }
-    *cause = reloading->cause;
     if (cause->status != LK_OK || reload_adopt(server, reloading->read, cause) != LK_OK) {
         configuration_free(reloading->read);
         reloading->failed++;
@@ -68,19 +73,23 @@ static lk_status put_in_force(struct server *server, struct cause *cause)
 
 static void begin(struct server *server);
 
-static void configuration_read(uv_work_t *work, int failure)
+static void make_way(struct server *server)
 {
-    (void)failure;
-    struct server *server = container_of(work, struct server, reloading.work);
-    struct reloading *reloading = &server->reloading;
-    struct cause cause;
+    server->reloading.in_this = NULL;
+    server->reloading.under_way = false;
+    if (server->reloading.wanted)
+        begin(server);
+}
+
+static void conclude(struct server *server, struct cause *outcome)
+{
+    struct cause cause = *outcome;
     lk_status status = put_in_force(server, &cause);
+    listed_finish(server, status == LK_OK);
     if (!server->drain.begun)
         sd_notify(false, "READY=1");
-    struct request *waiting = reloading->in_this, *request, *later;
-    reloading->under_way = false;
-    if (reloading->wanted)
-        begin(server);
+    struct request *waiting = server->reloading.in_this, *request, *later;
+    make_way(server);
     if (status == LK_OK && !waiting)
         arranging_ask(server, SHARED_PARTITION, NULL);
     DL_FOREACH_SAFE (waiting, request, later) {
@@ -93,6 +102,20 @@ static void configuration_read(uv_work_t *work, int failure)
     server_tidy(server);
 }
 
+static void configuration_read(uv_work_t *work, int failure)
+{
+    (void)failure;
+    struct server *server = container_of(work, struct server, reloading.work);
+    struct reloading *reloading = &server->reloading;
+    /* Partitions that do not fit should not cost the workers a pause first. */
+    struct partitions trial = server->partitions;
+    if (reloading->cause.status == LK_OK &&
+        fit_partitions(&trial, reloading->read, &reloading->cause) == LK_OK)
+        listed_build(server, reloading->read, conclude);
+    else
+        conclude(server, &reloading->cause);
+}
+
 static void begin(struct server *server)
 {
     struct reloading *reloading = &server->reloading;
@@ -103,6 +126,35 @@ static void begin(struct server *server)
     if (!server->drain.begun)
         sd_notifyf(false, "RELOADING=1\nMONOTONIC_USEC=%ju", (uintmax_t)(clock_ns() / 1000));
     uv_queue_work(server->loop, &reloading->work, read_configuration, configuration_read);
+}
+
+static void conclude_start(struct server *server, struct cause *cause)
+{
+    bool goes_on = !server->drain.begun;
+    listed_finish(server, goes_on && cause->status == LK_OK);
+    if (goes_on)
+        server->reloading.started(cause);
+    make_way(server);
+    server_tidy(server);
+}
+
+void reload_start(struct server *server, void (*started)(const struct cause *cause))
+{
+    server->reloading.started = started;
+    server->reloading.under_way = true;
+    listed_build(server, server->configuration, conclude_start);
+}
+
+void reload_abandon(struct server *server)
+{
+    struct reloading *reloading = &server->reloading;
+    struct request *waiting = reloading->in_this, *request, *later;
+    DL_CONCAT(waiting, reloading->in_next);
+    reloading->in_this = reloading->in_next = NULL;
+    reloading->wanted = false;
+    server->listed.abandoned = true;
+    DL_FOREACH_SAFE (waiting, request, later)
+        request_continue(request, refuse_in_stop(&request->cause));
 }
 
 void reload_ask(struct server *server, struct request *request)
@@ -122,6 +174,8 @@ lk_status method_reload(struct request *request)
     if (!request->server->sources->path)
         return fail(&request->cause, LK_ERR_NOT_FOUND,
                     "lkd has no file to reload: start it with --config FILE");
+    if (request->server->drain.begun)
+        return refuse_in_stop(&request->cause);
     reload_ask(request->server, request);
     return LK_PENDING;
 }

@@ -17,7 +17,14 @@ struct reloading {
     struct configuration *read;
     struct cause cause;
     uint64_t done, failed;
+    void (*started)(const struct cause *cause);
 };
+
+/* Loads the first configuration's modules, and then calls `started` unless lkd is stopping. Reloads wait. */
+void reload_start(struct server *server, void (*started)(const struct cause *cause));
+
+/* For a stop, which should not wait for a compiler: refuses those who wait, and builds no more. */
+void reload_abandon(struct server *server);
 
 /* `request`, which may be NULL, is answered once the workers follow the new configuration. */
 void reload_ask(struct server *server, struct request *request);

@@ -66,6 +66,11 @@ static void accepted(void *server, int fd)
     connection_open(server, fd);
 }
 
+void server_listen(struct server *server)
+{
+    listener_watch(server->listener, server->loop, accepted, server);
+}
+
 lk_status server_start(struct server *server, struct configuration *configuration,
                        const struct realtime *realtime, struct cause *cause)
 {
@@ -89,6 +94,5 @@ lk_status server_start(struct server *server, struct configuration *configuratio
         dispatcher_stop(server->dispatcher);
         return cause->status;
     }
-    listener_watch(server->listener, server->loop, accepted, server);
     return LK_OK;
 }

@@ -11,6 +11,7 @@
 #include "daemon/server/arranging.h"
 #include "daemon/server/drain.h"
 #include "daemon/server/labels.h"
+#include "daemon/server/listed.h"
 #include "daemon/server/listener.h"
 #include "daemon/server/pool.h"
 #include "daemon/server/reload.h"
@@ -28,6 +29,7 @@ struct server {
     struct configuration *configuration; /* in force. Its partitions' lists have moved to `allowed` */
     struct fixed_settings started_with;
     struct reloading reloading;
+    struct listed listed;
 
     struct partitions partitions;
     struct allow allowed[MAX_PARTITIONS]; /* beside the owner and administrators */
@@ -55,11 +57,14 @@ struct server {
 };
 
 /*
- * Starts the dispatcher and the workers, and takes connections. The server is zeros but for its first four.
+ * Starts the dispatcher and the workers. The server is zeros but for its first four.
  * It takes the configuration over, whatever the outcome.
  */
 lk_status server_start(struct server *server, struct configuration *configuration,
                        const struct realtime *realtime, struct cause *cause);
+
+/* Takes connections from now on. */
+void server_listen(struct server *server);
 
 /* After the drain: closes every connection and frees every object. The loop runs dry when that is done. */
 void server_stop(struct server *server);

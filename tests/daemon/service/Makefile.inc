@@ -1,12 +1,16 @@
 lktest_SOURCES += \
 	tests/daemon/service/access.c \
+	tests/daemon/service/compiler.c \
+	tests/daemon/service/compiler.h \
 	tests/daemon/service/configuration.c \
 	tests/daemon/service/drain.c \
 	tests/daemon/service/faults.c \
+	tests/daemon/service/listed.c \
 	tests/daemon/service/log.c \
 	tests/daemon/service/metrics.c \
 	tests/daemon/service/quotas.c \
 	tests/daemon/service/reload.c \
+	tests/daemon/service/sandbox.c \
 	tests/daemon/service/service.c \
 	tests/daemon/service/service.h \
 	tests/daemon/service/systemd.c

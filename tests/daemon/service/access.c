@@ -1,4 +1,5 @@
 /* Who may do what, with real second users. */
+#include "tests/daemon/service/compiler.h"
 #include "tests/daemon/service/service.h"
 
 static struct {
@@ -197,6 +198,50 @@ START_TEST(names_are_each_users_own)
 }
 END_TEST
 
+static lk_status load_as(lk_client *client)
+{
+    return lk_module_load(client, "a.c", NULL, NULL);
+}
+
+START_TEST(only_administrators_and_loaders_change_modules_and_everyone_uses_them)
+{
+    module_write("a.c", "first", "4");
+    begin("[access]\nmodule-loaders = 61001\nmodule-loaders = @62001\n");
+    assert_refused(all.carol, load_as(all.carol), LK_ERR_DENIED, "module-loaders");
+    assert_ok(all.alice, load_as(all.alice));
+    assert_status(all.alice, lk_reload(all.alice), LK_ERR_DENIED);
+    assert_status(all.carol, lk_module_unload(all.carol, "a"), LK_ERR_DENIED);
+    ck_assert_int_eq(integer_at(info_named(answer_to(all.carol, "modules"), "a"), "owner"), ALICE);
+    ck_assert_double_eq(kernel_value(all.carol, "first"), 4);
+    assert_ok(all.bob, lk_module_unload(all.bob, "a"));
+    assert_ok(all.bob, load_as(all.bob));
+
+    assert_ok(all.root, service_reload(all.root, "[access]\nadmins = 61003\n"));
+    assert_status(all.alice, load_as(all.alice), LK_ERR_DENIED);
+    assert_status(all.bob, lk_module_unload(all.bob, "a"), LK_ERR_DENIED);
+    ck_assert_double_eq(kernel_value(all.bob, "first"), 4);
+    assert_ok(all.carol, load_as(all.carol));
+    end();
+}
+END_TEST
+
+START_TEST(a_load_fails_if_the_right_goes_while_it_compiles)
+{
+    compiler_wrap();
+    module_write("a.c", "first", "4" HELD);
+    begin("[access]\nmodule-loaders = 61001\n");
+    pid_t loader = fork();
+    if (!loader)
+        _exit(load_as(client_of(ALICE)));
+    compiler_await();
+    assert_ok(all.root, service_reload(all.root, ""));
+    compiler_release();
+    ck_assert_int_eq(child_wait(loader), LK_ERR_DENIED);
+    ck_assert_uint_eq(lk_info_count(answer_to(all.root, "modules")), 0);
+    end();
+}
+END_TEST
+
 SUITE(service_access)
 {
     suite_add(the_socket_is_for_one_group, NEEDS_ROOT);
@@ -207,4 +252,6 @@ SUITE(service_access)
     suite_add(deleting_ones_partition_does_not_carry_its_priority_to_shared, NEEDS_ROOT | EACH_BACKEND);
     suite_add(a_reload_takes_rights_from_plans_that_exist_and_gives_them_back, NEEDS_ROOT);
     suite_add(names_are_each_users_own, NEEDS_ROOT);
+    suite_add(only_administrators_and_loaders_change_modules_and_everyone_uses_them, NEEDS_ROOT);
+    suite_add(a_load_fails_if_the_right_goes_while_it_compiles, NEEDS_ROOT);
 }

@@ -25,7 +25,8 @@ static void assert_mistake(const char *text, size_t bytes, const char *words)
 START_TEST(each_mistake_is_named_with_its_line)
 {
     static const char *const cases[][2] = {
-        {"# one\n\n[deamon]\n", ":3: unknown section: \"deamon\" is not daemon, access, partition or quota"},
+        {"# one\n\n[deamon]\n",
+         ":3: unknown section: \"deamon\" is not daemon, access, partition, quota or modules"},
         {"[daemon]\nturbo = yes\n", ":2: unknown key: \"turbo\" is not backend, device,"},
         {"[partition a]\nsms = 1\nidle = 1s\n", ":3: unknown key: \"idle\" is not sms, workers,"},
         {"sms = 4\n", ":1: \"sms\" comes before any section"},
@@ -90,7 +91,7 @@ START_TEST(what_is_too_long_is_refused_and_never_cut_short)
     assert_mistake(text, (size_t)length, ":1: a name is 1 to 63");
     free(text);
     struct outcome check = shell("lkd --check-config /dev/zero");
-    assert_contains(check.err, "/dev/zero is over 1 MiB");
+    assert_contains(check.err, "/dev/zero is too long: it may have 1024 KiB");
     ck_assert_int_eq(check.status, 2);
 }
 END_TEST

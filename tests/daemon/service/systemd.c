@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "protocol/address.h"
+#include "tests/daemon/service/compiler.h"
 #include "tests/daemon/service/service.h"
 
 enum { PATIENCE_MS = 30000, WATCHDOG_MS = 200 };
@@ -109,6 +110,35 @@ START_TEST(systemd_hears_of_readiness_each_reload_and_the_stop)
 }
 END_TEST
 
+/* While a module compiles, systemd is asked to wait, the watchdog is fed, and nothing else is said. */
+static void expect_patient_build(void)
+{
+    expect_state("EXTEND_TIMEOUT_USEC=");
+    compiler_await();
+    for (int i = 0; i < 6; i++)
+        ck_assert_str_eq(next_word(PATIENCE_MS), "WATCHDOG=1");
+    compiler_release();
+    expect_state("EXTEND_TIMEOUT_USEC=");
+    expect_state("READY=1");
+}
+
+START_TEST(systemd_waits_for_the_modules_of_a_start_and_of_a_reload)
+{
+    play_manager();
+    compiler_wrap();
+    module_write("a.c", "first", "1" HELD);
+    file_write_text("lkd.conf", "[modules]\nload = a.c\n");
+    pid_t daemon = shell_start("exec lkd --backend cpu --sms 2 --config lkd.conf", "lkd.log");
+    expect_patient_build();
+    module_write("a.c", "first", "2" HELD);
+    kill(daemon, SIGHUP);
+    expect_state("RELOADING=1");
+    expect_patient_build();
+    close(manager);
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_daemon_that_cannot_have_its_gpu_never_says_ready)
 {
     play_manager();
@@ -153,6 +183,7 @@ SUITE(service_systemd)
               NEEDS_SYSTEMD | EACH_BACKEND);
     suite_add(a_socket_of_the_wrong_kind_is_refused, NEEDS_SYSTEMD);
     suite_add(systemd_hears_of_readiness_each_reload_and_the_stop, ONCE);
+    suite_add(systemd_waits_for_the_modules_of_a_start_and_of_a_reload, ONCE);
     suite_add(a_daemon_that_cannot_have_its_gpu_never_says_ready, ONCE);
     suite_add(the_watchdog_is_fed_only_while_the_dispatcher_and_the_device_answer, EACH_BACKEND);
 }
