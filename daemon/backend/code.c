@@ -68,7 +68,10 @@ lk_status code_blame(const struct code *code, const char *log, struct cause *cau
     const char *words = *line ? error_in(line) : log;
     long number = line_number(code, line);
     int length = (int)strcspn(words, "\n");
+    const char *hint = strncmp(words, "stray '\\", strlen("stray '\\")) == 0
+                           ? " (look for a no-break space, a curly quote or the like)"
+                           : "";
     if (number)
-        return fail(cause, LK_ERR_ARGUMENT, "%s:%ld: %.*s", code->file, number, length, words);
+        return fail(cause, LK_ERR_ARGUMENT, "%s:%ld: %.*s%s", code->file, number, length, words, hint);
     return fail(cause, LK_ERR_ARGUMENT, "%s: %.*s", code->file, length, words);
 }

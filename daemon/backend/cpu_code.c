@@ -116,6 +116,18 @@ static bool follow_compiler(const struct backend *backend, int output, char *log
     return false;
 }
 
+/* For lack of room, of a part of the compiler, or of the C library's headers. The source may be good. */
+static bool blames_machine(const char *log)
+{
+    static const char *const signs[] = {"No space left on device",   "memory exhausted",
+                                        "signal terminated program", "cannot execute",
+                                        " math.h: No such file",     " stdint.h: No such file"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (strstr(log, signs[i]))
+            return true;
+    return false;
+}
+
 static lk_status run_compiler(const struct backend *backend, int folder, const struct code *code,
                               struct cause *cause)
 {
@@ -144,7 +156,8 @@ static lk_status run_compiler(const struct backend *backend, int folder, const s
         return LK_OK;
     if (WIFSIGNALED(outcome))
         return fail(cause, LK_ERR_SYSTEM, "%s: cc was ended by signal %d", code->file, WTERMSIG(outcome));
-    return code_blame(code, *log ? log : "the compiler failed without a word", cause);
+    code_blame(code, *log ? log : "the compiler failed without a word", cause);
+    return blames_machine(log) ? cause->status = LK_ERR_SYSTEM : cause->status;
 }
 
 static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *walk)

@@ -26,10 +26,10 @@ static void name_file(struct code *code, struct text file)
     size_t from = file.length < sizeof code->file ? 0 : file.length - (sizeof code->file - 1);
     while (from && from < file.length && (file.at[from] & 0xc0) == 0x80)
         from++;
-    for (size_t i = from; i < file.length; i++) {
-        unsigned char byte = (unsigned char)file.at[i];
-        code->file[i - from] = (char)(byte < ' ' || byte == 0x7f || strchr("\"\\?", byte) ? '_' : byte);
-    }
+    memcpy(code->file, file.at + from, file.length - from);
+    text_make_plain(code->file);
+    for (char *at = code->file; (at = strpbrk(at, "\"\\?"));)
+        *at = '_';
 }
 
 struct object *module_new(struct account *account, uint64_t id, struct text name, struct text file,

@@ -103,13 +103,26 @@ START_TEST(a_bad_module_stops_the_start_with_one_line)
 }
 END_TEST
 
-START_TEST(without_a_compiler_the_start_is_worth_another_try)
+START_TEST(without_a_working_compiler_the_start_is_worth_another_try)
 {
+    static const char *const cases[][2] = {
+        {NULL, "lkd.conf:2: cannot run cc"},
+        {"PATH=${PATH#*:}; exec cc -nostdinc -isystem \"$(cc -print-file-name=include)\" \"$@\"",
+         ".h: No such file"},
+        {"exec cat lk-wrapped.c >/dev/full", "No space left"},
+        {"kill -KILL $$", "ended by signal 9"},
+    };
     module_write("a.c", "first", "1");
     file_write_text("lkd.conf", LIST "load = a.c\n");
-    struct outcome start = shell("lkd=$(command -v lkd); PATH=$PWD $lkd --backend cpu --config lkd.conf");
-    assert_contains(start.err, "lkd.conf:2: cannot run cc");
-    ck_assert_int_eq(start.status, 1);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        if (cases[i][0])
+            shell("printf '#!/bin/sh\\n%%s\\n' '%s' >cc && chmod +x cc", cases[i][0]);
+        struct outcome start =
+            shell("lkd=$(command -v lkd); PATH=$PWD%s $lkd --backend cpu --config lkd.conf",
+                  cases[i][0] ? ":$PATH" : "");
+        assert_contains(start.err, cases[i][1]);
+        ck_assert_int_eq(start.status, 1);
+    }
 }
 END_TEST
 
@@ -275,11 +288,21 @@ START_TEST(a_stop_during_the_start_runs_no_command)
 }
 END_TEST
 
+START_TEST(a_character_from_a_word_processor_is_pointed_out)
+{
+    begin("");
+    module_write("a.c", "first", "\xc2\xa0 1");
+    assert_refused(one.client, service_reload(one.client, LIST "load = a.c\n"), LK_ERR_ARGUMENT, "a.c:3: ");
+    assert_contains(lk_last_error(one.client), "no-break space");
+    end();
+}
+END_TEST
+
 SUITE(service_listed)
 {
     suite_add(paths_count_from_the_files_folder_and_load_before_the_command, EACH_BACKEND);
     suite_add(a_bad_module_stops_the_start_with_one_line, EACH_BACKEND);
-    suite_add(without_a_compiler_the_start_is_worth_another_try, ONCE);
+    suite_add(without_a_working_compiler_the_start_is_worth_another_try, ONCE);
     suite_add(a_reload_builds_only_what_changed_and_spares_clients_modules, EACH_BACKEND);
     suite_add(kernels_may_change_places_between_listed_files, EACH_BACKEND);
     suite_add(a_reload_that_fails_changes_nothing, EACH_BACKEND);
@@ -288,4 +311,5 @@ SUITE(service_listed)
     suite_add(a_reload_that_is_asked_for_during_the_start_follows_it, ONCE);
     suite_add(a_stop_does_not_wait_for_a_reloads_compiler, ONCE);
     suite_add(a_stop_during_the_start_runs_no_command, ONCE);
+    suite_add(a_character_from_a_word_processor_is_pointed_out, ONCE);
 }
