@@ -9,9 +9,11 @@ the_configuration_sets_only_the_drain() {
 }
 run_test the_configuration_sets_only_the_drain
 
-# The examples' users and groups become ones that every machine has.
+# The examples' users and groups become ones that every machine has, and their module is supplied.
 every_example_is_valid() {
     sed -E 's/^;//; s/alice|wheel|robots/root/g; s/^(socket-group =).*/\1 root/' "$DESTDIR$exampledir/lkd.conf" >all.conf
+    mkdir modules
+    cp "$here/consumer/squares.c" modules/filters.c
     (($(grep -c '^[a-z]' all.conf) > 20))
     lkd --check-config all.conf
     echo 'no-such-key = 1' >>all.conf

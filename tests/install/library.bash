@@ -14,6 +14,13 @@ prints_its_product() {
     contains "$(LD_LIBRARY_PATH=$DESTDIR$libdir lkd --backend cpu -- "$1")" "y = (1999, -998)"
 }
 
+# ./sum_squares runs the kernel of consumer/squares.c over 0..9.
+build_module_user() {
+    local flags
+    read -ra flags <<<"$(pkg-config --cflags --libs lk)"
+    cc -o sum_squares "$here/consumer/sum_squares.c" "${flags[@]}" -Wl,-rpath,"$DESTDIR$libdir"
+}
+
 a_program_builds_with_make() {
     cp "$DESTDIR$exampledir/control_loop.c" .
     make -f "$here/consumer/consumer.mk"
@@ -28,3 +35,15 @@ a_program_builds_with_cmake() {
     prints_its_product out/control_loop
 }
 run_test a_program_builds_with_cmake pkg-config cmake
+
+a_module_builds_against_the_header_and_runs() {
+    local flags
+    read -ra flags <<<"$(pkg-config --cflags lk)"
+    cp "$here/consumer/squares.c" .
+    cc -Wall -Wextra -Werror "${flags[@]}" -c squares.c
+    cc -Wall -Wextra -Werror "${flags[@]}" -c "$here/../kernels/modules/samples.c"
+    build_module_user
+    printf '[modules]\nload = squares.c\n' >lkd.conf
+    same "$(lkd --backend cpu --config lkd.conf -- ./sum_squares)" 285
+}
+run_test a_module_builds_against_the_header_and_runs pkg-config

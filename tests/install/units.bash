@@ -77,14 +77,18 @@ run_test the_template_exits_with_one_without_a_gpu
 the_sandbox_allows_lkds_system_calls() {
     local syscalls=$here/../../scripts/syscalls
     "$syscalls" allowed "$DESTDIR$unitdir/lkd.service" >list
-    printf '[partition control]\nsms = 1\nallow = root, @root\n' >lkd.conf
+    cp "$here/consumer/squares.c" .
+    build_module_user
+    printf '[partition control]\nsms = 1\nallow = root, @root\n[modules]\nload = squares.c\n' >lkd.conf
     "$syscalls" forbidden list lkd --config lkd.conf --backend cpu --dispatcher-core 0 --dispatcher-priority 1 -- \
         sh -ec 'lkctl latency --partition control --period 1ms --duration 200ms --load spmv grid:16x16 || test $? = 4
+                echo >>squares.c
                 lkctl reload
+                ./sum_squares
                 lkctl submit poisson random:15x15
                 lkctl submit ga cities:20 --generations 5
                 lkctl status'
     exits_with 1 "$syscalls" forbidden list chown "$EUID" lkd.conf >found
     contains "$(cat found)" chown
 }
-run_test the_sandbox_allows_lkds_system_calls systemd-analyze strace
+run_test the_sandbox_allows_lkds_system_calls systemd-analyze strace pkg-config
