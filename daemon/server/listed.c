@@ -24,8 +24,8 @@ static lk_status keep_or_make(struct server *server, unsigned index, struct caus
     struct text name = {wanted->name, strlen(wanted->name)}, file = {wanted->path, strlen(wanted->path)};
     struct object *module = catalogue_find(&server->catalogue, name.at, name.length);
     const struct wanted_module *former = module ? origin(server, module) : NULL;
-    listed->fresh[index] =
-        !former || former->length != wanted->length || memcmp(former->source, wanted->source, wanted->length);
+    listed->fresh[index] = !former || former->length != wanted->length ||
+                           memcmp(former->source, wanted->source, wanted->length) != 0;
     struct account *account = memory_account(&server->memory, geteuid());
     if (!account)
         return out_of_memory(cause);
