@@ -1,13 +1,29 @@
 #include "protocol/cause.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
+/* The bytes of the UTF-8 character that begins here, or 0 if it is none or a control character. */
+static size_t plain_length(const unsigned char *at)
+{
+    if (*at < 0xc2 || *at > 0xf4)
+        return *at >= ' ' && *at < 0x7f;
+    size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    for (size_t i = 1; i < length; i++)
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+    /* Too long a form, a surrogate, or past U+10FFFF. */
+    bool bad = (*at == 0xe0 && at[1] < 0xa0) || (*at == 0xf0 && at[1] < 0x90) ||
+               (*at == 0xed && at[1] >= 0xa0) || (*at == 0xf4 && at[1] >= 0x90);
+    return bad ? 0 : length;
+}
+
 void text_make_plain(char *text)
 {
-    for (; *text; text++)
-        if ((unsigned char)*text < ' ' || *text == 0x7f)
+    for (size_t length; *text; text += length ? length : 1)
+        if (!(length = plain_length((const unsigned char *)text)))
             *text = '?';
 }
 
