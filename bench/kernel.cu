@@ -1,6 +1,4 @@
 /* The peer of a module's kernel: the same source, with a launch for each step. */
-/* LK_READ casts to a const type. */
-#pragma nv_diag_suppress cast_to_qualified_type
 #include "bench/modules/limiter.c" // NOLINT(bugprone-suspicious-include)
 #include "bench/overlap.cuh"
 #include "bench/placed.cuh"

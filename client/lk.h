@@ -349,7 +349,7 @@ lk_policy lk_with_name(lk_policy policy, const char *name);
  */
 lk_policy lk_with_range(lk_policy policy, unsigned axes, const int64_t *begin, const int64_t *end);
 
-/* The points of a tile along each axis. Aim for 2 to 10 us. Without this a tile has 1,024 to 4,096 points. */
+/* The points of a tile along each axis. Aim for 2 to 10 us. Without this a tile has 512 to 4,096 points. */
 lk_policy lk_with_tiling(lk_policy policy, unsigned axes, const int64_t *tile);
 
 #define LK_FOREVER (-1.0)

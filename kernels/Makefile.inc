@@ -6,6 +6,7 @@ libkernels_a_SOURCES = \
 	kernels/diagonal/plan.c kernels/diagonal/step.h \
 	kernels/own/declare.c kernels/own/kernel.h kernels/own/plan.c kernels/own/step.h \
 	kernels/sums/plan.h kernels/sums/step.h kernels/sums/tile.h \
+	kernels/vector/join.c kernels/vector/join.h \
 	kernels/vector/plan.c kernels/vector/step.h kernels/vector/tile.c kernels/vector/tile.h \
 	kernels/fill/plan.c kernels/fill/plan.h kernels/fill/step.h \
 	kernels/ga/bounds.c kernels/ga/chance.h kernels/ga/distances.c kernels/ga/elect.h kernels/ga/founders.c \

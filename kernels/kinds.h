@@ -31,10 +31,12 @@ enum { EACH_KIND(KIND_NUMBER) };
 /* Which phase follows the one just finished. At the step's end a kind sets its results. */
 PORTABLE struct phase kind_next(unsigned kind, const void *params, uint32_t finished, uint64_t *results)
 {
-#define KIND_NEXT(name)      \
-    if (kind == KIND_##name) \
+#define KIND_NEXT(name) \
+    case KIND_##name:   \
         return name##_next(params, finished, results);
-    EACH_KIND(KIND_NEXT)
+    switch (kind) {
+        EACH_KIND(KIND_NEXT) /* NOLINT(bugprone-branch-clone): kinds may share it */
+    }
     return phase_of(0, 0);
 }
 

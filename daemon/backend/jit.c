@@ -107,7 +107,8 @@ lk_status jit_compile(int architecture, const char *text, struct code *code, str
     struct option target = architecture_option(architecture);
     /* Linked code does not inherit the kernel's cap on registers. 940 is a missing return. */
     const char *const options[] = {target.text,        "-std=c++20",      "-rdc=true",
-                                   "-maxrregcount=64", "-default-device", "-diag-error=940"};
+                                   "-maxrregcount=64", "-default-device", "-no-source-include",
+                                   "-diag-error=940"};
     nvrtcProgram program = NULL;
     if (load(cause) != LK_OK)
         return cause->status;

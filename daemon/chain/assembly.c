@@ -8,7 +8,11 @@ void assembly_begin(struct assembly *assembly, struct cause *cause)
 {
     cause->status = LK_OK;
     assembly->cause = cause;
-    assembly_number(assembly, 0);
+    static const double numbers[] = {
+        [SCALAR_ZERO] = 0, [SCALAR_ONE] = 1, [SCALAR_MINUS_ONE] = -1, [SCALAR_MINUS_ZERO] = -0.0};
+    for (unsigned i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        assembly->scalars[i] = (struct scalar){.value = numbers[i], .is_number = true};
+    assembly->scalar_count = SCALAR_SINK + 1;
 }
 
 unsigned assembly_emit(struct assembly *assembly, struct instruction instruction)
@@ -21,12 +25,19 @@ unsigned assembly_emit(struct assembly *assembly, struct instruction instruction
     return assembly->code_count++;
 }
 
+void assembly_set(struct assembly *assembly, uint8_t to, struct instruction instruction)
+{
+    instruction.to = to;
+    instruction.operand = (int32_t)(to * sizeof(union cell));
+    assembly_emit(assembly, instruction);
+}
+
 uint8_t assembly_new(struct assembly *assembly)
 {
     if (assembly->scalar_count < MAX_SCALARS)
         return (uint8_t)assembly->scalar_count++;
     assembly_fail(assembly, LK_ERR_LIMIT,
-                  "a chain has at most %d scalars, different numbers and nested parts", MAX_SCALARS);
+                  "a chain has at most %d scalars, different numbers and nested parts", OWN_SCALARS);
     return MAX_SCALARS - 1;
 }
 
@@ -47,14 +58,14 @@ uint8_t assembly_find(const struct assembly *assembly, struct text name)
         if (strlen(has) == name.length && memcmp(has, name.at, name.length) == 0)
             return (uint8_t)i;
     }
-    return ZERO_SCALAR;
+    return SCALAR_ZERO;
 }
 
 uint8_t assembly_name(struct assembly *assembly, struct text name)
 {
     assert(name.length >= 1 && name.length <= LK_MAX_NAME);
     uint8_t index = assembly_find(assembly, name);
-    if (index == ZERO_SCALAR)
+    if (index == SCALAR_ZERO)
         memcpy(assembly->scalars[index = assembly_new(assembly)].name, name.at, name.length);
     return index;
 }

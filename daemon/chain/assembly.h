@@ -5,7 +5,7 @@
 #include "daemon/chain/recipe.h"
 #include "kernels/worker/script.h"
 
-enum { MAX_CODE = MAX_CELLS - MAX_SCALARS, ZERO_SCALAR = 0 };
+enum { MAX_CODE = MAX_CELLS - MAX_SCALARS, OWN_SCALARS = MAX_SCALARS - SCALAR_SINK - 1 };
 
 /* After the first failure calls go on doing no harm, so the status in `cause` needs only an occasional look.
  */
@@ -27,11 +27,19 @@ void assembly_begin(struct assembly *assembly, struct cause *cause);
 /* Returns the instruction's place in the code. */
 unsigned assembly_emit(struct assembly *assembly, struct instruction instruction);
 
+/* Emits an operation that sets a scalar, there and in its home. */
+void assembly_set(struct assembly *assembly, uint8_t to, struct instruction instruction);
+
+static inline struct instruction copy_of(uint8_t scalar)
+{
+    return (struct instruction){.a = scalar, SCALAR_ONE, SCALAR_MINUS_ZERO, OP_MULTIPLY_ADD};
+}
+
 /* Each gives a scalar. A new one has no name. */
 uint8_t assembly_new(struct assembly *assembly);
 uint8_t assembly_number(struct assembly *assembly, double number);
 
-/* The scalar with that name, or ZERO_SCALAR if there is none. */
+/* The scalar with that name, or SCALAR_ZERO if there is none. */
 uint8_t assembly_find(const struct assembly *assembly, struct text name);
 
 /* The same, but it adds one if need be. */

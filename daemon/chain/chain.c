@@ -14,7 +14,8 @@ struct loop {
 };
 
 /*
- * Until the script is placed, an OP_RUN has its step's index and an OP_PUT an offset from the first step.
+ * Until the script is placed, an OP_RUN has its step's index and what sets a param has an offset from the
+ * first step.
  */
 struct writer {
     struct assembly assembly;
@@ -77,7 +78,8 @@ static unsigned emit(struct writer *writer, struct instruction instruction)
 
 static void run(struct writer *writer, size_t step)
 {
-    writer->code_after[step] = emit(writer, (struct instruction){OP_RUN, .operand = (int32_t)step}) + 1;
+    writer->code_after[step] =
+        emit(writer, (struct instruction){.operation = OP_RUN, .operand = (int32_t)step}) + 1;
     writer->loops[writer->depth].has_step = true;
 }
 
@@ -95,8 +97,7 @@ static void open_loop(struct writer *writer, size_t recipe)
     if (times && !loop->counter)
         loop->counter = assembly_new(&writer->assembly);
     if (times)
-        emit(writer,
-             (struct instruction){OP_COPY, loop->counter, .a = assembly_number(&writer->assembly, times)});
+        assembly_set(&writer->assembly, loop->counter, copy_of(assembly_number(&writer->assembly, times)));
     *loop = (struct loop){recipe, writer->assembly.code_count, loop->counter, .counts = times};
 }
 
@@ -107,8 +108,14 @@ static void close_loop(struct writer *writer)
     /* A step of an inner loop will not do, since an `until` may come before it. */
     if (!loop->has_step)
         run(writer, add_empty_step(writer->chain));
-    emit(writer, (struct instruction){loop->counts ? OP_COUNT : OP_JUMP, loop->counter, loop->counter,
-                                      .operand = (int32_t)loop->top - (int32_t)assembly->code_count - 1});
+    if (loop->counts)
+        assembly_set(assembly, loop->counter,
+                     (struct instruction){.a = loop->counter, SCALAR_ONE, SCALAR_MINUS_ONE, OP_MULTIPLY_ADD});
+    emit(writer, (struct instruction){.a = loop->counter,
+                                      SCALAR_ZERO,
+                                      loop->counts ? IS_MORE : IS_ANYHOW,
+                                      OP_JUMP,
+                                      (int32_t)loop->top - (int32_t)assembly->code_count - 1});
     while (writer->exit_count && writer->exits[writer->exit_count - 1].depth == writer->depth) {
         unsigned at = writer->exits[--writer->exit_count].at;
         assembly->code[at].operand = (int32_t)(assembly->code_count - at - 1);
@@ -127,8 +134,7 @@ static void put_formulas(struct writer *writer, size_t index)
         const struct field *field = &recipe->kind->declaration.arguments[i];
         size_t offset =
             berth->step * sizeof(struct step) + offsetof(struct step, params) + berth->joint.params;
-        emit(writer, (struct instruction){OP_PUT, .a = formula_value(&writer->assembly, recipe->formulas[i]),
-                                          .operand = (int32_t)(offset + field->offset)});
+        formula_put(&writer->assembly, recipe->formulas[i], offset + field->offset);
         writer->chain->steps[berth->step].head.is_live = true;
         if (cause->status != LK_OK)
             cause_set(cause, cause->status, "%s: %s", field->name, cause->text);
@@ -140,16 +146,15 @@ static void take_results(struct writer *writer, size_t index)
     const struct recipe *recipe = &writer->recipes[index];
     for (unsigned i = 0; i < recipe->kind->declaration.result_count; i++) {
         bool is_integer = recipe->kind->declaration.results[i].type == FIELD_INTEGER;
-        struct instruction take = {is_integer ? OP_TAKE_INTEGER : OP_TAKE,
-                                   .operand = (int32_t)(writer->chain->berths[index].joint.results + i)};
-        if (recipe->into[i].at) {
-            take.to = formula_target(&writer->assembly, recipe->into[i]);
-            emit(writer, take);
-        }
+        struct instruction take =
+            copy_of((uint8_t)(SCALAR_RESULTS + writer->chain->berths[index].joint.results + i));
+        take.operation = is_integer ? OP_INTEGER : take.operation;
+        if (recipe->into[i].at)
+            assembly_set(&writer->assembly, formula_target(&writer->assembly, recipe->into[i]), take);
         if (index == writer->last_kind && writer->results_at == writer->count) {
-            take.to = writer->results.scalars[writer->results.count++] = assembly_new(&writer->assembly);
+            writer->results.scalars[writer->results.count++] = assembly_new(&writer->assembly);
             writer->results.is_integer[i] = is_integer;
-            emit(writer, take);
+            assembly_set(&writer->assembly, writer->results.scalars[i], take);
         }
     }
 }
@@ -192,13 +197,10 @@ static void write_statement(struct writer *writer, size_t index)
         close_loop(writer);
     } else if (recipe->form == RECIPE_UNTIL) {
         writer->exits[writer->exit_count].depth = writer->depth;
-        writer->exits[writer->exit_count++].at =
-            emit(writer, (struct instruction){OP_JUMP_IF, .a = formula_value(assembly, recipe->text)});
+        writer->exits[writer->exit_count++].at = formula_jump(assembly, recipe->text, true);
     } else if (recipe->form == RECIPE_STOP) {
-        emit(writer,
-             (struct instruction){OP_JUMP_IF, .a = formula_value(assembly, recipe->text), .operand = 1});
-        emit(writer, (struct instruction){OP_JUMP, .operand = 1});
-        emit(writer, (struct instruction){OP_END, .operand = recipe->status});
+        assembly->code[formula_jump(assembly, recipe->text, false)].operand = 1;
+        emit(writer, (struct instruction){.operation = OP_END, .operand = recipe->status});
     } else if (index != writer->results_at) {
         assembly_fail(assembly, LK_ERR_ARGUMENT, "step %zu names the results already",
                       writer->results_at + 1);
@@ -218,7 +220,7 @@ static lk_status write_code(struct writer *writer, struct cause *cause)
         cause_set(cause, LK_ERR_ARGUMENT, "the loop has no end");
         return blame_step(recipes, writer->loops[writer->depth].recipe, count, cause);
     }
-    emit(writer, (struct instruction){OP_END, .operand = LK_OK});
+    emit(writer, (struct instruction){.operation = OP_END, .operand = LK_OK});
     if (writer->results_at == count || cause->status != LK_OK)
         return cause->status;
     writer->results = formula_results(&writer->assembly, recipes[writer->results_at].text);
@@ -241,17 +243,16 @@ static struct instruction placed(const struct writer *writer, struct instruction
 {
     const struct chain *chain = writer->chain;
     const struct chain_results *results = &writer->results;
-    if (instruction.operation == OP_PUT) {
+    if (instruction.operation < OP_JUMP && instruction.to == SCALAR_SINK) {
         instruction.operand -= (int32_t)(chain->count * STEP_BYTES);
     } else if (instruction.operation == OP_RUN) {
-        size_t before = chain->count - (size_t)instruction.operand;
-        return (struct instruction){OP_RUN, 0, before % 256, before / 256,
-                                    (int32_t)chain->tiles[instruction.operand]};
+        size_t step = (size_t)instruction.operand, back = chain->count - step;
+        return (struct instruction){back % 256, back / 256, .operation = OP_RUN,
+                                    .operand = (int32_t)chain->tiles[step]};
     } else if (instruction.operation == OP_END) {
-        for (unsigned i = 0; i < LK_MAX_RESULTS; i++)
-            instruction.operand |= results->is_integer[i] << (END_STATUS_BITS + i);
-        return (struct instruction){OP_END, results->scalars[0], results->scalars[1], results->scalars[2],
-                                    instruction.operand};
+        uint8_t integers = results->is_integer[0] | results->is_integer[1] << 1 | results->is_integer[2] << 2;
+        return (struct instruction){integers, results->scalars[0], results->scalars[1], results->scalars[2],
+                                    OP_END,   instruction.operand};
     }
     return instruction;
 }
@@ -278,7 +279,7 @@ static void place_script(struct writer *writer, size_t linked)
     for (unsigned i = 0; i < assembly->scalar_count; i++)
         cells[i].scalar = assembly->scalars[i].value;
     for (unsigned i = 0; i < assembly->code_count; i++)
-        cells[assembly->scalar_count + i].instruction = placed(writer, assembly->code[i]);
+        cells[assembly->scalar_count + i].instruction = instruction_pack(placed(writer, assembly->code[i]));
     size_t used = assembly->scalar_count + assembly->code_count;
     chain->bytes = chain->count * STEP_BYTES + MAX(used * sizeof *cells, sizeof(union ahead));
 }

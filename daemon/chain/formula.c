@@ -5,16 +5,31 @@
 
 enum { DEEPEST = 32 }; /* parts of a formula inside each other */
 
+/* In an instruction's pattern: its operands. */
+enum { LEFT = MAX_SCALARS, RIGHT };
+
+#define COMPARING(ways)                    \
+    {                                      \
+        .a = LEFT, RIGHT, ways, OP_COMPARE \
+    }
+
 static const struct infix {
     const char *sign;
     unsigned level; /* a higher one binds more tightly */
-    enum operation operation;
-    bool swaps;
+    struct instruction pattern;
 } infixes[] = {
-    {"||", 1, OP_OR, false},      {"&&", 2, OP_AND, false},     {"==", 3, OP_EQUAL, false},
-    {"!=", 3, OP_UNEQUAL, false}, {"<=", 4, OP_AT_MOST, false}, {">=", 4, OP_AT_MOST, true},
-    {"<", 4, OP_LESS, false},     {">", 4, OP_LESS, true},      {"+", 5, OP_ADD, false},
-    {"-", 5, OP_SUBTRACT, false}, {"*", 6, OP_MULTIPLY, false}, {"/", 6, OP_DIVIDE, false},
+    {"||", 1, {.a = LEFT, RIGHT, .operation = OP_OR}},
+    {"&&", 2, {.a = LEFT, RIGHT, .operation = OP_AND}},
+    {"==", 3, COMPARING(IS_EQUAL)},
+    {"!=", 3, COMPARING(IS_ANYHOW ^ IS_EQUAL)},
+    {"<=", 4, COMPARING(IS_LESS | IS_EQUAL)},
+    {">=", 4, COMPARING(IS_MORE | IS_EQUAL)},
+    {"<", 4, COMPARING(IS_LESS)},
+    {">", 4, COMPARING(IS_MORE)},
+    {"+", 5, {.a = RIGHT, SCALAR_ONE, LEFT, OP_MULTIPLY_ADD}},
+    {"-", 5, {.a = RIGHT, SCALAR_MINUS_ONE, LEFT, OP_MULTIPLY_ADD}},
+    {"*", 6, {.a = LEFT, RIGHT, SCALAR_MINUS_ZERO, OP_MULTIPLY_ADD}},
+    {"/", 6, {.a = LEFT, RIGHT, .operation = OP_DIVIDE}},
 };
 
 /* The names that a scalar cannot have. */
@@ -22,11 +37,11 @@ static const struct word {
     const char *name;
     enum operation operation;
     unsigned arguments;
-    int32_t operand;
+    uint8_t c;
 } words[] = {
-    {"abs", OP_ABS, 1, 0},      {"sqrt", OP_SQRT, 1, 0},    {"min", OP_MIN, 2, 0},
-    {"max", OP_MAX, 2, 0},      {"input0", OP_INPUT, 0, 0}, {"input1", OP_INPUT, 0, 1},
-    {"input2", OP_INPUT, 0, 2}, {"inf", OP_COPY, 0, 0},     {"elapsed_us", OP_ELAPSED, 0, 0},
+    {"abs", OP_ABS, 1, 0},      {"sqrt", OP_SQRT, 1, 0},        {"min", OP_MIN, 2, 0},
+    {"max", OP_MAX, 2, 0},      {"input0", OP_INPUT, 0, 0},     {"input1", OP_INPUT, 0, 1},
+    {"input2", OP_INPUT, 0, 2}, {"inf", OP_MULTIPLY_ADD, 0, 0}, {"elapsed_us", OP_ELAPSED, 0, 0},
 };
 
 struct reader {
@@ -123,7 +138,7 @@ static const struct word *find_word(struct text name)
 static uint8_t scalar_to_read(struct reader *reader, struct text name)
 {
     uint8_t scalar = assembly_find(reader->assembly, name);
-    if (scalar == ZERO_SCALAR)
+    if (scalar == SCALAR_ZERO)
         assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "%.*s has not been set", (int)name.length, name.at);
     return scalar;
 }
@@ -132,26 +147,48 @@ static uint8_t scalar_to_set(struct reader *reader, struct text name)
 {
     if (find_word(name))
         assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "%.*s cannot be set", (int)name.length, name.at);
-    return has_failed(reader) ? ZERO_SCALAR : assembly_name(reader->assembly, name);
+    return has_failed(reader) ? SCALAR_ZERO : assembly_name(reader->assembly, name);
 }
 
 /* Puts the outcome in a spare scalar, in place of the operands that were in those from `mark` on. */
 static uint8_t compute(struct reader *reader, unsigned mark, struct instruction instruction)
 {
     if (has_failed(reader))
-        return ZERO_SCALAR;
+        return SCALAR_ZERO;
     uint8_t *spare = &reader->assembly->spares[mark];
-    instruction.to = *spare = *spare ? *spare : assembly_new(reader->assembly);
+    *spare = *spare ? *spare : assembly_new(reader->assembly);
     reader->spares = mark + 1;
-    assembly_emit(reader->assembly, instruction);
-    return instruction.to;
+    assembly_set(reader->assembly, *spare, instruction);
+    return *spare;
+}
+
+/* Takes back the instruction that gave the value, which was read from `mark` on, or gives one that copies it.
+ */
+static struct instruction reopen(struct reader *reader, unsigned mark, uint8_t value)
+{
+    if (reader->spares == mark || has_failed(reader))
+        return copy_of(value);
+    return reader->assembly->code[--reader->assembly->code_count];
+}
+
+/* The same, as the comparison that says whether the value's truth is `when`. */
+static struct instruction reopen_as_test(struct reader *reader, unsigned mark, uint8_t value, bool when)
+{
+    const struct assembly *assembly = reader->assembly;
+    bool is_one = reader->spares > mark && !has_failed(reader) &&
+                  assembly->code[assembly->code_count - 1].operation == OP_COMPARE;
+    struct instruction test =
+        is_one ? reopen(reader, mark, value)
+               : (struct instruction){.a = value, SCALAR_ZERO, IS_ANYHOW ^ IS_EQUAL, OP_COMPARE};
+    test.c ^= when ? 0 : IS_ANYHOW;
+    return test;
 }
 
 static uint8_t read_formula(struct reader *reader);
 
 static uint8_t read_word(struct reader *reader, const struct word *word)
 {
-    if (word->operation == OP_COPY)
+    if (word->operation == OP_MULTIPLY_ADD)
         return assembly_number(reader->assembly, INFINITY);
     unsigned mark = reader->spares;
     uint8_t arguments[2] = {0};
@@ -162,7 +199,7 @@ static uint8_t read_word(struct reader *reader, const struct word *word)
     if (word->arguments)
         expect(reader, ')');
     return compute(reader, mark,
-                   (struct instruction){word->operation, 0, arguments[0], arguments[1], word->operand});
+                   (struct instruction){.a = arguments[0], arguments[1], word->c, word->operation});
 }
 
 static uint8_t read_term(struct reader *reader)
@@ -202,11 +239,10 @@ static uint8_t read_signed(struct reader *reader)
     if (!negates && !take(reader, "!"))
         return read_term(reader);
     unsigned mark = reader->spares;
-    uint8_t a = go_deeper(reader) ? read_signed(reader) : ZERO_SCALAR;
+    uint8_t a = go_deeper(reader) ? read_signed(reader) : SCALAR_ZERO;
     reader->depth--;
-    return compute(reader, mark,
-                   (struct instruction){negates ? OP_MULTIPLY : OP_EQUAL, .a = a,
-                                        .b = assembly_number(reader->assembly, negates ? -1 : 0)});
+    struct instruction negation = {.a = a, SCALAR_MINUS_ONE, SCALAR_MINUS_ZERO, OP_MULTIPLY_ADD};
+    return compute(reader, mark, negates ? negation : reopen_as_test(reader, mark, a, false));
 }
 
 static const struct infix *take_infix(struct reader *reader, unsigned level)
@@ -224,9 +260,11 @@ static uint8_t read_level(struct reader *reader, unsigned level)
     uint8_t left = read_signed(reader);
     for (const struct infix *infix; (infix = take_infix(reader, level));) {
         uint8_t right = read_level(reader, infix->level + 1);
-        left = compute(reader, mark,
-                       (struct instruction){infix->operation, .a = infix->swaps ? right : left,
-                                            .b = infix->swaps ? left : right});
+        struct instruction instruction = infix->pattern;
+        uint32_t *operands[] = {&instruction.a, &instruction.b, &instruction.c};
+        for (size_t i = 0; i < sizeof operands / sizeof *operands; i++)
+            *operands[i] = *operands[i] == LEFT ? left : *operands[i] == RIGHT ? right : *operands[i];
+        left = compute(reader, mark, instruction);
     }
     return left;
 }
@@ -234,24 +272,40 @@ static uint8_t read_level(struct reader *reader, unsigned level)
 static uint8_t read_formula(struct reader *reader)
 {
     unsigned mark = reader->spares;
-    uint8_t value = go_deeper(reader) ? read_level(reader, 1) : ZERO_SCALAR;
+    uint8_t value = go_deeper(reader) ? read_level(reader, 1) : SCALAR_ZERO;
     if (take(reader, "?")) {
         uint8_t a = read_formula(reader);
         expect(reader, ':');
         uint8_t b = read_formula(reader);
-        value = compute(reader, mark, (struct instruction){OP_CHOOSE, 0, a, b, value});
+        value = compute(reader, mark, (struct instruction){.a = a, b, value, OP_CHOOSE});
     }
     reader->depth--;
     return value;
 }
 
-uint8_t formula_value(struct assembly *assembly, struct text text)
+static uint8_t read_whole(struct reader *reader, struct assembly *assembly, struct text text)
+{
+    begin(reader, assembly, text);
+    uint8_t value = read_formula(reader);
+    expect_end(reader, "an operator");
+    return value;
+}
+
+void formula_put(struct assembly *assembly, struct text text, size_t offset)
 {
     struct reader reader;
-    begin(&reader, assembly, text);
-    uint8_t value = read_formula(&reader);
-    expect_end(&reader, "an operator");
-    return value;
+    struct instruction last = reopen(&reader, 0, read_whole(&reader, assembly, text));
+    last.to = SCALAR_SINK;
+    last.operand = (int32_t)offset;
+    assembly_emit(assembly, last);
+}
+
+unsigned formula_jump(struct assembly *assembly, struct text text, bool when)
+{
+    struct reader reader;
+    struct instruction jump = reopen_as_test(&reader, 0, read_whole(&reader, assembly, text), when);
+    jump.operation = OP_JUMP;
+    return assembly_emit(assembly, jump);
 }
 
 void formula_assignments(struct assembly *assembly, struct text text)
@@ -263,10 +317,7 @@ void formula_assignments(struct assembly *assembly, struct text text)
         expect(&reader, '=');
         reader.spares = 0;
         uint8_t value = read_formula(&reader), to = scalar_to_set(&reader, name);
-        if (reader.spares)
-            assembly->code[assembly->code_count - 1].to = to;
-        else
-            assembly_emit(assembly, (struct instruction){OP_COPY, to, .a = value});
+        assembly_set(assembly, to, reopen(&reader, 0, value));
     } while (take(&reader, ";") && peek(&reader));
     expect_end(&reader, "an operator or \";\"");
 }

@@ -4,8 +4,11 @@
 
 #include "daemon/chain/assembly.h"
 
-/* Gives the scalar that holds the value until the next formula. */
-uint8_t formula_value(struct assembly *assembly, struct text text);
+/* Its value goes to SCALAR_SINK, with `offset` as the operand. */
+void formula_put(struct assembly *assembly, struct text text, size_t offset);
+
+/* Jumps if its truth is `when`. Returns the jump's place in the code, whose operand is still to be set. */
+unsigned formula_jump(struct assembly *assembly, struct text text, bool when);
 
 /* As in "alpha = rho / pq; k = k + 1". */
 void formula_assignments(struct assembly *assembly, struct text text);

@@ -125,8 +125,8 @@ lk_status module_read_watches(const struct object *object, struct own_watch *wat
         return block_read(object->account->memory, module->watches, 0, watches, module->watches->bytes,
                           cause);
     for (unsigned i = 0; i < module->code.count; i++)
-        watches[i] = (struct own_watch){word_load(&live[i].tiles), word_load(&live[i].long_tiles),
-                                        word_load(&live[i].longest_ns)};
+        watches[i] = (struct own_watch){word_load(&live[i].tiles), word_load(&live[i].total_ns),
+                                        word_load(&live[i].long_tiles), word_load(&live[i].longest_ns)};
     return LK_OK;
 }
 

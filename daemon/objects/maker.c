@@ -144,6 +144,10 @@ static lk_status plan_step(struct making *making, const struct recipe *recipe, s
     struct cause *cause = making->maker.cause;
     const struct owned_block *before = making->object->blocks;
     uint64_t count = 0;
+    while (kinds[step->head.kind] != (kind->runs_as ? kind->runs_as : kind))
+        step->head.kind++;
+    const struct step *last = making->chain->count ? &making->chain->steps[making->chain->count - 1] : NULL;
+    making->maker.params_before = last && last->head.kind == step->head.kind ? last->params : NULL;
     making->maker.range = &recipe->range;
     if (check_overlap(recipe, cause) || kind->plan(&making->maker, recipe->arguments, step->params, &count))
         return cause->status;
@@ -152,8 +156,6 @@ static lk_status plan_step(struct making *making, const struct recipe *recipe, s
         return fail(cause, LK_ERR_LIMIT, "it has %" PRIu64 " tiles, and a phase at most %d", count,
                     MAX_TILES);
     *tiles = (uint32_t)count;
-    while (kinds[step->head.kind] != (kind->runs_as ? kind->runs_as : kind))
-        step->head.kind++;
     step->head.next_only_reads = kind->next_only_reads;
     step->head.reach = reach_of(recipe, making->object->blocks != before);
     step->head.inner_phases = kind->inner_phases ? kind->inner_phases(step->params) : 0;
@@ -171,7 +173,7 @@ static lk_status add_step(struct making *making, const struct recipe *recipe, bo
         return making->maker.cause->status;
     *berth = (struct berth){0};
     struct step *step = may_join ? &chain->steps[chain->count - 1] : NULL;
-    if (step && step->head.kind == fresh.head.kind && recipe->kind->join &&
+    if (step && making->maker.params_before && recipe->kind->join &&
         recipe->kind->join(step->params, fresh.params, &berth->joint)) {
         step->head.reach = (uint8_t)reach_widest(step->head.reach, fresh.head.reach);
     } else {

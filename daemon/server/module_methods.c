@@ -17,9 +17,11 @@ static void pack_module(msgpack_packer *packer, const struct object *object, con
     pack_real_field(packer, "pause_us", (double)module->code.pause_ns / 1000);
     pack_array_field(packer, "kernels", module->code.count);
     for (unsigned i = 0; i < module->code.count; i++) {
-        msgpack_pack_map(packer, 5);
+        msgpack_pack_map(packer, 6);
         pack_text_field(packer, "name", module->code.names[i]);
         pack_integer_field(packer, "tiles", (int64_t)watches[i].tiles);
+        pack_real_field(packer, "mean_us",
+                        watches[i].tiles ? (double)watches[i].total_ns / 1000 / (double)watches[i].tiles : 0);
         pack_integer_field(packer, "long_tiles", (int64_t)watches[i].long_tiles);
         pack_real_field(packer, "longest_us", (double)watches[i].longest_ns / 1000);
         pack_boolean_field(packer, "hurts", watch_shows_harm(watches[i]));

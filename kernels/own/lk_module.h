@@ -117,11 +117,13 @@ enum { LK_ARGUMENT_WORDS = 16 };
 
 /* A step of a kernel. */
 struct lk_call {
-    int64_t begin[3];
-    uint32_t extent[3], tile[3];
-    uint32_t across[2]; /* tiles along the last two axes */
     uint64_t words[LK_ARGUMENT_WORDS];
-};
+    struct {
+        int64_t begin;
+        uint32_t extent, tile;
+    } axes[3];
+    uint32_t across[2]; /* tiles along the last two axes */
+} __attribute__((aligned(16)));
 
 enum lk_kernel_form { LK_FORM_POINTS, LK_FORM_SUM, LK_FORM_TILE };
 enum lk_argument_form { LK_FORM_NONE, LK_FORM_BUFFER, LK_FORM_ARRAY, LK_FORM_REAL, LK_FORM_INTEGER };
@@ -177,7 +179,8 @@ struct lk_record {
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are types and names */
 #define LK_DESCRIBE(form, type, name, summary, access, optional, real, integer, min, max) \
-    {#name, summary, LK_FORM_##form, access, optional, (int32_t)sizeof(type), (type)0.5 > 0, !((type)-1 > 0), \
+    {#name, summary, LK_FORM_##form, access, optional, (int32_t)sizeof(type), LK_AS(type, 0.5) > 0, \
+     !(LK_AS(type, -1) > 0), \
      (double)(real), (int64_t)(integer), (int64_t)(min), (int64_t)(max)},
 
 #define LK_MEMBER(form, type, name, ...) LK_MEMBER_##form(type, name)
@@ -198,6 +201,12 @@ struct lk_record {
 #define LK_PASS_REAL LK_PASS_BUFFER
 #define LK_PASS_INTEGER LK_PASS_BUFFER
 
+#define LK_PLACE(form, type, name, ...) LK_PLACE_##form(lk_given.name)
+#define LK_PLACE_BUFFER LK_IS_FAR
+#define LK_PLACE_ARRAY LK_IS_FAR
+#define LK_PLACE_REAL(value)
+#define LK_PLACE_INTEGER(value)
+
 #define LK_INDICES(...) LK_JOIN(LK_INDICES_, LK_COUNT(__VA_ARGS__))(__VA_ARGS__)
 #define LK_INDICES_1(i) int64_t i __attribute__((unused))
 #define LK_INDICES_2(i, j) LK_INDICES_1(i), LK_INDICES_1(j)
@@ -215,7 +224,11 @@ struct lk_record {
 #define LK_INLINE static __device__ __forceinline__
 #define LK_EXPORT extern "C" __device__
 #define LK_ASSERT static_assert
-#define LK_COPY memcpy
+#define LK_AS(type, number) lk_as<type>(number)
+template <typename T, typename From> constexpr __host__ __device__ double lk_as(From number) { return double(T(number)); }
+/* Without these the compiler makes each access find out which memory it is to. */
+#define LK_IS_NEAR(pointer) __builtin_assume(__isShared(pointer));
+#define LK_IS_FAR(pointer) __builtin_assume(__isGlobal(pointer));
 #define LK_HAS_TILES 1
 /* All modules are linked together, so each has its own names. */
 #define LK_MODULE_BEGIN namespace LK_JOIN(lk_module_, LK_MODULE_ID) {
@@ -233,7 +246,9 @@ struct lk_record {
 #define LK_INLINE static inline
 #define LK_EXPORT __attribute__((visibility("default")))
 #define LK_ASSERT _Static_assert
-#define LK_COPY __builtin_memcpy
+#define LK_AS(type, number) ((type)(number))
+#define LK_IS_NEAR(pointer)
+#define LK_IS_FAR(pointer)
 #define LK_HAS_TILES 0
 #define LK_MODULE_BEGIN
 #define LK_MODULE_END
@@ -256,8 +271,9 @@ struct lk_record {
         LK_RECORD_MARK, #name, summary, form, axes, {LK_EACH(LK_DESCRIBE, __VA_ARGS__)}}; \
     LK_EXPORT double LK_SYMBOL(lk_entry_, name)(const struct lk_call *lk_step, uint32_t lk_index, void *lk_arena) \
     { \
-        struct lk_arguments_##name lk_given; \
-        LK_COPY(&lk_given, lk_step->words, sizeof lk_given); \
+        LK_IS_NEAR(lk_step) LK_IS_NEAR(lk_arena) \
+        const struct lk_arguments_##name lk_given = *(const struct lk_arguments_##name *)lk_step->words; \
+        LK_EACH(LK_PLACE, __VA_ARGS__) \
         const lk_tile lk_part = lk_tile_of(lk_step, axes, lk_index, lk_arena); \
         double lk_sum = 0; \
         work \
@@ -288,9 +304,9 @@ LK_INLINE lk_tile lk_tile_of(const struct lk_call *call, int axes, uint32_t inde
     uint32_t at[3] = {index / depth / width, index / depth % width, index % depth};
     lk_tile tile = {{0, 0, 0}, {1, 1, 1}, index, scratch};
     for (int axis = 0; axis < axes; axis++) {
-        uint32_t before = at[axis] * call->tile[axis], left = call->extent[axis] - before;
-        tile.begin[axis] = call->begin[axis] + before;
-        tile.end[axis] = tile.begin[axis] + (left < call->tile[axis] ? left : call->tile[axis]);
+        uint32_t before = at[axis] * call->axes[axis].tile, left = call->axes[axis].extent - before;
+        tile.begin[axis] = call->axes[axis].begin + before;
+        tile.end[axis] = tile.begin[axis] + (left < call->axes[axis].tile ? left : call->axes[axis].tile);
     }
     return tile;
 }

@@ -11,10 +11,11 @@
 static_assert(sizeof(struct own_params) <= STEP_PARAMS, "the params lie in the step");
 
 /*
- * Without a tiling, a tile has a point for each thread of a block. Once there are so many tiles that a large
- * card is busy, they grow, which loses less between them. Nothing is known of what a point costs.
+ * Without a tiling, a range that has a point for each thread of a block at most is one tile. A larger one has
+ * tiles of half that, so that a small partition shares it. Once there are so many that a large card is busy,
+ * they grow, which loses less between them. Nothing is known of what a point costs.
  */
-enum { LEAST_POINTS = BLOCK_THREADS, MOST_POINTS = 4 * BLOCK_THREADS, ENOUGH_TILES = 512 };
+enum { LEAST_POINTS = BLOCK_THREADS / 2, MOST_POINTS = 4 * BLOCK_THREADS, ENOUGH_TILES = 128 };
 
 /* Rows of so many points are read in whole cache lines. */
 enum { LEAST_ROW = 32 };
@@ -100,7 +101,7 @@ static lk_status place_arguments(const struct kernel *kernel, const union value 
             continue;
         words[0] = (uintptr_t)((const struct buffer *)arguments[i].body)->block->address;
         if (count_elements(kernel, arguments, i, field->per_point ? &length : &words[1], cause) != LK_OK ||
-            (field->per_point && !own->is_empty && check_points(field->name, length, range, cause) != LK_OK))
+            (field->per_point && own->threads && check_points(field->name, length, range, cause) != LK_OK))
             return cause->status;
     }
     return LK_OK;
@@ -109,21 +110,21 @@ static lk_status place_arguments(const struct kernel *kernel, const union value 
 /* Doubles the side that is shortest, so that neighbours on every axis share a tile. */
 static void choose_tiling(struct lk_call *call, unsigned axes)
 {
-    double all = (double)call->extent[0] * call->extent[1] * call->extent[2];
-    call->tile[axes - 1] = LEAST_ROW;
-    for (uint64_t points = 0;
-         points < MOST_POINTS && (points < LEAST_POINTS || all > ENOUGH_TILES * 2.0 * (double)points);) {
+    double all = (double)call->axes[0].extent * call->axes[1].extent * call->axes[2].extent;
+    double wanted = all <= BLOCK_THREADS ? all : MIN(MAX(all / ENOUGH_TILES, LEAST_POINTS), MOST_POINTS);
+    call->axes[axes - 1].tile = LEAST_ROW;
+    for (uint64_t points = 0; (double)points < wanted;) {
         unsigned shortest = axes;
         for (unsigned axis = 0; axis < axes; axis++)
-            if (call->tile[axis] < call->extent[axis] &&
-                (shortest == axes || call->tile[axis] <= call->tile[shortest]))
+            if (call->axes[axis].tile < call->axes[axis].extent &&
+                (shortest == axes || call->axes[axis].tile <= call->axes[shortest].tile))
                 shortest = axis;
         if (shortest == axes)
             return;
-        call->tile[shortest] *= 2;
+        call->axes[shortest].tile *= 2;
         points = 1;
         for (unsigned axis = 0; axis < axes; axis++)
-            points *= MIN(call->tile[axis], call->extent[axis]);
+            points *= MIN(call->axes[axis].tile, call->axes[axis].extent);
     }
 }
 
@@ -131,26 +132,27 @@ static lk_status cut_tiles(const struct range *range, struct own_params *own, ui
                            struct cause *cause)
 {
     struct lk_call *call = &own->call;
+    bool is_empty = false;
     for (unsigned axis = 0; axis < LK_MAX_AXES; axis++) {
         bool has = axis < range->axes;
-        call->begin[axis] = has ? range->begin[axis] : 0;
-        call->extent[axis] = has ? (uint32_t)(range->end[axis] - range->begin[axis]) : 1;
-        call->tile[axis] =
-            axis < range->tiled_axes ? (uint32_t)MIN(range->tile[axis], call->extent[axis]) : 1;
-        own->is_empty |= call->extent[axis] == 0;
+        call->axes[axis].begin = has ? range->begin[axis] : 0;
+        call->axes[axis].extent = has ? (uint32_t)(range->end[axis] - range->begin[axis]) : 1;
+        call->axes[axis].tile =
+            axis < range->tiled_axes ? (uint32_t)MIN(range->tile[axis], call->axes[axis].extent) : 1;
+        is_empty |= call->axes[axis].extent == 0;
     }
     *tiles = own->tiles = 1;
-    if (own->is_empty)
+    if (is_empty)
         return LK_OK;
     if (!range->tiled_axes)
         choose_tiling(call, range->axes);
     double count = 1, points = 1;
     for (unsigned axis = 0; axis < LK_MAX_AXES; axis++) {
-        uint32_t across = (uint32_t)divide_up(call->extent[axis], call->tile[axis]);
+        uint32_t across = (uint32_t)divide_up(call->axes[axis].extent, call->axes[axis].tile);
         if (axis > 0)
             call->across[axis - 1] = across;
         count *= across;
-        points *= MIN(call->tile[axis], call->extent[axis]);
+        points *= MIN(call->axes[axis].tile, call->axes[axis].extent);
     }
     if (points > INT32_MAX)
         return fail(cause, LK_ERR_LIMIT, "a tile has fewer than 2^31 points");
@@ -158,6 +160,7 @@ static lk_status cut_tiles(const struct range *range, struct own_params *own, ui
         return fail(cause, LK_ERR_LIMIT, "it has %.0f tiles, and a phase at most %d: make them larger", count,
                     MAX_TILES);
     *tiles = own->tiles = (uint32_t)count;
+    own->threads = (uint32_t)MIN(points, BLOCK_THREADS);
     return LK_OK;
 }
 
@@ -173,6 +176,8 @@ lk_status kernel_plan(struct maker *maker, const union value *arguments, void *p
         check_range(kernel, &range, cause) || cut_tiles(&range, own, tiles, cause) ||
         place_arguments(kernel, arguments, &range, own, cause))
         return cause->status;
+    if (own->threads && kernel->record.form == LK_FORM_TILE)
+        own->threads = BLOCK_THREADS;
     return kernel->record.form != LK_FORM_SUM || (own->sums = sums_place(maker, *tiles)) ? LK_OK
                                                                                          : cause->status;
 }
@@ -182,13 +187,13 @@ static void own_tile(const void *params, uint32_t phase, uint32_t tile)
 {
     const struct own_params *own = params;
     if (phase > 0) {
-        sums_tile(own->sums, own->tiles, phase, tile, (double[SUMS * WARP_THREADS]){0});
+        sums_tile(own->sums, own->tiles, phase, tile, NULL);
         return;
     }
     double (*entry)(const struct lk_call *, uint32_t, void *);
     memcpy(&entry, &own->entry, sizeof entry);
     uint64_t began_ns = worker_clock_ns();
-    double sum = own->is_empty ? 0 : entry(&own->call, tile, NULL);
+    double sum = own->threads ? entry(&own->call, tile, NULL) : 0;
     if (own->sums)
         own->sums[tile] = (struct sum){{sum}};
     own_count_tile(own->watch, worker_clock_ns() - began_ns);

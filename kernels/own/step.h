@@ -10,7 +10,7 @@ enum { LONG_TILE_NS = 100000 };
 
 /* How long a kernel's tiles have run. */
 struct own_watch {
-    uint64_t tiles, long_tiles, longest_ns;
+    uint64_t tiles, total_ns, long_tiles, longest_ns;
 };
 
 struct own_params {
@@ -19,7 +19,7 @@ struct own_params {
     struct own_watch *watch;
     struct sum *sums;
     uint32_t tiles;
-    bool is_empty; /* the range has no point, and its one tile calls nothing */
+    uint32_t threads; /* of a block, that have work. None if the range has no point */
 };
 
 PORTABLE struct phase own_next(const void *params, uint32_t finished, uint64_t *results)
@@ -30,9 +30,10 @@ PORTABLE struct phase own_next(const void *params, uint32_t finished, uint64_t *
 
 PORTABLE void own_count_tile(struct own_watch *watch, uint64_t took_ns)
 {
-    word_tally(&watch->tiles);
+    word_tally(&watch->tiles, 1);
+    word_tally(&watch->total_ns, took_ns);
     if (took_ns > LONG_TILE_NS) {
-        word_tally(&watch->long_tiles);
+        word_tally(&watch->long_tiles, 1);
         word_max(&watch->longest_ns, took_ns);
     }
 }

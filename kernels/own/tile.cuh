@@ -10,7 +10,7 @@ extern "C" __device__ double lk_own_tile(uint32_t entry, const lk_call *call, ui
 /* What a tile needs after the call lies here, since the call would spill it. */
 struct own_arena {
     uint4 scratch[LK_SCRATCH_BYTES / sizeof(uint4)];
-    double storage[SUMS * BLOCK_WARPS];
+    struct sum storage[BLOCK_WARPS];
     uint64_t began_ns;
     uint32_t tile;
 };
@@ -25,15 +25,17 @@ PORTABLE void own_tile(const void *params, uint32_t phase, uint32_t tile, void *
         sums_tile(own->sums, own->tiles, phase, tile, arena->storage);
         return;
     }
-    if (team_leads()) {
+    /* The last warp keeps the books, since it often has no points. */
+    if (thread_index() == BLOCK_THREADS - 1) {
         arena->began_ns = worker_clock_ns();
         arena->tile = tile;
     }
-    double share = own->is_empty ? 0 : lk_own_tile(uint32_t(own->entry), &own->call, tile, arena->scratch);
+    bool has_work = thread_index() - lane_index() < own->threads;
+    double share = has_work ? lk_own_tile(uint32_t(own->entry), &own->call, tile, arena->scratch) : 0;
     team_sync();
     if (own->sums)
-        sums_leave(own->sums + arena->tile, {{share, 0}}, false, arena->storage);
-    if (team_leads())
+        sums_leave(own->sums + arena->tile, {{share, 0}}, arena->storage);
+    if (thread_index() == BLOCK_THREADS - 1)
         own_count_tile(own->watch, worker_clock_ns() - arena->began_ns);
 }
 

@@ -5,17 +5,43 @@
 #include "kernels/sums/step.h"
 #include "kernels/worker/team.h"
 
-/* Adds the team's shares up. `storage` has SUMS times BLOCK_WARPS places. */
-TEAM void sums_leave(struct sum *to, struct sum share, bool has_both, double *storage)
+#ifdef __CUDACC__
+
+/* The warp's lower half gets the first sum, and its upper half the second. Each has the bits that the other
+ * would. */
+PORTABLE double halves_sum(struct sum share)
 {
-    struct sum sum = {{team_sum(share.of[0], storage), 0}};
-    if (has_both)
-        sum.of[1] = team_sum(share.of[1], storage + BLOCK_THREADS / WARP_THREADS);
-    if (team_leads())
-        *FAR(struct sum, to) = sum;
+    bool is_upper = lane_index() >= WARP_THREADS / 2;
+    double other = __shfl_xor_sync(WHOLE_WARP, is_upper ? share.of[0] : share.of[1], WARP_THREADS / 2);
+    return lanes_sum((is_upper ? share.of[1] : share.of[0]) + other, WARP_THREADS / 2);
 }
 
-TEAM void sums_tile(struct sum *sums, uint32_t tiles, uint32_t phase, uint32_t tile, double *storage)
+/* Adds the team's shares up. `storage` has BLOCK_WARPS places. */
+TEAM void sums_leave(struct sum *to, struct sum share, struct sum *storage)
+{
+    double sum = halves_sum(share);
+    uint32_t thread = thread_index(), half = thread / (WARP_THREADS / 2);
+    if (thread % (WARP_THREADS / 2) == 0)
+        storage[half / SUMS].of[half % SUMS] = sum;
+    __syncthreads();
+    if (thread >= WARP_THREADS)
+        return;
+    sum = halves_sum(storage[thread]);
+    if (thread % (WARP_THREADS / 2) == 0)
+        global<struct sum>(to)->of[half] = sum;
+}
+
+#else
+
+TEAM void sums_leave(struct sum *to, struct sum share, struct sum *storage)
+{
+    (void)storage;
+    *to = share;
+}
+
+#endif
+
+TEAM void sums_tile(struct sum *sums, uint32_t tiles, uint32_t phase, uint32_t tile, struct sum *storage)
 {
     struct sums_level level = sums_level(tiles, phase);
     const struct sum *terms = FAR_AT(const struct sum, sums, level.first - level.terms + tile * SUMS_TILE);
@@ -25,7 +51,7 @@ TEAM void sums_tile(struct sum *sums, uint32_t tiles, uint32_t phase, uint32_t t
         share.of[0] += term.of[0];
         share.of[1] += term.of[1];
     }
-    sums_leave(sums + level.first + tile, share, true, storage);
+    sums_leave(sums + level.first + tile, share, storage);
 }
 
 #endif

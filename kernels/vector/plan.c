@@ -2,56 +2,62 @@
 
 #include "kernels/buffer/buffer.h"
 #include "kernels/sums/plan.h"
+#include "kernels/vector/join.h"
 #include "kernels/vector/tile.h"
 #include "protocol/element.h"
 
 static_assert(sizeof(struct vector_params) <= STEP_PARAMS, "the params lie in the step");
 static_assert(2 * MOST_AXPYS <= STEP_BINDINGS, "each alpha and beta of a joined step may be an input");
 
+/*
+ * Of one vector. A tile is the least of these for as long as a card has a worker for each, and then grows,
+ * which loses less between tiles. Only the length may decide a dot's tile, since that decides the sum's bits.
+ */
+enum {
+    LEAST_TILE_BYTES = 16 * 1024,
+    MOST_TILE_BYTES = 64 * 1024,
+    ENOUGH_TILES = 128,
+    REMOTE_AXPY_BYTES = 8 * 1024
+};
+
 enum { X, Y, D, ALPHA, BETA };
 
-static const void *address_of(const union value *argument)
+static char *address_of(const union value *argument)
 {
     return argument->body ? ((const struct buffer *)argument->body)->block->address : NULL;
 }
 
-static lk_status check_vectors(const union value *arguments, struct vector_params *vector,
-                               struct cause *cause)
+/* Fills all but the step's one operation, which is at `place`. */
+static lk_status lay_out(struct maker *maker, const union value *arguments, unsigned place,
+                         struct vector_params *vector, uint64_t *tiles)
 {
     const struct buffer *x = arguments[X].body, *y = arguments[Y].body, *d = arguments[D].body;
+    struct cause *cause = maker->cause;
     lk_element element = buffer_element(x, y->element == LK_BYTES ? d : y);
+    uint64_t length = 0;
     if (element != LK_F32 && element != LK_F64)
         return fail(cause, LK_ERR_ARGUMENT, "x and y must hold f32 or f64, not %s", element_names[element]);
-    if (buffer_count(x, "x", element, &vector->length, cause) ||
-        buffer_expect(y, "y", element, vector->length, "as many as x", cause) ||
-        (d && buffer_expect(d, "d", element, vector->length, "as many as x", cause)))
+    if (buffer_count(x, "x", element, &length, cause) ||
+        buffer_expect(y, "y", element, length, "as many as x", cause) ||
+        (d && buffer_expect(d, "d", element, length, "as many as x", cause)))
         return cause->status;
-    vector->single = element == LK_F32;
-    vector->remote = x->block->remote || y->block->remote || (d && d->block->remote);
-    vector->tile = vector->length > SHORT_VECTOR ? VECTOR_TILE : SHORT_VECTOR_TILE;
+    const struct vector_params *before = maker->params_before;
+    *vector = (struct vector_params){
+        .d = address_of(&arguments[D]),
+        .bytes = x->block->bytes,
+        .tile_bytes = LEAST_TILE_BYTES,
+        .traits = (VECTOR_THERE | (d ? VECTOR_WEIGHED : 0)) << place * VECTOR_TRAIT_BITS,
+        .single = element == LK_F32,
+        .remote = x->block->remote || y->block->remote || (d && d->block->remote),
+        .backwards = !before || !before->backwards};
+    while (vector->tile_bytes < MOST_TILE_BYTES &&
+           vector->bytes > (uint64_t)ENOUGH_TILES * vector->tile_bytes)
+        vector->tile_bytes *= 2;
+    if (vector->remote && place < MOST_AXPYS)
+        vector->tile_bytes = REMOTE_AXPY_BYTES;
+    *tiles = tiles_for(vector->bytes, vector->tile_bytes);
+    vector->tiles = (uint32_t)*tiles;
     return LK_OK;
-}
-
-/* Dots come last in a tile, so no axpy may follow one. */
-static bool join(void *before, const void *params, struct joint *joint)
-{
-    struct vector_params *both = before;
-    const struct vector_params *later = params;
-    if (both->length != later->length || both->single != later->single || both->remote || later->remote)
-        return false;
-    if (later->axpy_count) {
-        if (both->dot_count || both->axpy_count == MOST_AXPYS)
-            return false;
-        joint->params = both->axpy_count * sizeof(struct axpy);
-        both->axpys[both->axpy_count++] = later->axpys[0];
-        return true;
-    }
-    if (both->dot_count == SUMS)
-        return false;
-    joint->results = both->dot_count;
-    both->dots[both->dot_count++] = later->dots[0];
-    both->sums = later->sums;
-    return true;
 }
 
 static const struct field dot_fields[] = {
@@ -65,12 +71,9 @@ static const struct field dot_results[] = {{"dot", "the sum, in double precision
 static lk_status plan_dot(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
 {
     struct vector_params *vector = params;
-    if (check_vectors(arguments, vector, maker->cause) != LK_OK)
+    if (lay_out(maker, arguments, MOST_AXPYS, vector, tiles) != LK_OK)
         return maker->cause->status;
-    vector->dots[vector->dot_count++] =
-        (struct dot){address_of(&arguments[X]), address_of(&arguments[D]), address_of(&arguments[Y])};
-    *tiles = tiles_for(vector->length, vector->tile);
-    vector->tiles = (uint32_t)*tiles;
+    vector->dots[0] = (struct dot){address_of(&arguments[X]), address_of(&arguments[Y])};
     return (vector->sums = sums_place(maker, *tiles)) ? LK_OK : maker->cause->status;
 }
 
@@ -79,7 +82,7 @@ const struct kind dot_kind = {
                     DECLARE_RESULTS(dot_results)},
     .next_only_reads = true,
     .plan = plan_dot,
-    .join = join,
+    .join = vector_join,
     .tile = dot_tile,
 };
 
@@ -99,15 +102,9 @@ static const struct field axpy_fields[] = {
 static lk_status plan_axpy(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
 {
     struct vector_params *vector = params;
-    if (check_vectors(arguments, vector, maker->cause) != LK_OK)
-        return maker->cause->status;
-    vector->axpys[vector->axpy_count++] = (struct axpy){address_of(&arguments[X]), address_of(&arguments[D]),
-                                                        .y = (void *)address_of(&arguments[Y])};
-    if (vector->remote)
-        vector->tile = REMOTE_VECTOR_TILE;
-    *tiles = tiles_for(vector->length, vector->tile);
-    vector->tiles = (uint32_t)*tiles;
-    return LK_OK;
+    lk_status status = lay_out(maker, arguments, 0, vector, tiles);
+    vector->axpys[0] = (struct axpy){.x = address_of(&arguments[X]), .y = address_of(&arguments[Y])};
+    return status;
 }
 
 const struct kind axpy_kind = {
@@ -116,6 +113,6 @@ const struct kind axpy_kind = {
     .in_place = true,
     .next_only_reads = true,
     .plan = plan_axpy,
-    .join = join,
+    .join = vector_join,
     .tile = dot_tile,
 };

@@ -1,42 +1,53 @@
 /*
  * axpy and dot. They share their tiles, since neighbours in a chain join: a tile then does each axpy in turn
- * on its elements, and then each dot.
+ * on its elements, and then each dot. A GPU thread loads what all the axpys read at once, so of what they
+ * write they may read only one vector, which it keeps in registers.
  */
 #ifndef KERNELS_VECTOR_STEP_H
 #define KERNELS_VECTOR_STEP_H
 
 #include "kernels/sums/step.h"
 
-enum {
-    /* Elements. Vectors up to SHORT_VECTOR have the smaller tile, which spreads them over more workers. A
-     * dot's tile depends on nothing but its length, since it decides the sum's bits. */
-    VECTOR_TILE = 4096,
-    SHORT_VECTOR_TILE = 2048,
-    SHORT_VECTOR = SUMS_IN_NEXT * SHORT_VECTOR_TILE,
-    REMOTE_VECTOR_TILE = 1024,
-    MOST_AXPYS = 3,
-};
+enum { MOST_AXPYS = 3 };
 
-/* In both, `d` may be NULL for ones. */
 struct axpy {
-    const void *x, *d;
-    void *y;
+    alignas(16) const char *x;
+    char *y;
     double alpha, beta;
 };
 
 struct dot {
-    const void *x, *d, *y;
+    alignas(16) const char *x;
+    const char *y;
 };
+
+/* A step has a set of these for each axpy, and after those for each dot. */
+enum { VECTOR_THERE = 1, VECTOR_WEIGHED = 2, VECTOR_KEPT_X = 4, VECTOR_KEPT_Y = 8, VECTOR_TRAIT_BITS = 4 };
+
+enum { VECTOR_ALL = 0x11111 }; /* times a trait, that of each operation */
 
 struct vector_params {
     struct axpy axpys[MOST_AXPYS];
     struct dot dots[SUMS];
+    const char *d;    /* the weights, or NULL */
     struct sum *sums; /* NULL without dots */
-    uint64_t length;
-    uint32_t tile, tiles;
-    uint8_t axpy_count, dot_count;
+    uint64_t bytes;
+    uint32_t tile_bytes, tiles;
+    uint32_t traits; /* for an axpy, VECTOR_KEPT_Y says that its y is the vector that is kept */
     bool single, remote;
+    bool backwards; /* it begins where the step before ended, which is still in the cache */
 };
+
+/* Dots count on from MOST_AXPYS. */
+PORTABLE bool vector_has(uint32_t traits, unsigned operation, unsigned trait)
+{
+    return traits & trait << operation * VECTOR_TRAIT_BITS;
+}
+
+PORTABLE uint32_t vector_stretch(const struct vector_params *vector, uint32_t tile)
+{
+    return vector->backwards ? vector->tiles - 1 - tile : tile;
+}
 
 PORTABLE struct phase dot_next(const void *params, uint32_t finished, uint64_t *results)
 {

@@ -1,75 +1,144 @@
-/* A thread has the same elements in each operation of a tile, so no barrier lies between them. */
+/*
+ * A thread takes 16 bytes of every vector at a time. An instruction that all of a block's warps run takes as
+ * long as three of a lone one, so these are few.
+ */
 #ifndef KERNELS_VECTOR_TILE_CUH
 #define KERNELS_VECTOR_TILE_CUH
 
 #include "kernels/sums/tile.h"
 #include "kernels/vector/step.h"
 
-/* A thread's elements of a tile, with all its loads in flight at once. */
-template <typename T> struct elements {
-    static constexpr int EACH = VECTOR_TILE / BLOCK_THREADS;
-    T at[EACH];
-
-    /* `first` is the thread's, and `left` counts from there. What is not read is `otherwise`. */
-    __device__ elements(const void *vector, uint64_t first, int32_t left, T otherwise)
-    {
-        const T *from = global_at<const T>(vector, first);
-        UNROLL
-        for (int k = 0; k < EACH; k++)
-            at[k] = k * BLOCK_THREADS < left ? from[k * BLOCK_THREADS] : otherwise;
-    }
+template <typename T> struct alignas(16) piece {
+    static constexpr unsigned LENGTH = 16 / sizeof(T);
+    T at[LENGTH];
 };
 
-/* With beta 0, y is not even read: it may hold NaN. */
-template <typename T> PORTABLE void vector_axpy(const axpy &axpy, uint64_t first, int32_t left)
+/* Leaves the piece as it is unless it is wanted. With a branch the compiler would wait for each load in turn. */
+template <typename T> PORTABLE void piece_load(piece<T> *to, const char *from, bool is_wanted)
 {
-    auto alpha = T(axpy.alpha), beta = T(axpy.beta);
-    elements<T> x(axpy.x, first, left, 0), y(axpy.y, first, beta == 0 ? 0 : left, 0),
-        d(axpy.d ? axpy.d : axpy.x, first, axpy.d ? left : 0, 1);
-    T *to = global_at<T>(axpy.y, first);
-    UNROLL
-    for (int k = 0; k < x.EACH; k++)
-        if (k * BLOCK_THREADS < left)
-            to[k * BLOCK_THREADS] = fma(alpha, d.at[k] * x.at[k], beta * y.at[k]);
+    auto *halves = reinterpret_cast<uint64_t *>(to);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p ld.global.v2.u64 {%0, %1}, [%2]; }"
+                 : "+l"(halves[0]), "+l"(halves[1])
+                 : "l"(from), "r"(uint32_t{is_wanted})
+                 : "memory");
 }
 
-template <typename T> PORTABLE double vector_dot(const dot &dot, uint64_t first, int32_t left)
+template <typename T> PORTABLE void piece_weigh(piece<T> *x, const piece<T> &d)
 {
-    elements<T> x(dot.x, first, left, 0), y(dot.y, first, left, 0),
-        d(dot.d ? dot.d : dot.x, first, dot.d ? left : 0, 1);
-    double sum = 0;
     UNROLL
-    for (int k = 0; k < x.EACH; k++)
-        sum = fma(double{d.at[k]} * x.at[k], double{y.at[k]}, sum);
-    return sum;
+    for (unsigned i = 0; i < piece<T>::LENGTH; i++)
+        x->at[i] *= d.at[i];
 }
 
-template <typename T> PORTABLE struct sum vector_share(const vector_params *vector, uint32_t tile)
+/* Returns the vector that is kept. With beta 0, y is not even read: it may hold NaN. */
+template <typename T> PORTABLE piece<T> vector_axpys(const vector_params *vector, uint32_t traits, uint64_t offset, const piece<T> &d)
 {
-    uint64_t first = uint64_t{tile} * vector->tile + thread_index();
-    auto left = int32_t(tile_share(vector->length, vector->tile, tile) - thread_index());
+    piece<T> x[MOST_AXPYS] = {}, y[MOST_AXPYS] = {}, kept = {};
+    UNROLL
+    for (unsigned k = 0; k < MOST_AXPYS; k++) {
+        /* The params of an axpy that is not there are zeros. */
+        piece_load(&x[k], vector->axpys[k].x + offset, vector_has(traits, k, VECTOR_THERE) && !vector_has(traits, k, VECTOR_KEPT_X));
+        piece_load(&y[k], vector->axpys[k].y + offset, T(vector->axpys[k].beta) != 0);
+    }
+    UNROLL
+    for (unsigned k = 0; k < MOST_AXPYS; k++) {
+        if (k > 0 && vector_has(traits, k, VECTOR_KEPT_X))
+            x[k] = kept;
+        if (vector_has(traits, k, VECTOR_WEIGHED))
+            piece_weigh(&x[k], d);
+        auto alpha = T(vector->axpys[k].alpha), beta = T(vector->axpys[k].beta);
+        UNROLL
+        for (unsigned i = 0; i < piece<T>::LENGTH; i++)
+            y[k].at[i] = fma(alpha, x[k].at[i], beta * y[k].at[i]);
+        if (k == 0 || vector_has(traits, k, VECTOR_THERE))
+            *global<piece<T>>(vector->axpys[k].y + offset) = y[k];
+        if (k == 0 || vector_has(traits, k, VECTOR_KEPT_Y))
+            kept = y[k];
+    }
+    return kept;
+}
+
+/* `left` counts the vector's bytes from this piece on. Past them lies padding, which holds anything. */
+template <typename T>
+PORTABLE void vector_dots(const vector_params *vector, uint32_t traits, uint64_t offset, uint32_t left, const piece<T> &d,
+                          const piece<T> &kept, struct sum *share)
+{
+    piece<T> x[SUMS] = {kept, kept}, y[SUMS] = {kept, kept};
+    UNROLL
+    for (unsigned k = 0; k < SUMS; k++) {
+        bool is_there = k == 0 || vector_has(traits, MOST_AXPYS + k, VECTOR_THERE);
+        piece_load(&x[k], vector->dots[k].x + offset, is_there && !vector_has(traits, MOST_AXPYS + k, VECTOR_KEPT_X));
+        piece_load(&y[k], vector->dots[k].y + offset, is_there && !vector_has(traits, MOST_AXPYS + k, VECTOR_KEPT_Y));
+    }
+    UNROLL
+    for (unsigned k = 0; k < SUMS; k++) {
+        UNROLL
+        for (unsigned i = 0; i < piece<T>::LENGTH; i++) {
+            double term = x[k].at[i];
+            if (vector_has(traits, MOST_AXPYS + k, VECTOR_WEIGHED))
+                term *= d.at[i];
+            if (i == 0 || i * sizeof(T) < left)
+                share->of[k] = fma(term, double{y[k].at[i]}, share->of[k]);
+        }
+    }
+}
+
+/* A piece at a time is too little in flight for device memory, so the rest of the tile starts on its way to
+ * L2. */
+PORTABLE void vector_fetch(const vector_params *vector, uint32_t traits, uint64_t first, uint32_t bytes)
+{
+    constexpr uint32_t LINE = 128, HALF = BLOCK_THREADS / 2;
+    bool takes_y = thread_index() >= HALF;
     NO_UNROLL
-    for (unsigned i = 0; i < vector->axpy_count; i++)
-        vector_axpy<T>(vector->axpys[i], first, left);
+    for (uint32_t at = BLOCK_THREADS * sizeof(uint4) + thread_index() % HALF * LINE; at < bytes;
+         at += HALF * LINE) {
+        UNROLL
+        for (unsigned k = 0; k < MOST_AXPYS; k++)
+            if (vector_has(traits, k, VECTOR_THERE) &&
+                (takes_y ? vector->axpys[k].beta != 0 : !vector_has(traits, k, VECTOR_KEPT_X)))
+                fetch_later((takes_y ? vector->axpys[k].y : vector->axpys[k].x) + first + at);
+        if (vector_has(traits, MOST_AXPYS, VECTOR_THERE) &&
+            !vector_has(traits, MOST_AXPYS, takes_y ? VECTOR_KEPT_Y : VECTOR_KEPT_X))
+            fetch_later((takes_y ? vector->dots[0].y : vector->dots[0].x) + first + at);
+    }
+}
+
+template <typename T> PORTABLE struct sum vector_share(const vector_params *vector, uint32_t stretch)
+{
+    uint32_t bytes = tile_share(vector->bytes, vector->tile_bytes, stretch);
+    uint64_t first = uint64_t{stretch} * vector->tile_bytes;
+    if (bytes > BLOCK_THREADS * sizeof(uint4) && !vector->remote)
+        vector_fetch(vector, vector->traits, first, bytes);
     struct sum share = {{0, 0}};
     NO_UNROLL
-    for (unsigned i = vector->dot_count; i > 0; i--)
-        share = {{vector_dot<T>(vector->dots[i - 1], first, left), share.of[0]}};
+    for (uint32_t at = thread_index() * sizeof(uint4); team_goes_on(at, bytes);
+         at += BLOCK_THREADS * sizeof(uint4)) {
+        /* The traits are read anew for each part, or their tests would be spilt. */
+        piece<T> d = {}, kept = {};
+        uint32_t traits = afresh(&vector->traits);
+        piece_load(&d, vector->d + first + at, traits & VECTOR_ALL * VECTOR_WEIGHED);
+        if (vector_has(traits, 0, VECTOR_THERE))
+            kept = vector_axpys<T>(vector, traits, first + at, d);
+        traits = afresh(&vector->traits);
+        if (vector_has(traits, MOST_AXPYS, VECTOR_THERE))
+            vector_dots<T>(vector, traits, first + at, bytes - at, d, kept, &share);
+    }
     return share;
 }
 
 PORTABLE void dot_tile(const void *params, uint32_t phase, uint32_t tile, void *arena)
 {
     auto *vector = static_cast<const vector_params *>(params);
-    auto *storage = static_cast<double *>(arena);
+    auto *storage = static_cast<struct sum *>(arena);
     if (phase > 0) {
         sums_tile(vector->sums, vector->tiles, phase, tile, storage);
         return;
     }
+    uint32_t stretch = vector_stretch(vector, tile);
     struct sum share =
-        vector->single ? vector_share<float>(vector, tile) : vector_share<double>(vector, tile);
-    if (vector->dot_count)
-        sums_leave(vector->sums + tile, share, vector->dot_count > 1, storage);
+        vector->single ? vector_share<float>(vector, stretch) : vector_share<double>(vector, stretch);
+    if (vector->sums)
+        sums_leave(vector->sums + stretch, share, storage);
 }
 
 #endif

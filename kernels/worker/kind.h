@@ -52,6 +52,7 @@ struct maker {
     /* Of the step that is being planned. */
     const struct kind *kind;
     const struct range *range;
+    const void *params_before; /* of the step before it, if that runs as the same kind; else NULL */
 };
 
 /* A new device block that holds a copy of `data`, or NULL. */

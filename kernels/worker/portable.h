@@ -73,10 +73,10 @@ WORD_UPDATE(word_add_acquire, "atom.acquire.gpu.global.add.u64")
 WORD_UPDATE(word_exchange, "atom.relaxed.gpu.global.exch.b64")
 WORD_UPDATE(word_max, "atom.relaxed.gpu.global.max.u64")
 
-/* Adds 1, and does not wait for that. */
-PORTABLE void word_tally(uint64_t *word)
+/* Adds, and does not wait for that. */
+PORTABLE void word_tally(uint64_t *word, uint64_t value)
 {
-    asm volatile("red.relaxed.gpu.global.add.u64 [%0], 1;" ::"l"(word) : "memory");
+    asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
 }
 
 /* Makes the next store or update a release, also of what the block wrote before its last barrier. */
@@ -93,6 +93,19 @@ PORTABLE uint64_t worker_clock_ns(void)
     uint64_t now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     return now;
+}
+
+/* Plain accesses, for where the compiler cannot tell that they are to device memory. */
+PORTABLE uint64_t far_load(const uint64_t *from)
+{
+    __builtin_assume(__isGlobal(from));
+    return *from;
+}
+
+PORTABLE void far_store(double *to, double value)
+{
+    __builtin_assume(__isGlobal(to));
+    *to = value;
 }
 
 /* One thread copies from device memory into shared memory, in one trip and without registers. */
@@ -168,9 +181,11 @@ PORTABLE uint64_t word_max(uint64_t *word, uint64_t value)
 
 #define word_load_acquire word_load
 #define word_add_acquire word_add
-#define word_tally(word) ((void)word_add(word, 1))
+#define word_tally(word, value) ((void)word_add(word, value))
 #define fence_writes(reach) ((void)(reach))
 #define worker_clock_ns clock_ns
+#define far_load(from) (*(from))
+#define far_store(to, value) (*(to) = (value))
 #define fetch_now memcpy
 #define copy_near memcpy
 

@@ -18,49 +18,63 @@ enum {
     AHEAD_CELLS = 144,
 };
 
+/* The scalars that every script has. The results are those of the step before, and the sink is never read. */
+enum {
+    SCALAR_ZERO,
+    SCALAR_ONE,
+    SCALAR_MINUS_ONE,
+    SCALAR_MINUS_ZERO,
+    SCALAR_RESULTS,
+    SCALAR_SINK = SCALAR_RESULTS + SCALARS
+};
+
+/* A lone GPU thread pays dearly for a branch, so a few operations do most of the work. */
 enum operation {
-    /* These set `to`. */
-    OP_COPY,
-    OP_ADD,
-    OP_SUBTRACT,
-    OP_MULTIPLY,
+    /* These set the scalar `to`, and the double that is `operand` bytes from the script: its home, or a
+       param. */
+    OP_MULTIPLY_ADD, /* a b + c. With 1, -1 or -0 for one of them it rounds as a sum or a product would */
     OP_DIVIDE,
-    OP_LESS,
-    OP_AT_MOST,
-    OP_EQUAL,
-    OP_UNEQUAL,
+    OP_COMPARE, /* whether a is to b in one of the ways in the set c */
     OP_AND,
     OP_OR,
     OP_MIN,
     OP_MAX,
     OP_ABS,
     OP_SQRT,
-    OP_CHOOSE,       /* a if the scalar `operand` is true, else b */
-    OP_TAKE,         /* the step's result `operand` */
-    OP_TAKE_INTEGER, /* the same, for one that is no real */
-    OP_INPUT,        /* the job's input `operand` */
+    OP_CHOOSE,  /* c ? a : b */
+    OP_INTEGER, /* the integer whose bits a has */
+    OP_INPUT,   /* the job's input number c */
     OP_ELAPSED,
-    OP_COUNT, /* a - 1, and a jump by `operand` unless that is 0 */
     /* These do not. */
-    OP_PUT,     /* a goes into a step's params, `operand` bytes from the script */
-    OP_JUMP,    /* by `operand` cells, from the next one */
-    OP_JUMP_IF, /* a is true */
-    OP_RUN,     /* the step that is a + 256 b before the script. It has `operand` tiles */
-    OP_END,     /* with the results to, a and b. `operand` is a status, and above it a bit for each integer */
+    OP_JUMP, /* by `operand` cells from the next one, if such a comparison holds */
+    OP_RUN,  /* the step that is to + 256 a before the script. `operand` has its tiles, without a sign */
+    OP_END,  /* with the results a, b and c. `to` has a bit for each integer, and `operand` is a status */
 };
 
-enum { END_STATUS_BITS = 8 };
+enum { IS_LESS = 1, IS_EQUAL = 2, IS_MORE = 4, IS_UNORDERED = 8, IS_ANYHOW = 15, OPERAND_BITS = 24 };
 
 struct instruction {
-    alignas(8) uint8_t operation;
-    uint8_t to, a, b;
-    int32_t operand;
+    uint32_t to, a, b, c, operation; /* a byte each */
+    int32_t operand;                 /* of OPERAND_BITS */
 };
+
+PORTABLE uint64_t instruction_pack(struct instruction parts)
+{
+    uint32_t low = parts.to | parts.a << 8 | parts.b << 16 | parts.c << 24;
+    return (uint64_t)((uint32_t)parts.operand << 8 | parts.operation) << 32 | low;
+}
+
+PORTABLE struct instruction instruction_unpack(uint64_t word)
+{
+    uint32_t low = (uint32_t)word, high = (uint32_t)(word >> 32);
+    struct instruction parts = {low & 0xff, low >> 8 & 0xff, low >> 16 & 0xff, low >> 24, high & 0xff, (int32_t)high >> 8};
+    return parts;
+}
 
 /* The scalars come first. */
 union cell {
     double scalar;
-    struct instruction instruction;
+    uint64_t instruction;
 };
 
 union ahead {
@@ -86,12 +100,6 @@ PORTABLE void inputs_read(const struct line *notes, uint64_t job, uint64_t *inpu
     scalars_gather(contents, inputs);
 }
 
-/* An index that is not a constant would keep the three out of registers. */
-PORTABLE uint64_t one_of(const uint64_t *three, int32_t index)
-{
-    return index == 0 ? three[0] : index == 1 ? three[1] : three[2];
-}
-
 PORTABLE double real_of(uint64_t bits)
 {
     double real;
@@ -107,27 +115,19 @@ PORTABLE uint64_t result_of(double scalar, bool is_integer)
     return !is_integer ? bits : fabs(scalar) < 0x1p63 ? (uint64_t)(int64_t)scalar : 0;
 }
 
+PORTABLE bool compares(double a, double b, unsigned ways)
+{
+    return ways & (a < b ? IS_LESS : a == b ? IS_EQUAL : a > b ? IS_MORE : IS_UNORDERED);
+}
+
+/* The operations that are seldom needed. */
 PORTABLE double script_value(const struct passage *passage, struct instruction now, double a, double b,
-                             const uint64_t *results)
+                             double c)
 {
     uint64_t inputs[SCALARS];
     switch (now.operation) {
-    case OP_ADD:
-        return a + b;
-    case OP_SUBTRACT:
-        return a - b;
-    case OP_MULTIPLY:
-        return a * b;
-    case OP_DIVIDE:
-        return a / b;
-    case OP_LESS:
-        return a < b;
-    case OP_AT_MOST:
-        return a <= b;
-    case OP_EQUAL:
-        return a == b;
-    case OP_UNEQUAL:
-        return a != b;
+    case OP_COMPARE:
+        return compares(a, b, now.c);
     case OP_AND:
         return a != 0 && b != 0;
     case OP_OR:
@@ -141,21 +141,22 @@ PORTABLE double script_value(const struct passage *passage, struct instruction n
     case OP_SQRT:
         return sqrt(a);
     case OP_CHOOSE:
-        return passage->near[now.operand].scalar != 0 ? a : b;
-    case OP_TAKE:
-        return real_of(one_of(results, now.operand));
-    case OP_TAKE_INTEGER:
-        return (double)(int64_t)one_of(results, now.operand);
+        return c != 0 ? a : b;
+    case OP_INTEGER:
+        return (double)(int64_t)result_of(a, false);
     case OP_INPUT:
         inputs_read(passage->notes, *passage->job, inputs);
-        return real_of(one_of(inputs, now.operand));
-    case OP_ELAPSED:
-        return (double)((worker_clock_ns() - *passage->arrived_ns) & CONTENT_MASK) * 1e-3;
-    case OP_COUNT:
-        return a - 1;
+        /* An index that is not a constant would keep them out of registers. */
+        return real_of(now.c == 0 ? inputs[0] : now.c == 1 ? inputs[1] : inputs[2]);
     default:
-        return a;
+        return (double)((worker_clock_ns() - *passage->arrived_ns) & CONTENT_MASK) * 1e-3;
     }
+}
+
+PORTABLE void script_set(union cell *cells, union cell *near, struct instruction now, double value)
+{
+    near[now.to].scalar = value;
+    far_store((double *)((char *)cells + now.operand), value);
 }
 
 /* Runs from the cell `at`, given the results of the step before. Returns the next step's tiles, or at the
@@ -163,28 +164,31 @@ PORTABLE double script_value(const struct passage *passage, struct instruction n
 PORTABLE uint32_t script_run(struct passage *passage, uint32_t at, uint64_t *results)
 {
     union cell *cells = (union cell *)step_at(passage->script), *near = passage->near;
+    UNROLL
+    for (unsigned i = 0; i < SCALARS; i++)
+        near[SCALAR_RESULTS + i].scalar = real_of(results[i]);
     NO_UNROLL
     for (;;) {
-        struct instruction now = at < AHEAD_CELLS ? near[at].instruction : cells[at].instruction;
-        double a = near[now.operation == OP_RUN ? 0 : now.a].scalar, b = near[now.b].scalar;
+        struct instruction now = instruction_unpack(at < AHEAD_CELLS ? near[at].instruction : far_load(&cells[at].instruction));
         at++;
-        if (now.operation <= OP_COUNT) {
-            double value = script_value(passage, now, a, b, results);
-            cells[now.to].scalar = near[now.to].scalar = value;
-            at += now.operation == OP_COUNT && value > 0 ? now.operand : 0;
-        } else if (now.operation == OP_PUT) {
-            *(double *)((char *)cells + now.operand) = a;
+        double a = near[now.a].scalar, b = near[now.b].scalar, c = near[now.c].scalar;
+        if (now.operation == OP_MULTIPLY_ADD) {
+            script_set(cells, near, now, a * b + c);
+        } else if (now.operation == OP_JUMP) {
+            at += compares(a, b, now.c) ? now.operand : 0;
         } else if (now.operation == OP_RUN) {
-            passage->back = now.a + 256U * now.b;
-            return (uint32_t)now.operand;
-        } else if (now.operation == OP_END) {
-            passage->status = now.operand & ((1 << END_STATUS_BITS) - 1);
-            results[0] = result_of(near[now.to].scalar, now.operand >> END_STATUS_BITS & 1);
-            results[1] = result_of(a, now.operand >> END_STATUS_BITS & 2);
-            results[2] = result_of(b, now.operand >> END_STATUS_BITS & 4);
+            passage->back = now.to + 256U * now.a;
+            return now.operand & ((1U << OPERAND_BITS) - 1);
+        } else if (now.operation == OP_DIVIDE) {
+            script_set(cells, near, now, a / b);
+        } else if (now.operation != OP_END) {
+            script_set(cells, near, now, script_value(passage, now, a, b, c));
+        } else {
+            passage->status = now.operand;
+            results[0] = result_of(a, now.to & 1);
+            results[1] = result_of(b, now.to & 2);
+            results[2] = result_of(c, now.to & 4);
             return 0;
-        } else if (now.operation == OP_JUMP || a != 0) {
-            at += now.operand;
         }
     }
 }

@@ -144,8 +144,8 @@ enum {
     LINGER_NS = 30000,
     /* Of a tile that goes on until its worker is wanted. Longer saves phases; shorter keeps the log fresh. */
     LONGEST_TILE_NS = 250000,
-    /* A worker that goes straight on asks this often whether it is wanted. Asking takes 0.4 us on a GPU. */
-    ASK_NS = 3000,
+    /* A worker that goes straight on asks this often whether it is wanted. Asking takes 0.5 us on a GPU. */
+    ASK_NS = 8000,
 };
 
 PORTABLE void answer_roll(struct worker *worker, struct mailbox *mailbox, uint64_t roll)

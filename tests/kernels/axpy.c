@@ -136,7 +136,7 @@ CLIENT_TEST(joined_steps_give_the_same_bits_in_fewer_tiles, "")
         tiles_joined += joined.tiles;
         tiles_apart += apart.tiles;
     }
-    ck_assert_int_lt(3 * tiles_joined, 2 * tiles_apart);
+    ck_assert_int_lt(4 * tiles_joined, 3 * tiles_apart);
 }
 
 CLIENT_TEST(diagonal_adds_repeats_up_and_follows_new_values, "")

@@ -138,7 +138,7 @@ CLIENT_TEST(bad_formula_is_refused_with_its_place, "")
     char *at = stpcpy(text, "a = 0");
     for (int number = 1; number < 200; number++)
         at += sprintf(at, "+%d", number);
-    assert_bad(client, text, LK_ERR_LIMIT, "at most 128 scalars");
+    assert_bad(client, text, LK_ERR_LIMIT, "at most 120 scalars");
     memset(text, ' ', sizeof text - 1);
     assert_bad(client, text, LK_ERR_LIMIT, "at most 1024 bytes");
 

@@ -97,11 +97,11 @@ CLIENT_TEST(each_point_of_any_range_and_tiling_runs_once, "")
     ck_assert_mem_eq(lk_buffer_data(visits), ((int32_t[]){1, 1, 1, 1, 2, 2}), 6 * sizeof(int32_t));
 }
 
-CLIENT_TEST(lkd_picks_tiles_of_1024_to_4096_points, "")
+CLIENT_TEST(lkd_picks_tiles_of_512_to_4096_points, "")
 {
     load_samples(client);
-    static const int64_t shapes[][3] = {
-        {64, 64, 4}, {1, 4096, 4}, {4096, 1, 4}, {7, 7, 1}, {4096, 2048, 2048}};
+    static const int64_t shapes[][3] = {{64, 64, 8}, {1, 4096, 8}, {4096, 1, 8},
+                                        {7, 7, 1},   {31, 33, 1},  {4096, 2048, 2048}};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         lk_buffer *visits =
             buffer_new(client, LK_DEVICE, LK_I32, (size_t)(shapes[i][0] * shapes[i][1]), NULL);
@@ -229,7 +229,7 @@ SUITE(own)
 {
     suite_add(kernel_takes_its_arguments_and_its_buffers_length, EACH_BACKEND);
     suite_add(each_point_of_any_range_and_tiling_runs_once, EACH_BACKEND);
-    suite_add(lkd_picks_tiles_of_1024_to_4096_points, ONCE);
+    suite_add(lkd_picks_tiles_of_512_to_4096_points, ONCE);
     suite_add(sums_are_right_and_the_same_on_any_partition, EACH_BACKEND);
     suite_add(tile_kernel_has_its_block_and_scratch, GPU_ONLY);
     suite_add(kernel_is_declared_as_built_in_kinds_are, EACH_BACKEND);
