@@ -5,7 +5,7 @@ liblk_la_SOURCES = client/arg.c client/buffer.c client/call.c client/checkpoint.
 	client/info.c client/job.c client/kinds.c client/matrix.c client/newcomers.c client/object.c client/once.c \
 	client/partition.c client/plan.c client/poisson.c client/policy.c client/population.c client/population.h \
 	client/reading.c client/rows.c client/solver.c client/source.c client/times.c client/traits.c \
-	client/traits.h client/tune.c client/cg.c client/module.c client/step.c
+	client/traits.h client/tune.c client/cg.c client/module.c client/own_fitness.c client/step.c
 # libformats compiles draft.c too. Flags of its own give liblk's objects other names.
 nodist_libformats_a_SOURCES = client/draft.c
 liblk_la_CPPFLAGS = $(AM_CPPFLAGS)

@@ -4,14 +4,12 @@
 
 #include "client/population.h"
 
-static lk_status plan_step(lk_client *client, lk_policy policy, const lk_population *population,
-                           const lk_step *step, lk_plan **plan)
+static lk_status check_population(lk_client *client, const lk_population *population)
 {
     if (!population)
         return fail(&client->cause, LK_ERR_ARGUMENT,
                     "population is missing: make one with lk_population_create()");
-    lk_status status = held_check_owner(client, "population", population);
-    return status != LK_OK ? status : lk_plan_create(client, policy, step, 1, plan);
+    return held_check_owner(client, "population", population);
 }
 
 static lk_status check_stops(struct cause *cause, const lk_ga *ga)
@@ -31,9 +29,14 @@ static lk_status check_stops(struct cause *cause, const lk_ga *ga)
 lk_status lk_plan_ga(lk_client *client, lk_policy policy, const lk_ga *ga, lk_plan **plan)
 {
     *plan = NULL;
-    lk_status status = check_stops(&client->cause, ga);
-    if (status != LK_OK)
-        return status;
+    if (check_stops(&client->cause, ga) || check_population(client, ga->population))
+        return client->cause.status;
+    if (ga->kernel)
+        return own_fitness_plan(client, policy, ga, plan);
+    if (ga->arg_count || lk_population_get_problem(ga->population).fitness == LK_FITNESS_OWN)
+        return fail(&client->cause, LK_ERR_ARGUMENT, "ga: %s",
+                    ga->arg_count ? "there are args, but no kernel to take them"
+                                  : "the population has an own fitness: name its kernel, or ask and tell");
     lk_arg args[5] = {lk_arg_population("population", ga->population)};
     size_t count = 1;
     if (ga->has_target)
@@ -45,7 +48,7 @@ lk_status lk_plan_ga(lk_client *client, lk_policy policy, const lk_ga *ga, lk_pl
     /* A step with no stop at all would run until it was cancelled. */
     if (ga->generations || count == 1)
         args[count++] = lk_arg_integer("generations", ga->generations);
-    return plan_step(client, policy, ga->population, &(lk_step){"ga", args, .arg_count = count}, plan);
+    return lk_plan_kernel(client, policy, "ga", args, count, plan);
 }
 
 static lk_status plan_with_buffer(lk_client *client, lk_policy policy, const char *kind,
@@ -53,11 +56,10 @@ static lk_status plan_with_buffer(lk_client *client, lk_policy policy, const cha
                                   lk_plan **plan)
 {
     *plan = NULL;
-    lk_status status = held_check_owner(client, name, buffer);
-    if (status != LK_OK)
-        return status;
+    if (held_check_owner(client, name, buffer) || check_population(client, population))
+        return client->cause.status;
     lk_arg args[] = {lk_arg_population("population", population), lk_arg_buffer(name, buffer)};
-    return plan_step(client, policy, population, &(lk_step){kind, args, .arg_count = 2}, plan);
+    return lk_plan_kernel(client, policy, kind, args, 2, plan);
 }
 
 lk_status lk_plan_ga_ask(lk_client *client, lk_policy policy, lk_population *population, lk_buffer *genomes,

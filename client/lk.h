@@ -763,9 +763,9 @@ lk_status lk_detached_population(lk_client *client, uint64_t id, const char *nam
 void lk_population_free(lk_population *population);
 
 /*
- * Advances a population whose fitness is built in, until one of these holds. With none it goes no further
- * than generation 0. A job's results[0].real is the best fitness so far, results[1].integer the generation,
- * and results[2].integer an lk_ga_stop.
+ * Advances a population until one of the stops holds. With none it goes no further than generation 0. A job's
+ * results[0].real is the best fitness so far, results[1].integer the generation, and results[2].integer an
+ * lk_ga_stop.
  */
 typedef struct lk_ga {
     lk_population *population;
@@ -775,7 +775,17 @@ typedef struct lk_ga {
     int64_t stall; /* it has not improved for so many generations, those of earlier jobs included */
     /* The next generation would end later than this after the step's start. Generation 0 always ends. */
     double budget_us;
-    uint64_t reserved[4];
+    /*
+     * For LK_FITNESS_OWN, and else NULL: a module's kernel with one axis, over the individuals. The plan
+     * gives it LK_READ_ARRAY(type, genomes, ...), in the type of lk_population_element(), and
+     * LK_WRITE(double, fitness, ...), which may be float too. NaN ranks last. The policy's tiling applies,
+     * and its range does not. Without a tiling a tile has 32 individuals, or up to 1,024 in a population of
+     * more than 4,096.
+     */
+    const char *kernel;
+    const lk_arg *args; /* the kernel's other arguments */
+    size_t arg_count;
+    uint64_t reserved[1];
 } lk_ga;
 
 lk_status lk_plan_ga(lk_client *client, lk_policy policy, const lk_ga *ga, lk_plan **plan);
@@ -843,7 +853,7 @@ lk_status lk_population_save(lk_population *population, lk_policy policy, const 
 lk_status lk_population_load(lk_client *client, const char *path, const int32_t *distances, int64_t cities,
                              lk_population **population);
 
-/* The one-call form, for a built-in fitness. It does not use ga->population. */
+/* The one-call form. It does not use ga->population. */
 lk_status lk_ga_once(lk_client *client, lk_policy policy, const lk_ga_problem *problem, const lk_ga *ga,
                      lk_ga_reading *reading);
 

@@ -30,6 +30,11 @@ struct state {
 lk_status population_create(lk_client *client, const lk_ga_problem *problem, const struct state *state,
                             lk_population **population);
 
+/* ---- own_fitness.c ---- */
+
+/* lk_plan_ga() with a kernel, once the stops and the population's owner have been checked. */
+lk_status own_fitness_plan(lk_client *client, lk_policy policy, const lk_ga *ga, lk_plan **plan);
+
 /* ---- reading.c ---- */
 
 /*

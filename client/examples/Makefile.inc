@@ -1,10 +1,12 @@
-noinst_PROGRAMS += ask_tell control_loop every_kind fluid reconnect
+noinst_PROGRAMS += ask_tell control_loop every_kind fit_curve fluid reconnect
 ask_tell_SOURCES = client/examples/ask_tell.c
 ask_tell_LDADD = liblk.la -lm
 control_loop_SOURCES = client/examples/control_loop.c
 control_loop_LDADD = liblk.la
 every_kind_SOURCES = client/examples/every_kind.c
 every_kind_LDADD = liblk.la
+fit_curve_SOURCES = client/examples/fit_curve.c
+fit_curve_LDADD = liblk.la -lm
 fluid_SOURCES = client/examples/fluid.c
 fluid_LDADD = liblk.la -lm
 reconnect_SOURCES = client/examples/reconnect.c
