@@ -60,7 +60,7 @@ enum { DECAY, LOG_FREQUENCY, GENES };
 enum { COSINE, SINE, OFFSET, WEIGHTS };
 enum { SIZE = 1024, MOST_GENERATIONS = 300, STALL = 20 };
 
-/* Five unknowns need six points. A thread goes through all of them, so many more make tiles too long. */
+/* Five unknowns need six points. One thread goes through them all, so their number bounds a tile. */
 enum { LEAST_POINTS = 6, MOST_POINTS = 10000, LONGEST_LINE = 1024 };
 
 struct points {
