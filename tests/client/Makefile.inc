@@ -13,5 +13,6 @@ lktest_SOURCES += \
 	tests/client/poisson.c \
 	tests/client/population.c \
 	tests/client/solver.c \
-	tests/client/tune.c
+	tests/client/tune.c \
+	tests/client/tutorial.c
 EXTRA_DIST += tests/client/version1.checkpoint tests/client/read_checkpoint.py tests/client/modules/fitness.c

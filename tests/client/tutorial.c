@@ -1,0 +1,142 @@
+/*
+ * Follows docs/tutorial.md. A `c` block is saved under the name in its first line. In a `console` block each
+ * "$ " starts a command, and the lines after it are what that prints.
+ */
+#include <ctype.h>
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/support/client.h"
+
+/* A program needs the sanitizer that liblk was built with. */
+#if defined __SANITIZE_ADDRESS__
+#define SANITIZER "-fsanitize=address"
+#elif defined __SANITIZE_THREAD__
+#define SANITIZER "-fsanitize=thread"
+#else
+#define SANITIZER ""
+#endif
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Nothing is installed, so a script answers for the liblk under test, in a source tree or a bundle. */
+static void stand_in_for_pkg_config(void)
+{
+    Dl_info library;
+    char folder[PATH_MAX], script[2 * PATH_MAX];
+    ck_assert(dladdr(dlsym(RTLD_NEXT, "lk_connect"), &library) && realpath(library.dli_fname, folder));
+    *strrchr(folder, '/') = '\0';
+    snprintf(script, sizeof script,
+             "#!/bin/sh\n"
+             "top=$LK_TEST_FILES/.. lib='%s'\n"
+             "test \"$*\" = '--cflags --libs lk' &&\n"
+             "echo " SANITIZER " -Wall -Wextra -Werror -I$top/include -I$top/client -I$top/protocol \\\n"
+             "    -L$lib -Wl,-rpath,$lib -llk\n",
+             folder);
+    file_write_text("pkg-config", script);
+    ck_assert_int_eq(shell("chmod +x pkg-config").status, 0);
+}
+
+/* For fnmatch(). "..." stands for anything, and so does each number in a line of times. */
+static void write_pattern(FILE *pattern, const char *line)
+{
+    bool has_times = strstr(line, " us") || strstr(line, "_us ");
+    for (const char *at = line; *at;) {
+        bool varies = starts_with(at, "...") || (has_times && isdigit((unsigned char)*at));
+        size_t loose = varies ? strspn(at, "0123456789.") : 0;
+        loose ? fputs("?*", pattern) : fprintf(pattern, "\\%c", *at);
+        at += loose ? loose : 1;
+    }
+    fputc('\n', pattern);
+}
+
+static void assert_prints(const char *command, struct outcome got, char *shown)
+{
+    char *pattern = NULL;
+    size_t bytes = 0;
+    FILE *stream = open_memstream(&pattern, &bytes);
+    for (char *line; (line = strsep(&shown, "\n")) && shown;)
+        write_pattern(stream, line);
+    fclose(stream);
+    ck_assert_msg(got.status == 0 && fnmatch(pattern, got.out, 0) == 0,
+                  "%s ends with %d, and prints:\n%.1500s%.1500s", command, got.status, got.out, got.err);
+    free(pattern);
+}
+
+/* Compilers differ in their words, but all give the place and the name that the page has in quotes. */
+static void assert_blames(const char *command, struct outcome got, char *shown)
+{
+    const char *place = strsep(&shown, "'"), *name = strsep(&shown, "'");
+    ck_assert_msg(got.status != 0 && name, "%s prints:\n%.2000s", command, got.err);
+    assert_contains(got.err, place);
+    assert_contains(got.err, name);
+}
+
+struct reader {
+    pid_t daemon;
+    int files, commands;
+};
+
+static void type(struct reader *reader, const char *command, char *shown)
+{
+    reader->commands++;
+    if (starts_with(command, "lkd ")) {
+        /* The page takes for granted that a core is left for `shared`. */
+        reader->daemon = daemon_start_as(command, strcmp(test_backend(), "cpu") == 0 ? "--sms 2" : "");
+        return;
+    }
+    struct outcome got = shell("PATH=$PWD:$PATH; %s", command);
+    (starts_with(shown, "lkctl: ") ? assert_blames : assert_prints)(command, got, shown);
+}
+
+static void follow_console(struct reader *reader, const char *block)
+{
+    while (*block) {
+        ck_assert_msg(starts_with(block, "$ "), "no command starts \"%.80s\"", block);
+        const char *next = strstr(block, "\n$ ");
+        size_t length = next ? (size_t)(next + 1 - block) : strlen(block);
+        char *shown = strndup(block, length), *prompted = strsep(&shown, "\n");
+        type(reader, prompted + strlen("$ "), shown);
+        free(prompted);
+        block += length;
+    }
+}
+
+static void save(struct reader *reader, const char *block)
+{
+    char name[64];
+    ck_assert_msg(sscanf(block, "/* %63s */", name) == 1, "no file's name starts \"%.80s\"", block);
+    file_write_text(name, block);
+    reader->files++;
+}
+
+START_TEST(each_step_of_the_tutorial_prints_what_the_page_shows)
+{
+    stand_in_for_pkg_config();
+    struct outcome found = shell("cat \"$LK_TEST_FILES/../docs/tutorial.md\"");
+    ck_assert_msg(found.status == 0, "%s", found.err);
+    char *page = strdup(found.out);
+    struct reader reader = {0};
+    for (char *block = page, *end; (block = strstr(block, "\n```")); block = end + strlen("\n```")) {
+        ck_assert_ptr_nonnull(end = strstr(block + 1, "\n```"));
+        end[1] = '\0';
+        block += strlen("\n```");
+        const char *language = strsep(&block, "\n");
+        (strcmp(language, "c") == 0 ? save : follow_console)(&reader, block);
+    }
+    ck_assert(reader.daemon && reader.files >= 2 && reader.commands >= 9);
+    daemon_stop(reader.daemon);
+    free(page);
+}
+END_TEST
+
+SUITE(client_tutorial)
+{
+    suite_add(each_step_of_the_tutorial_prints_what_the_page_shows, EACH_BACKEND);
+}
