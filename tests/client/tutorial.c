@@ -37,7 +37,7 @@ static void stand_in_for_pkg_config(void)
              "top=$LK_TEST_FILES/.. lib='%s'\n"
              "test \"$*\" = '--cflags --libs lk' &&\n"
              "echo " SANITIZER " -Wall -Wextra -Werror -I$top/include -I$top/client -I$top/protocol \\\n"
-             "    -L$lib -Wl,-rpath,$lib -llk\n",
+             "    -L$lib -Xlinker -rpath=$lib -llk\n",
              folder);
     file_write_text("pkg-config", script);
     ck_assert_int_eq(shell("chmod +x pkg-config").status, 0);
