@@ -3,14 +3,11 @@
 #include <string.h>
 
 #include "bench/daemon.h"
+#include "protocol/embed.h"
 
-#define CARRY(name)                                                                    \
-    __asm__(".pushsection .rodata\n.global " #name "_source\n" #name "_source:\n"      \
-            ".incbin \"" SRCDIR "/bench/modules/" #name ".c\"\n.byte 0\n.popsection"); \
-    extern const char name##_source[]
-
-CARRY(limiter);
-CARRY(hungry);
+EMBED(limiter_source, SRCDIR "/bench/modules/limiter.c");
+EMBED(hungry_source, SRCDIR "/bench/modules/hungry.c");
+extern const char limiter_source[], hungry_source[];
 
 const lk_info *module_load(lk_client *client, enum module module)
 {

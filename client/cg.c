@@ -16,9 +16,12 @@ struct vectors {
 #define COPY(from, to) LK_STEP("copy", IN(x, from), IN(y, to))
 
 /*
+ * An iteration is three phases: the product, its two dots, and all the axpys with the residual's norm. For
+ * that, beta comes from a prediction of the next norm, which is then worked out for the iteration after
+ * (Meurant's variant).
+ *
  * The recurrence drifts from the true residual. So when it claims to be done, the outer loop works that out,
- * and starts again from there for as long as it falls. An iteration is four phases, since its axpys and dots
- * join.
+ * and starts again from there for as long as it falls.
  */
 static lk_status plan_chain(lk_client *client, lk_policy policy, const lk_cg *cg, const struct vectors *v,
                             const char *limits, lk_plan **plan)

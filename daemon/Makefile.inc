@@ -2,7 +2,7 @@
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
 	daemon/bounded.h daemon/container.h daemon/counter.h daemon/doorbell.h daemon/hash.h daemon/lock.h \
-	daemon/log.c daemon/log.h daemon/name.h daemon/traffic.h daemon/via_client.h \
+	daemon/log.c daemon/log.h daemon/traffic.h daemon/via_client.h \
 	daemon/access/allow.c daemon/access/allow.h daemon/access/identity.c daemon/access/identity.h \
 	daemon/access/quota.c daemon/access/quota.h \
 	daemon/config/configuration.c daemon/config/configuration.h daemon/config/file.c daemon/config/fit.c \

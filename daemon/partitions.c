@@ -1,6 +1,6 @@
 #include "daemon/partitions.h"
 
-#include "daemon/name.h"
+#include "protocol/name.h"
 
 static bool is_reserved(const struct layout *layout, unsigned worker)
 {

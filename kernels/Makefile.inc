@@ -43,7 +43,7 @@ libkernels_a_SOURCES = \
 	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
 	kernels/worker/divisor.h kernels/worker/sequencer.h kernels/worker/step.h kernels/worker/team.h \
 	kernels/worker/gang.h kernels/worker/share.h kernels/worker/traits.h kernels/worker/turn.h \
-	kernels/worker/embed.h kernels/worker/script.h
+	kernels/worker/script.h
 
 EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
 	kernels/copy/tile.cuh kernels/diagonal/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh \
@@ -51,7 +51,7 @@ EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cu
 	kernels/ga/tile.cuh kernels/poisson/tensor.cuh kernels/poisson/tile.cuh \
 	kernels/spmv/batch.cuh kernels/spmv/dense.cuh kernels/spmv/product.cuh kernels/spmv/runs.cuh \
 	kernels/spmv/scalar.cuh kernels/spmv/sliced.cuh kernels/spmv/tile.cuh kernels/values/tile.cuh \
-	kernels/own/none.cu kernels/own/tile.cuh kernels/vector/tile.cuh
+	kernels/own/entries.cuh kernels/own/none.cu kernels/own/tile.cuh kernels/vector/tile.cuh
 
 kernels/own/declare.$(OBJEXT): kernels/own/lk_module.h
 

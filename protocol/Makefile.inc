@@ -7,9 +7,11 @@ libprotocol_la_SOURCES = \
 	protocol/declaration.c protocol/declaration.h \
 	protocol/duration.c protocol/duration.h \
 	protocol/element.c protocol/element.h \
+	protocol/embed.h \
 	protocol/frame.c protocol/frame.h \
 	protocol/genetics.c protocol/genetics.h \
 	protocol/message.c protocol/message.h \
+	protocol/name.h \
 	protocol/ring.h \
 	protocol/stream.c protocol/stream.h \
 	protocol/worker_list.c protocol/worker_list.h

@@ -6,8 +6,8 @@
 #include "client/lkctl/commands.h"
 #include "client/lkctl/users.h"
 #include "protocol/bounds.h"
+#include "protocol/name.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 #define NAME_RULE "1 to " TEXT_OF(LK_MAX_NAME) " letters, digits, '.', '_' or '-'"
 
 /* The file's name without its folder and extension. One that is too long stays so. */
@@ -25,7 +25,7 @@ static const char *stem_of(const char *path)
 
 static bool is_name(const char *text)
 {
-    return *text && strlen(text) <= LK_MAX_NAME && text[strspn(text, NAME_CHARACTERS)] == '\0';
+    return name_copy((char[LK_MAX_NAME + 1]){0}, text, strlen(text), &(struct cause){0}) == LK_OK;
 }
 
 enum exit_status check_module_load(struct session *session)
@@ -85,8 +85,8 @@ enum exit_status command_module_load(struct session *session)
 
 static void print_modules(json_t *answer)
 {
-    static const char *const keys[] = {"module", "kernel", "tiles", "long_tiles", "longest_us",
-                                       "hurts",  "owner",  "file",  NULL};
+    static const char *const keys[] = {"module",     "kernel", "tiles", "mean_us", "long_tiles",
+                                       "longest_us", "hurts",  "owner", "file",    NULL};
     json_t *rows = json_array(), *module = NULL, *kernel = NULL;
     size_t i = 0, k = 0;
     json_array_foreach (json_object_get(answer, "modules"), i, module) {

@@ -106,11 +106,12 @@ lk_status cuda_install(struct backend *backend, struct code *code, struct cause 
 {
     struct cuda *cuda = cuda_enter(backend);
     void *image = NULL;
-    for (unsigned i = 0; i < code->count; i++)
-        code->entries[i] = jit_entry(code, i);
     pthread_mutex_lock(&cuda->codes_lock);
+    bool has_room = jit_place(cuda->codes, code);
     DL_APPEND(cuda->codes, code);
-    lk_status status = jit_link(cuda->architecture, cuda->codes, &image, cause);
+    lk_status status = has_room
+                           ? jit_link(cuda->architecture, cuda->codes, &image, cause)
+                           : fail(cause, LK_ERR_LIMIT, "plans keep too many old modules alive: free some");
     if (status == LK_OK && (status = pause_and_change(cuda, image, &code->pause_ns, cause)) != LK_OK)
         cause_set(cause, status, "%s does not fit the workers: %s", code->file, cause->text);
     if (status != LK_OK)

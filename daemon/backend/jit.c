@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "kernels/own/kernel.h"
 #include "kernels/worker/resident.h"
@@ -120,27 +121,49 @@ lk_status jit_compile(int architecture, const char *text, struct code *code, str
     return status;
 }
 
-/* The source of what kernels/own/tile.cuh calls, or NULL. */
-static char *write_dispatcher(const struct code *codes)
+/* The table lies in constant memory, with the modules' own constants. */
+enum { TABLE_PLACES = 2 * MAX_MODULES * MAX_KERNELS };
+
+bool jit_place(const struct code *codes, struct code *code)
+{
+    bool taken[TABLE_PLACES] = {0};
+    for (const struct code *other = codes; other; other = other->next)
+        for (unsigned i = 0; i < other->count; i++)
+            taken[other->entries[i]] = true;
+    unsigned placed = 0;
+    for (unsigned place = 0; place < TABLE_PLACES && placed < code->count; place++)
+        if (!taken[place])
+            code->entries[placed++] = place;
+    return placed == code->count;
+}
+
+/* The table's source, or NULL. */
+static char *write_table(const struct code *codes)
 {
     char *text = NULL;
     size_t bytes = 0;
     FILE *out = open_memstream(&text, &bytes);
     if (!out)
         return NULL;
-    for (const struct code *code = codes; code; code = code->next)
-        for (unsigned i = 0; i < code->count; i++)
-            fprintf(out, "extern \"C\" double %s(const void *, unsigned, void *);\n",
-                    code_symbol(code, i).text);
-    fputs("extern \"C\" double " OWN_DISPATCHER
-          "(unsigned entry, const void *call, unsigned tile, void *scratch)\n"
-          "{\nswitch (entry) {\n",
-          out);
-    for (const struct code *code = codes; code; code = code->next)
-        for (unsigned i = 0; i < code->count; i++)
-            fprintf(out, "case %uU: return %s(call, tile, scratch);\n", jit_entry(code, i),
-                    code_symbol(code, i).text);
-    fputs("}\nreturn 0;\n}\n", out);
+    struct {
+        const struct code *code;
+        unsigned kernel;
+    } places[TABLE_PLACES] = {0};
+    uint64_t end = 0;
+    fputs("typedef double entry(const void *, unsigned, void *);\nextern \"C\" {\n", out);
+    for (const struct code *code = codes; code; code = code->next) {
+        for (unsigned i = 0; i < code->count; i++) {
+            fprintf(out, "entry %s;\n", code_symbol(code, i).text);
+            places[code->entries[i]].code = code;
+            places[code->entries[i]].kernel = i;
+            end = MAX(end, code->entries[i] + 1);
+        }
+    }
+    fputs("__constant__ entry *" OWN_ENTRIES "[] = {\n", out);
+    for (uint64_t at = 0; at < end; at++)
+        fprintf(out, "%s,\n",
+                places[at].code ? code_symbol(places[at].code, places[at].kernel).text : "nullptr");
+    fputs("};\n}\n", out);
     if (fclose(out) == 0)
         return text;
     free(text);
@@ -153,13 +176,13 @@ static bool add_code(nvJitLinkHandle link, const struct code *code)
            NVJITLINK_SUCCESS;
 }
 
-static lk_status link_all(nvJitLinkHandle link, const struct code *codes, const struct code *dispatcher,
+static lk_status link_all(nvJitLinkHandle link, const struct code *codes, const struct code *table,
                           void **image, struct cause *cause)
 {
     bool added = jit.nvJitLinkAddData(link, NVJITLINK_INPUT_FATBIN, relocatable_image,
                                       (size_t)(relocatable_image_end - relocatable_image),
                                       "lkd") == NVJITLINK_SUCCESS &&
-                 add_code(link, dispatcher);
+                 add_code(link, table);
     const struct code *last = codes;
     for (const struct code *code = codes; code; code = code->next)
         added = added && add_code(link, last = code);
@@ -183,18 +206,18 @@ static lk_status link_all(nvJitLinkHandle link, const struct code *codes, const 
 
 lk_status jit_link(int architecture, const struct code *codes, void **image, struct cause *cause)
 {
-    struct code dispatcher = {.file = "lkd's dispatcher"};
+    struct code table = {.file = "lkd's table of kernels"};
     struct option target = architecture_option(architecture);
     nvJitLinkHandle link = NULL;
-    char *text = write_dispatcher(codes);
-    lk_status status = text ? jit_compile(architecture, text, &dispatcher, cause) : out_of_memory(cause);
+    char *text = write_table(codes);
+    lk_status status = text ? jit_compile(architecture, text, &table, cause) : out_of_memory(cause);
     if (status == LK_OK && jit.nvJitLinkCreate(&link, 1, (const char *[]){target.text}) != NVJITLINK_SUCCESS)
         status = fail(cause, LK_ERR_SYSTEM, "nvJitLink cannot link for sm_%d", architecture);
     if (status == LK_OK)
-        status = link_all(link, codes, &dispatcher, image, cause);
+        status = link_all(link, codes, &table, image, cause);
     if (link)
         jit.nvJitLinkDestroy(&link);
-    free(dispatcher.image);
+    free(table.image);
     free(text);
     return status;
 }

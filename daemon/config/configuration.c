@@ -7,7 +7,7 @@
 #include "daemon/config/fit.h"
 #include "daemon/config/values.h"
 #include "daemon/log.h"
-#include "daemon/name.h"
+#include "protocol/name.h"
 
 lk_status configuration_blame(const struct configuration *configuration, unsigned line, struct cause *cause)
 {

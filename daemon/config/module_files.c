@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "daemon/config/lines.h"
-#include "daemon/name.h"
+#include "protocol/name.h"
 
 const struct wanted_module *module_files_find(const struct configuration *configuration, const char *name)
 {

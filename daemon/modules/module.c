@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/name.h"
 #include "protocol/clock.h"
+#include "protocol/name.h"
 
 /* Any tile can seem long, when its thread or the card was taken away meanwhile. */
 enum { TILES_TO_A_LONG_ONE = 100 };

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <utlist.h>
 
-#include "daemon/name.h"
 #include "daemon/server/handles.h"
 #include "daemon/server/methods.h"
 #include "daemon/server/rights.h"
 #include "daemon/server/running.h"
+#include "protocol/name.h"
 
 struct detached *detached_by_id(const struct server *server, uint64_t id)
 {

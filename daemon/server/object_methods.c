@@ -1,10 +1,10 @@
 /* The methods that make, name and free objects. */
-#include "daemon/name.h"
 #include "daemon/objects/maker.h"
 #include "daemon/server/arguments.h"
 #include "daemon/server/detached.h"
 #include "daemon/server/handles.h"
 #include "daemon/server/methods.h"
+#include "protocol/name.h"
 
 void pack_object(msgpack_packer *packer, const struct object *object, const char *name, uint64_t handle)
 {

@@ -1,11 +1,11 @@
 /* The method that prepares plans. */
-#include "daemon/name.h"
 #include "daemon/objects/maker.h"
 #include "daemon/server/handles.h"
 #include "daemon/server/methods.h"
 #include "daemon/server/rights.h"
 #include "daemon/server/running.h"
 #include "daemon/server/steps.h"
+#include "protocol/name.h"
 
 /* The policy is matched against a declaration too. Fields without a type are read by hand. */
 enum { PARTITION, PRIORITY, DEADLINE, IF_LATE, TIME_LIMIT, RANGE, TILING, NAME, POLICY_FIELDS };

@@ -112,7 +112,7 @@ static lk_status plan_run(struct maker *maker, const union value *arguments, voi
     ga->stops.stall = arguments[STALL].integer;
     if (ga->layout.fitness == LK_FITNESS_OWN)
         return fail(maker->cause, LK_ERR_ARGUMENT,
-                    "the population has an own fitness: advance it by ask and tell");
+                    "the population has an own fitness: advance it by ask and tell, or name a kernel");
     for (unsigned i = GENERATIONS; i <= BUDGET; i += BUDGET - GENERATIONS)
         if (!(arguments[i].real >= 0))
             return fail(maker->cause, LK_ERR_ARGUMENT, "%s is %g, but must be at least 0", run_fields[i].name,

@@ -21,7 +21,7 @@
 #define SETTING_FIELDS                                                                                      \
     [GENES] = {"genes", "the length of a genome", FIELD_INTEGER, .min = 1, .max = GA_MOST_GENES},           \
     [SIZE] = {"size", "how many individuals", FIELD_INTEGER, .min = 2, .max = GA_MOST_SIZE},                \
-    [FITNESS] = {"fitness", "what is optimised; own comes by ask and tell", CHOICE(fitness_names)},         \
+    [FITNESS] = {"fitness", "what is optimised; own is told by the client", CHOICE(fitness_names)},         \
     [GENOME] = {"genome", "what genes are", CHOICE(genome_names)},                                          \
     [GOAL] = {"goal", "which way is better", CHOICE(goal_names)},                                           \
     [SEED] = {"seed", "of all random numbers", INTEGER(INT64_MIN, INT64_MAX, 0)},                           \

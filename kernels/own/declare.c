@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "kernels/own/kernel.h"
-#include "kernels/worker/embed.h"
+#include "protocol/embed.h"
 
 EMBED(module_header, SRCDIR "/kernels/own/lk_module.h");
 

@@ -70,8 +70,9 @@ typedef unsigned long uint64_t;
 #define UINT64_MAX 18446744073709551615UL
 #define INT64_C(number) number##L
 #define UINT64_C(number) number##UL
-#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#define HUGE_VAL ((double)INFINITY)
 #define M_E 2.7182818284590452354
 #define M_LN2 0.69314718055994530942
 #define M_LN10 2.30258509299404568402

@@ -1,7 +1,11 @@
 /* What the resident kernel is linked with until a module is loaded. */
-#include "kernels/own/lk_module.h"
+#include "kernels/own/entries.cuh"
 
-extern "C" __device__ double lk_own_tile(uint32_t, const lk_call *, uint32_t, void *)
+static __device__ double no_kernel(const lk_call *, uint32_t, void *)
 {
     return 0;
+}
+
+extern "C" {
+__constant__ own_entry lk_own_entries[] = {no_kernel};
 }

@@ -1,11 +1,9 @@
 #ifndef KERNELS_OWN_TILE_CUH
 #define KERNELS_OWN_TILE_CUH
 
+#include "kernels/own/entries.cuh"
 #include "kernels/own/step.h"
 #include "kernels/sums/tile.h"
-
-/* Calls the kernel with that entry. The daemon writes this function anew for each set of modules. */
-extern "C" __device__ double lk_own_tile(uint32_t entry, const lk_call *call, uint32_t tile, void *scratch);
 
 /* What a tile needs after the call lies here, since the call would spill it. */
 struct own_arena {
@@ -31,7 +29,7 @@ PORTABLE void own_tile(const void *params, uint32_t phase, uint32_t tile, void *
         arena->tile = tile;
     }
     bool has_work = thread_index() - lane_index() < own->threads;
-    double share = has_work ? lk_own_tile(uint32_t(own->entry), &own->call, tile, arena->scratch) : 0;
+    double share = has_work ? lk_own_entries[uint32_t(own->entry)](&own->call, tile, arena->scratch) : 0;
     team_sync();
     if (own->sums)
         sums_leave(own->sums + arena->tile, {{share, 0}}, arena->storage);

@@ -13,7 +13,8 @@ template <typename T> struct alignas(16) piece {
     T at[LENGTH];
 };
 
-/* Leaves the piece as it is unless it is wanted. With a branch the compiler would wait for each load in turn. */
+/* Leaves the piece as it is unless it is wanted. With a branch the compiler would wait for each load in turn.
+ */
 template <typename T> PORTABLE void piece_load(piece<T> *to, const char *from, bool is_wanted)
 {
     auto *halves = reinterpret_cast<uint64_t *>(to);
@@ -31,13 +32,16 @@ template <typename T> PORTABLE void piece_weigh(piece<T> *x, const piece<T> &d)
 }
 
 /* Returns the vector that is kept. With beta 0, y is not even read: it may hold NaN. */
-template <typename T> PORTABLE piece<T> vector_axpys(const vector_params *vector, uint32_t traits, uint64_t offset, const piece<T> &d)
+template <typename T>
+PORTABLE piece<T> vector_axpys(const vector_params *vector, uint32_t traits, uint64_t offset,
+                               const piece<T> &d)
 {
     piece<T> x[MOST_AXPYS] = {}, y[MOST_AXPYS] = {}, kept = {};
     UNROLL
     for (unsigned k = 0; k < MOST_AXPYS; k++) {
         /* The params of an axpy that is not there are zeros. */
-        piece_load(&x[k], vector->axpys[k].x + offset, vector_has(traits, k, VECTOR_THERE) && !vector_has(traits, k, VECTOR_KEPT_X));
+        piece_load(&x[k], vector->axpys[k].x + offset,
+                   vector_has(traits, k, VECTOR_THERE) && !vector_has(traits, k, VECTOR_KEPT_X));
         piece_load(&y[k], vector->axpys[k].y + offset, T(vector->axpys[k].beta) != 0);
     }
     UNROLL
@@ -60,15 +64,17 @@ template <typename T> PORTABLE piece<T> vector_axpys(const vector_params *vector
 
 /* `left` counts the vector's bytes from this piece on. Past them lies padding, which holds anything. */
 template <typename T>
-PORTABLE void vector_dots(const vector_params *vector, uint32_t traits, uint64_t offset, uint32_t left, const piece<T> &d,
-                          const piece<T> &kept, struct sum *share)
+PORTABLE void vector_dots(const vector_params *vector, uint32_t traits, uint64_t offset, uint32_t left,
+                          const piece<T> &d, const piece<T> &kept, struct sum *share)
 {
     piece<T> x[SUMS] = {kept, kept}, y[SUMS] = {kept, kept};
     UNROLL
     for (unsigned k = 0; k < SUMS; k++) {
         bool is_there = k == 0 || vector_has(traits, MOST_AXPYS + k, VECTOR_THERE);
-        piece_load(&x[k], vector->dots[k].x + offset, is_there && !vector_has(traits, MOST_AXPYS + k, VECTOR_KEPT_X));
-        piece_load(&y[k], vector->dots[k].y + offset, is_there && !vector_has(traits, MOST_AXPYS + k, VECTOR_KEPT_Y));
+        piece_load(&x[k], vector->dots[k].x + offset,
+                   is_there && !vector_has(traits, MOST_AXPYS + k, VECTOR_KEPT_X));
+        piece_load(&y[k], vector->dots[k].y + offset,
+                   is_there && !vector_has(traits, MOST_AXPYS + k, VECTOR_KEPT_Y));
     }
     UNROLL
     for (unsigned k = 0; k < SUMS; k++) {
@@ -83,32 +89,11 @@ PORTABLE void vector_dots(const vector_params *vector, uint32_t traits, uint64_t
     }
 }
 
-/* A piece at a time is too little in flight for device memory, so the rest of the tile starts on its way to
- * L2. */
-PORTABLE void vector_fetch(const vector_params *vector, uint32_t traits, uint64_t first, uint32_t bytes)
-{
-    constexpr uint32_t LINE = 128, HALF = BLOCK_THREADS / 2;
-    bool takes_y = thread_index() >= HALF;
-    NO_UNROLL
-    for (uint32_t at = BLOCK_THREADS * sizeof(uint4) + thread_index() % HALF * LINE; at < bytes;
-         at += HALF * LINE) {
-        UNROLL
-        for (unsigned k = 0; k < MOST_AXPYS; k++)
-            if (vector_has(traits, k, VECTOR_THERE) &&
-                (takes_y ? vector->axpys[k].beta != 0 : !vector_has(traits, k, VECTOR_KEPT_X)))
-                fetch_later((takes_y ? vector->axpys[k].y : vector->axpys[k].x) + first + at);
-        if (vector_has(traits, MOST_AXPYS, VECTOR_THERE) &&
-            !vector_has(traits, MOST_AXPYS, takes_y ? VECTOR_KEPT_Y : VECTOR_KEPT_X))
-            fetch_later((takes_y ? vector->dots[0].y : vector->dots[0].x) + first + at);
-    }
-}
-
+/* Prefetching the rest of a tile into L2 makes it slower. */
 template <typename T> PORTABLE struct sum vector_share(const vector_params *vector, uint32_t stretch)
 {
     uint32_t bytes = tile_share(vector->bytes, vector->tile_bytes, stretch);
     uint64_t first = uint64_t{stretch} * vector->tile_bytes;
-    if (bytes > BLOCK_THREADS * sizeof(uint4) && !vector->remote)
-        vector_fetch(vector, vector->traits, first, bytes);
     struct sum share = {{0, 0}};
     NO_UNROLL
     for (uint32_t at = thread_index() * sizeof(uint4); team_goes_on(at, bytes);

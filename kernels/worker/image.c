@@ -1,5 +1,5 @@
 /* The resident kernel's images. */
-#include "kernels/worker/embed.h"
+#include "protocol/embed.h"
 
 EMBED(resident_image, "kernels/worker/resident.fatbin");
 EMBED(relocatable_image, "kernels/worker/relocatable.fatbin");

@@ -24,8 +24,8 @@ struct launch {
     uint32_t workers;
 };
 
-/* What the kernel calls for a tile of a module's: see kernels/own/tile.cuh. */
-#define OWN_DISPATCHER "lk_own_tile"
+/* As in kernels/own/entries.cuh. */
+#define OWN_ENTRIES "lk_own_entries"
 
 /* Fat binaries: the kernel linked without any module, and as it is before linking. */
 extern const char resident_image[], relocatable_image[], relocatable_image_end[];

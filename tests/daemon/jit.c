@@ -3,6 +3,9 @@
 
 #include "daemon/backend/jit.h"
 
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "kernels/own/kernel.h"
@@ -20,7 +23,7 @@ static lk_status compile(struct code *code, const char *source)
 
 static void compile_samples(struct code *code)
 {
-    char *source = file_read(samples_path(), NULL);
+    char *source = file_read(module_path("samples"), NULL);
     ck_assert_msg(compile(code, source) == LK_OK, "%s", cause.text);
     free(source);
     const char *end = code->image + code->bytes;
@@ -34,6 +37,8 @@ START_TEST(two_copies_of_a_module_link_into_the_kernel)
     compile_samples(&first);
     compile_samples(&second);
     ck_assert_uint_eq(first.count, 7);
+    ck_assert(jit_place(NULL, &second) && jit_place(&second, &first));
+    ck_assert(second.entries[6] == 6 && first.entries[0] == 7);
     void *image = NULL;
     ck_assert_msg(jit_link(BUILT_ARCHITECTURE, &first, &image, &cause) == LK_OK, "%s", cause.text);
     ck_assert_mem_eq(image, "\177ELF", 4);
@@ -42,6 +47,22 @@ START_TEST(two_copies_of_a_module_link_into_the_kernel)
     ck_assert_int_eq(jit_link(BUILT_ARCHITECTURE, &first, &image, &cause), LK_ERR_ARGUMENT);
     assert_contains(cause.text, "lk_entry_2_absent");
     free(first.image), free(second.image);
+}
+END_TEST
+
+START_TEST(every_module_of_the_tests_compiles_for_a_gpu)
+{
+    char pattern[PATH_MAX];
+    glob_t found;
+    snprintf(pattern, sizeof pattern, "%s/*/modules/*.c", getenv("LK_TEST_FILES"));
+    ck_assert_int_eq(glob(pattern, 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct code code = {1, .file = "it"};
+        char *source = file_read(found.gl_pathv[i], NULL);
+        ck_assert_msg(compile(&code, source) == LK_OK, "%s: %s", found.gl_pathv[i], cause.text);
+        free(source), free(code.image);
+    }
+    globfree(&found);
 }
 END_TEST
 
@@ -65,5 +86,6 @@ END_TEST
 SUITE(jit)
 {
     suite_add(two_copies_of_a_module_link_into_the_kernel, ONCE);
+    suite_add(every_module_of_the_tests_compiles_for_a_gpu, ONCE);
     suite_add(nvrtcs_errors_have_the_users_line, ONCE);
 }

@@ -121,6 +121,16 @@ CLIENT_TEST(file_loads_as_windows_saves_it_under_any_name, "")
     ck_assert_double_eq(constant_now(client), 2);
 }
 
+/* Some MessagePack libraries refuse an answer with text that is not UTF-8. */
+CLIENT_TEST(summary_that_is_not_utf8_is_made_plain, "")
+{
+    assert_ok(client,
+              load(client, "mine",
+                   HEAD "LK_KERNEL(k, (i), \"x\\xb2 \\xc3\\xa9\\t\\xed\\xa0\\x80\\xe2\\x88\", " Y ") {}"));
+    ck_assert_str_eq(text_at(info_named(lk_info_get(answer_to(client, "kinds"), "kinds"), "k"), "summary"),
+                     "x? \xc3\xa9?\?\?\?\?\?");
+}
+
 CLIENT_TEST(tile_kernel_on_the_cpu_says_what_to_do, "")
 {
     assert_refused(client,
@@ -206,6 +216,7 @@ SUITE(modules)
     suite_add(plans_keep_their_module_alive, EACH_BACKEND);
     suite_add(bad_module_is_refused_with_its_line_and_the_old_one_stays, EACH_BACKEND);
     suite_add(file_loads_as_windows_saves_it_under_any_name, EACH_BACKEND);
+    suite_add(summary_that_is_not_utf8_is_made_plain, ONCE);
     suite_add(tile_kernel_on_the_cpu_says_what_to_do, ONCE);
     suite_add(module_that_does_not_fit_leaves_the_old_kernel_running, GPU_ONLY);
     suite_add(module_loaded_under_a_running_spmv_leaves_its_result_unchanged, EACH_BACKEND);

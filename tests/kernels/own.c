@@ -143,6 +143,17 @@ CLIENT_TEST(sums_are_right_and_the_same_on_any_partition, "--partition one=1")
     ck_assert_double_eq_tol(*(double *)lk_buffer_data(y), 14, 1e-13);
 }
 
+CLIENT_TEST(module_has_the_c_librarys_constants_on_each_back_end, "")
+{
+    enum { FACTS = 11 };
+    assert_ok(client, lk_module_load(client, module_path("constants"), NULL, NULL));
+    for (int64_t fact = 0; fact < FACTS; fact++) {
+        lk_policy one = lk_with_range(USUAL, 1, &fact, AXES(fact + 1));
+        ck_assert_msg(chain_run(client, one, STEPS((lk_step){.kind = "facts"})).results[0].real == 1,
+                      "fact %d", (int)fact);
+    }
+}
+
 CLIENT_TEST(tile_kernel_has_its_block_and_scratch, "")
 {
     enum { TILE = 15000, LENGTH = 200 * TILE + 77 };
@@ -218,6 +229,8 @@ CLIENT_TEST(kernel_with_long_tiles_is_named, "")
     chain_run(client, USUAL, STEPS(LK_STEP("dawdle", BUFFER(y), lk_arg_integer("rounds", 50000))));
     ck_assert(integer_at(about_kernel(client, "dawdle"), "hurts"));
     ck_assert_double_gt(real_at(about_kernel(client, "dawdle"), "longest_us"), 100);
+    ck_assert_double_eq(real_at(about_kernel(client, "dawdle"), "mean_us"),
+                        real_at(about_kernel(client, "dawdle"), "longest_us"));
     ck_assert(!integer_at(about_kernel(client, "blend"), "hurts"));
     lk_step brief = LK_STEP("dawdle", BUFFER(y), lk_arg_integer("rounds", 0));
     brief.repeat = 100000;
@@ -231,6 +244,7 @@ SUITE(own)
     suite_add(each_point_of_any_range_and_tiling_runs_once, EACH_BACKEND);
     suite_add(lkd_picks_tiles_of_512_to_4096_points, ONCE);
     suite_add(sums_are_right_and_the_same_on_any_partition, EACH_BACKEND);
+    suite_add(module_has_the_c_librarys_constants_on_each_back_end, EACH_BACKEND);
     suite_add(tile_kernel_has_its_block_and_scratch, GPU_ONLY);
     suite_add(kernel_is_declared_as_built_in_kinds_are, EACH_BACKEND);
     suite_add(bad_arguments_and_ranges_are_refused, ONCE);

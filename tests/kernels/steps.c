@@ -28,14 +28,14 @@ void assert_chain_refused(lk_client *client, lk_policy policy, lk_status status,
                   lk_status_name(status), words, lk_status_name(got), lk_last_error(client));
 }
 
-const char *samples_path(void)
+const char *module_path(const char *name)
 {
     static char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/kernels/modules/samples.c", getenv("LK_TEST_FILES"));
+    snprintf(path, sizeof path, "%s/kernels/modules/%s.c", getenv("LK_TEST_FILES"), name);
     return path;
 }
 
 void load_samples(lk_client *client)
 {
-    assert_ok(client, lk_module_load(client, samples_path(), NULL, NULL));
+    assert_ok(client, lk_module_load(client, module_path("samples"), NULL, NULL));
 }

@@ -32,7 +32,7 @@ enum exit_status population_check(const struct session *session)
     const struct options *options = &session->options;
     if (options->given[OPTION_PROBLEM] && options->ga.fitness == LK_FITNESS_OWN)
         return FAIL_WITH(EXIT_USAGE,
-                         "a fitness of your own takes a program: see lk_population_ask() in lk.h");
+                         "a fitness of your own takes a program: see lk_ga and lk_population_ask() in lk.h");
     if (session->operands[0])
         return check_tours(options, session->operands[0]);
     if (options->ga.fitness == LK_FITNESS_TSP)

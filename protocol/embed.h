@@ -1,6 +1,6 @@
 /* Puts a file into the program. */
-#ifndef KERNELS_EMBED_H
-#define KERNELS_EMBED_H
+#ifndef PROTOCOL_EMBED_H
+#define PROTOCOL_EMBED_H
 
 /* Its bytes go from `name` up to `name`_end, where there is a zero. The assembler looks in the build's top.
  */

@@ -1,6 +1,6 @@
-/* The names of partitions and objects. They are plain enough to stand in any log, table or path. */
-#ifndef DAEMON_NAME_H
-#define DAEMON_NAME_H
+/* The names of partitions, objects and modules. They are plain enough to stand in any log, table or path. */
+#ifndef PROTOCOL_NAME_H
+#define PROTOCOL_NAME_H
 
 #include <string.h>
 
