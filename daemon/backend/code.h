@@ -2,6 +2,7 @@
 #ifndef DAEMON_CODE_H
 #define DAEMON_CODE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +13,8 @@
 struct code {
     uint32_t id;    /* no other module has had it */
     char file[128]; /* for messages. It is fit to stand in a C string */
+
+    _Atomic bool abandoned; /* nobody waits for it any more, so a compiler may give up */
 
     /* From compiling. `image` is for its owner to free. */
     char *image;

@@ -100,11 +100,11 @@ static int spawn_compiler(int folder, int output, pid_t *pid)
 }
 
 /* Keeps the start of what it says. False if it has to be killed. */
-static bool follow_compiler(const struct backend *backend, int output, char *log)
+static bool follow_compiler(const struct backend *backend, const struct code *code, int output, char *log)
 {
     enum { LOOK_MS = 20 };
     uint64_t give_up = clock_ns() + COMPILER_SECONDS * UINT64_C(1000000000);
-    for (size_t kept = 0; clock_ns() < give_up && !backend->closing;) {
+    for (size_t kept = 0; clock_ns() < give_up && !backend->closing && !code->abandoned;) {
         if (poll(&(struct pollfd){.fd = output, .events = POLLIN}, 1, LOOK_MS) <= 0)
             continue;
         char rest[4096];
@@ -139,7 +139,7 @@ static lk_status run_compiler(const struct backend *backend, int folder, const s
         return system_failure("make a pipe", cause);
     int error = spawn_compiler(folder, ends[1], &pid);
     close(ends[1]);
-    bool ended = error || follow_compiler(backend, ends[0], log);
+    bool ended = error || follow_compiler(backend, code, ends[0], log);
     close(ends[0]);
     if (error)
         return fail(cause, LK_ERR_SYSTEM,

@@ -27,6 +27,7 @@ static void close_cuda(struct backend *backend)
     /* The module, the streams, the board and the mailbox go with the context. */
     if (cuda->context && !cuda->stuck)
         cu.cuDevicePrimaryCtxRelease(cuda->device);
+    cuda_bury_codes(cuda);
     pthread_mutex_destroy(&cuda->codes_lock);
     pthread_mutex_destroy(&cuda->launch_lock);
     free(cuda);

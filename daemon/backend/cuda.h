@@ -57,6 +57,7 @@ lk_status cuda_load_first(struct cuda *cuda, struct cause *cause);
 lk_status cuda_compile(struct backend *backend, const char *text, struct code *code, struct cause *cause);
 lk_status cuda_install(struct backend *backend, struct code *code, struct cause *cause);
 void cuda_uninstall(struct backend *backend, struct code *code);
+void cuda_bury_codes(struct cuda *cuda); /* of those that have been uninstalled */
 
 /* cuda_memory.c */
 lk_status cuda_allocate(struct backend *backend, size_t bytes, void **address, struct cause *cause);

@@ -102,20 +102,58 @@ static lk_status pause_and_change(struct cuda *cuda, const void *image, uint64_t
     return status;
 }
 
+/* The back end's copy of a module's code. So a module can end at once, also while another is being linked. */
+struct linked {
+    struct code code;
+    char names[MAX_KERNELS][LK_MAX_NAME + 1];
+    _Atomic bool is_dead;
+    char image[];
+};
+
+static struct linked *copy_code(const struct code *code)
+{
+    struct linked *linked = calloc(1, sizeof *linked + code->bytes);
+    if (!linked)
+        return NULL;
+    linked->code = (struct code){code->id, .bytes = code->bytes, .count = code->count};
+    memcpy(linked->code.file, code->file, sizeof code->file);
+    linked->code.image = memcpy(linked->image, code->image, code->bytes);
+    for (unsigned i = 0; i < code->count; i++)
+        linked->code.names[i] =
+            memcpy(linked->names[i], code->names[i], strnlen(code->names[i], LK_MAX_NAME));
+    return linked;
+}
+
+void cuda_bury_codes(struct cuda *cuda)
+{
+    struct code *code, *later;
+    DL_FOREACH_SAFE (cuda->codes, code, later) {
+        if (((struct linked *)code)->is_dead) {
+            DL_DELETE(cuda->codes, code);
+            free(code);
+        }
+    }
+}
+
 lk_status cuda_install(struct backend *backend, struct code *code, struct cause *cause)
 {
     struct cuda *cuda = cuda_enter(backend);
+    struct linked *linked = copy_code(code);
+    if (!linked)
+        return out_of_memory(cause);
     void *image = NULL;
     pthread_mutex_lock(&cuda->codes_lock);
-    bool has_room = jit_place(cuda->codes, code);
-    DL_APPEND(cuda->codes, code);
+    cuda_bury_codes(cuda);
+    bool has_room = jit_place(cuda->codes, &linked->code);
+    DL_APPEND(cuda->codes, &linked->code);
     lk_status status = has_room
                            ? jit_link(cuda->architecture, cuda->codes, &image, cause)
                            : fail(cause, LK_ERR_LIMIT, "plans keep too many old modules alive: free some");
     if (status == LK_OK && (status = pause_and_change(cuda, image, &code->pause_ns, cause)) != LK_OK)
         cause_set(cause, status, "%s does not fit the workers: %s", code->file, cause->text);
-    if (status != LK_OK)
-        DL_DELETE(cuda->codes, code);
+    memcpy(code->entries, linked->code.entries, sizeof code->entries);
+    code->library = linked;
+    linked->is_dead = status != LK_OK;
     pthread_mutex_unlock(&cuda->codes_lock);
     free(image);
     return status;
@@ -124,8 +162,6 @@ lk_status cuda_install(struct backend *backend, struct code *code, struct cause 
 /* Its code stays in the kernel until the next change, which spares the workers a pause. */
 void cuda_uninstall(struct backend *backend, struct code *code)
 {
-    struct cuda *cuda = (struct cuda *)backend;
-    pthread_mutex_lock(&cuda->codes_lock);
-    DL_DELETE(cuda->codes, code);
-    pthread_mutex_unlock(&cuda->codes_lock);
+    (void)backend;
+    ((struct linked *)code->library)->is_dead = true;
 }

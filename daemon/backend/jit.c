@@ -18,7 +18,8 @@
     X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 #define EACH_LINKER_FUNCTION(X) \
     X(nvJitLinkCreate) X(nvJitLinkDestroy) X(nvJitLinkAddData) X(nvJitLinkComplete) \
-    X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog) X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)
+    X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog) X(nvJitLinkGetInfoLogSize) X(nvJitLinkGetInfoLog) \
+    X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)
 // clang-format on
 
 static struct {
@@ -176,6 +177,23 @@ static bool add_code(nvJitLinkHandle link, const struct code *code)
            NVJITLINK_SUCCESS;
 }
 
+/* The linker then gives a stack size of 0, and only warns. */
+static lk_status refuse_recursion(nvJitLinkHandle link, const struct code *code, struct cause *cause)
+{
+    size_t bytes = 0;
+    jit.nvJitLinkGetInfoLogSize(link, &bytes);
+    char *log = calloc(1, bytes + 1);
+    if (!log)
+        return out_of_memory(cause);
+    jit.nvJitLinkGetInfoLog(link, log);
+    bool is_unbounded = strstr(log, "cannot be statically determined");
+    free(log);
+    if (is_unbounded)
+        return fail(cause, LK_ERR_ARGUMENT,
+                    "%s: on a GPU no function may call itself, since its stack could overflow", code->file);
+    return LK_OK;
+}
+
 static lk_status link_all(nvJitLinkHandle link, const struct code *codes, const struct code *table,
                           void **image, struct cause *cause)
 {
@@ -189,6 +207,8 @@ static lk_status link_all(nvJitLinkHandle link, const struct code *codes, const 
     size_t bytes = 0;
     if (added && jit.nvJitLinkComplete(link) == NVJITLINK_SUCCESS &&
         jit.nvJitLinkGetLinkedCubinSize(link, &bytes) == NVJITLINK_SUCCESS) {
+        if (refuse_recursion(link, last, cause) != LK_OK)
+            return cause->status;
         if (!(*image = malloc(bytes)))
             return out_of_memory(cause);
         jit.nvJitLinkGetLinkedCubin(link, *image);

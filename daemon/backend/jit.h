@@ -3,8 +3,6 @@
 #ifndef DAEMON_JIT_H
 #define DAEMON_JIT_H
 
-#include <stdbool.h>
-
 #include "daemon/backend/code.h"
 
 /* `architecture` is as in sm_90. It gives the code a relocatable image. */

@@ -10,7 +10,7 @@ struct loop {
     size_t recipe;
     unsigned top;
     uint8_t counter; /* it stays for later loops that are as deep */
-    bool counts, has_step;
+    bool counts;
 };
 
 /*
@@ -23,6 +23,7 @@ struct writer {
     const struct recipe *recipes;
     size_t count, last_kind, results_at; /* the last is `count` if no recipe names results */
     struct chain_results results;
+    bool has_stop;
     unsigned code_after[MOST_CHAIN_STEPS];
     struct loop loops[MAX_STEPS + 1];
     unsigned depth;
@@ -80,7 +81,6 @@ static void run(struct writer *writer, size_t step)
 {
     writer->code_after[step] =
         emit(writer, (struct instruction){.operation = OP_RUN, .operand = (int32_t)step}) + 1;
-    writer->loops[writer->depth].has_step = true;
 }
 
 static size_t add_empty_step(struct chain *chain)
@@ -105,9 +105,6 @@ static void close_loop(struct writer *writer)
 {
     struct assembly *assembly = &writer->assembly;
     const struct loop *loop = &writer->loops[writer->depth];
-    /* A step of an inner loop will not do, since an `until` may come before it. */
-    if (!loop->has_step)
-        run(writer, add_empty_step(writer->chain));
     if (loop->counts)
         assembly_set(assembly, loop->counter,
                      (struct instruction){.a = loop->counter, SCALAR_ONE, SCALAR_MINUS_ONE, OP_MULTIPLY_ADD});
@@ -199,6 +196,7 @@ static void write_statement(struct writer *writer, size_t index)
         writer->exits[writer->exit_count].depth = writer->depth;
         writer->exits[writer->exit_count++].at = formula_jump(assembly, recipe->text, true);
     } else if (recipe->form == RECIPE_STOP) {
+        writer->has_stop = true;
         assembly->code[formula_jump(assembly, recipe->text, false)].operand = 1;
         emit(writer, (struct instruction){.operation = OP_END, .operand = recipe->status});
     } else if (index != writer->results_at) {
@@ -232,8 +230,8 @@ static bool is_plain(const struct writer *writer, size_t step, size_t linked)
 {
     const struct recipe *last = &writer->recipes[writer->count - 1];
     if (step + 1 == linked && last->kind)
-        return last->repeat <= 1 && writer->results_at == writer->count &&
-               !has_any(last->into, LK_MAX_RESULTS) &&
+        return last->repeat <= 1 && !(writer->has_stop && writer->results.count) &&
+               writer->results_at == writer->count && !has_any(last->into, LK_MAX_RESULTS) &&
                !writer->chain->berths[writer->count - 1].joint.results;
     struct instruction next = writer->assembly.code[writer->code_after[step]];
     return step + 1 < linked && next.operation == OP_RUN && (size_t)next.operand == step + 1;
@@ -266,15 +264,17 @@ static void place_script(struct writer *writer, size_t linked)
     chain->first =
         assembly->code[0].operation == OP_RUN ? (size_t)assembly->code[0].operand : add_empty_step(chain);
     bool is_needed = false;
+    for (size_t i = 0; i < chain->count; i++)
+        is_needed |= !is_plain(writer, i, linked);
+    if (!is_needed)
+        return;
+    chain->steps[add_empty_step(chain)].head.is_live = true;
     for (size_t i = 0; i < chain->count; i++) {
         if (is_plain(writer, i, linked))
             continue;
         chain->steps[i].head.ahead = (uint16_t)(chain->count - i);
         chain->steps[i].head.code = (uint16_t)(assembly->scalar_count + writer->code_after[i]);
-        is_needed = true;
     }
-    if (!is_needed)
-        return;
     union cell *cells = (union cell *)&chain->steps[chain->count];
     for (unsigned i = 0; i < assembly->scalar_count; i++)
         cells[i].scalar = assembly->scalars[i].value;

@@ -5,8 +5,8 @@
 #include "daemon/chain/recipe.h"
 #include "kernels/worker/script.h"
 
-/* A loop may need an empty step, but is two recipes. The start may need one more. */
-enum { MOST_CHAIN_STEPS = MAX_STEPS + 1 };
+/* With two empty ones: to begin with, and for the script's breaks. */
+enum { MOST_CHAIN_STEPS = MAX_STEPS + 2 };
 
 /* What a plan's jobs give. `declaration` points into the rest. */
 struct outcome {

@@ -27,7 +27,7 @@ struct request {
     void *state;
     void (*let_go)(struct request *request); /* of what else the state holds, just before that */
     uint64_t effort;                         /* of making the object */
-    bool looks_up;                           /* its slow part may wait for a directory server */
+    enum lane lane;                          /* or 0 */
     void (*hang_up)(
         struct request *request); /* ends one that could wait for good, if its connection closes */
 

@@ -69,6 +69,11 @@ static lk_status compiled(struct request *request)
     return check(request) == LK_OK ? request_defer(request, install, publish) : request->cause.status;
 }
 
+static void abandon(struct request *request)
+{
+    module_of(request->object)->code.abandoned = true;
+}
+
 lk_status method_load(struct request *request)
 {
     struct cause *cause = &request->cause;
@@ -80,7 +85,8 @@ lk_status method_load(struct request *request)
          text_decode("the file's name", request_param(request, 2), &file, cause)) ||
         !(request->object = module_new(account, ++request->server->last_id, name, file, cause)))
         return cause->status;
-    request->effort = UINT64_MAX;
+    request->lane = LANE_BUILDING;
+    request->hang_up = abandon;
     return request_defer(request, compile, compiled);
 }
 

@@ -163,7 +163,7 @@ lk_status method_reserve(struct request *request)
         return read_allow(request) == LK_OK ? reserve(request) : request->cause.status;
     if (quota_check(&request->connection->account->quotas, QUOTA_SMS, size.workers, &request->cause) != LK_OK)
         return request->cause.status;
-    request->looks_up = true;
+    request->lane = LANE_LOOKING_UP;
     return request_defer(request, read_allow, reserve);
 }
 

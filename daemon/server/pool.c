@@ -45,7 +45,7 @@ static void slow_part_done(uv_work_t *work, int status)
     if (request->slow_status == LK_ERR_FAULT)
         fault_exit(request->server, request->cause.text, BLAME_ALL);
     request->server->pool.bulky -= is_bulky(request);
-    request->server->pool.looking_up &= !request->looks_up;
+    request->server->pool.lanes &= ~request->lane;
     pool_advance(request->server);
     request_continue(request, request->slow_status == LK_OK ? request->then(request) : request->slow_status);
 }
@@ -63,11 +63,11 @@ void pool_advance(struct server *server)
     struct request *request, *later;
     DL_FOREACH_SAFE (pool->waiting, request, later) {
         if (request->after_batches > pool->batches_destroyed ||
-            (is_bulky(request) && pool->bulky == MOST_BULKY) || (request->looks_up && pool->looking_up))
+            (is_bulky(request) && pool->bulky == MOST_BULKY) || request->lane & pool->lanes)
             continue;
         DL_DELETE(pool->waiting, request);
         pool->bulky += is_bulky(request);
-        pool->looking_up |= request->looks_up;
+        pool->lanes |= request->lane;
         if (request->connection->closed)
             request->slow_part = request_abandon;
         uv_queue_work(server->loop, &request->work, run_slow_part, slow_part_done);

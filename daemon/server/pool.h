@@ -8,11 +8,17 @@
 
 struct server;
 
+/*
+ * Slow parts that may take very long go one at a time in a lane, and hold up only their like: a directory
+ * server may never answer, and a compiler has a minute.
+ */
+enum lane { LANE_LOOKING_UP = 1, LANE_BUILDING = 2 };
+
 /* Starts as zeros. */
 struct pool {
     struct request *waiting;
-    unsigned bulky;  /* requests that run and may take seconds */
-    bool looking_up; /* one at a time, since a directory server may never answer */
+    unsigned bulky; /* requests that run and may take seconds */
+    unsigned lanes; /* that are taken */
 
     struct object *being_destroyed; /* one batch at a time */
     uint64_t batches_destroyed;

@@ -32,7 +32,7 @@ static lk_element element_of(const struct lk_record_argument *argument)
     return LK_BYTES;
 }
 
-/* C cuts a string that is too long short, and leaves out its end. */
+/* The macros see to the end, unless a module writes a record by itself. */
 static const char *terminated(char *text, size_t size)
 {
     text[size - 1] = '\0';

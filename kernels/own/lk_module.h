@@ -145,16 +145,16 @@ struct lk_record {
 };
 
 // clang-format off
-#define LK_READ(type, name, summary) (BUFFER, const type, name, summary, 1, 0, 0, 0, 0, 0)
-#define LK_WRITE(type, name, summary) (BUFFER, type, name, summary, 2, 0, 0, 0, 0, 0)
-#define LK_UPDATE(type, name, summary) (BUFFER, type, name, summary, 3, 0, 0, 0, 0, 0)
-#define LK_READ_ARRAY(type, name, summary) (ARRAY, const type, name, summary, 1, 0, 0, 0, 0, 0)
-#define LK_WRITE_ARRAY(type, name, summary) (ARRAY, type, name, summary, 2, 0, 0, 0, 0, 0)
-#define LK_UPDATE_ARRAY(type, name, summary) (ARRAY, type, name, summary, 3, 0, 0, 0, 0, 0)
-#define LK_REAL(name, summary) (REAL, double, name, summary, 0, 0, 0, 0, 0, 0)
-#define LK_REAL_OR(name, value, summary) (REAL, double, name, summary, 0, 1, value, 0, 0, 0)
-#define LK_INTEGER(name, min, max, summary) (INTEGER, int64_t, name, summary, 0, 0, 0, 0, min, max)
-#define LK_INTEGER_OR(name, min, max, value, summary) (INTEGER, int64_t, name, summary, 0, 1, 0, value, min, max)
+#define LK_READ(type, name, summary) (LK_FORM_BUFFER, const type, name, summary, 1, 0, 0, 0, 0, 0)
+#define LK_WRITE(type, name, summary) (LK_FORM_BUFFER, type, name, summary, 2, 0, 0, 0, 0, 0)
+#define LK_UPDATE(type, name, summary) (LK_FORM_BUFFER, type, name, summary, 3, 0, 0, 0, 0, 0)
+#define LK_READ_ARRAY(type, name, summary) (LK_FORM_ARRAY, const type, name, summary, 1, 0, 0, 0, 0, 0)
+#define LK_WRITE_ARRAY(type, name, summary) (LK_FORM_ARRAY, type, name, summary, 2, 0, 0, 0, 0, 0)
+#define LK_UPDATE_ARRAY(type, name, summary) (LK_FORM_ARRAY, type, name, summary, 3, 0, 0, 0, 0, 0)
+#define LK_REAL(name, summary) (LK_FORM_REAL, double, name, summary, 0, 0, 0, 0, 0, 0)
+#define LK_REAL_OR(name, value, summary) (LK_FORM_REAL, double, name, summary, 0, 1, value, 0, 0, 0)
+#define LK_INTEGER(name, min, max, summary) (LK_FORM_INTEGER, int64_t, name, summary, 0, 0, 0, 0, min, max)
+#define LK_INTEGER_OR(name, min, max, value, summary) (LK_FORM_INTEGER, int64_t, name, summary, 0, 1, 0, value, min, max)
 
 #define LK_PASTE(a, b) a##b
 #define LK_JOIN(a, b) LK_PASTE(a, b)
@@ -180,33 +180,37 @@ struct lk_record {
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are types and names */
 #define LK_DESCRIBE(form, type, name, summary, access, optional, real, integer, min, max) \
-    {#name, summary, LK_FORM_##form, access, optional, (int32_t)sizeof(type), LK_AS(type, 0.5) > 0, \
+    {#name, summary, form, access, optional, (int32_t)sizeof(type), LK_AS(type, 0.5) > 0, \
      !(LK_AS(type, -1) > 0), \
      (double)(real), (int64_t)(integer), (int64_t)(min), (int64_t)(max)},
 
-#define LK_MEMBER(form, type, name, ...) LK_MEMBER_##form(type, name)
-#define LK_MEMBER_BUFFER(type, name) type *name;
-#define LK_MEMBER_ARRAY(type, name) type *name; int64_t name##_length;
-#define LK_MEMBER_REAL(type, name) type name;
-#define LK_MEMBER_INTEGER LK_MEMBER_REAL
+#define LK_MEASURE(form, type, name, summary, ...) LK_FITS(#name, summary)
+#define LK_FITS(name, summary) \
+    LK_ASSERT(sizeof name <= 64 && sizeof summary <= 160, "a name has at most 63 bytes, and a summary 159");
 
-#define LK_PARAMETER(form, type, name, ...) LK_PARAMETER_##form(type, name)
-#define LK_PARAMETER_BUFFER(type, name) , type *name
-#define LK_PARAMETER_ARRAY(type, name) , type *name, int64_t name##_length __attribute__((unused))
-#define LK_PARAMETER_REAL(type, name) , type name
-#define LK_PARAMETER_INTEGER LK_PARAMETER_REAL
+#define LK_MEMBER(form, type, name, ...) form##_MEMBER(type, name)
+#define LK_FORM_BUFFER_MEMBER(type, name) type *name;
+#define LK_FORM_ARRAY_MEMBER(type, name) type *name; int64_t name##_length;
+#define LK_FORM_REAL_MEMBER(type, name) type name;
+#define LK_FORM_INTEGER_MEMBER LK_FORM_REAL_MEMBER
 
-#define LK_PASS(form, type, name, ...) LK_PASS_##form(name)
-#define LK_PASS_BUFFER(name) , lk_given.name
-#define LK_PASS_ARRAY(name) , lk_given.name, lk_given.name##_length
-#define LK_PASS_REAL LK_PASS_BUFFER
-#define LK_PASS_INTEGER LK_PASS_BUFFER
+#define LK_PARAMETER(form, type, name, ...) form##_PARAMETER(type, name)
+#define LK_FORM_BUFFER_PARAMETER(type, name) , type *name
+#define LK_FORM_ARRAY_PARAMETER(type, name) , type *name, int64_t name##_length __attribute__((unused))
+#define LK_FORM_REAL_PARAMETER(type, name) , type name
+#define LK_FORM_INTEGER_PARAMETER LK_FORM_REAL_PARAMETER
 
-#define LK_PLACE(form, type, name, ...) LK_PLACE_##form(lk_given.name)
-#define LK_PLACE_BUFFER LK_IS_FAR
-#define LK_PLACE_ARRAY LK_IS_FAR
-#define LK_PLACE_REAL(value)
-#define LK_PLACE_INTEGER(value)
+#define LK_PASS(form, type, name, ...) form##_PASS(name)
+#define LK_FORM_BUFFER_PASS(name) , lk_given.name
+#define LK_FORM_ARRAY_PASS(name) , lk_given.name, lk_given.name##_length
+#define LK_FORM_REAL_PASS LK_FORM_BUFFER_PASS
+#define LK_FORM_INTEGER_PASS LK_FORM_BUFFER_PASS
+
+#define LK_PLACE(form, type, name, ...) form##_PLACE(lk_given.name)
+#define LK_FORM_BUFFER_PLACE LK_IS_FAR
+#define LK_FORM_ARRAY_PLACE LK_IS_FAR
+#define LK_FORM_REAL_PLACE(value)
+#define LK_FORM_INTEGER_PLACE(value)
 
 #define LK_INDICES(...) LK_JOIN(LK_INDICES_, LK_COUNT(__VA_ARGS__))(__VA_ARGS__)
 #define LK_INDICES_1(i) int64_t i __attribute__((unused))
@@ -267,7 +271,7 @@ template <typename T, typename From> constexpr __host__ __device__ double lk_as(
     struct lk_arguments_##name { LK_EACH(LK_MEMBER, __VA_ARGS__) }; \
     LK_ASSERT(sizeof(struct lk_arguments_##name) <= LK_ARGUMENT_WORDS * sizeof(uint64_t), \
               "a kernel has at most 16 arguments, and an array counts as two"); \
-    LK_ASSERT(sizeof #name <= 64 && sizeof summary <= 160, "a name has at most 63 bytes, and a summary 159"); \
+    LK_FITS(#name, summary) LK_EACH(LK_MEASURE, __VA_ARGS__) \
     LK_EXPORT const struct lk_record LK_SYMBOL(lk_record_, name) = { \
         LK_RECORD_MARK, #name, summary, form, axes, {LK_EACH(LK_DESCRIBE, __VA_ARGS__)}}; \
     LK_EXPORT double LK_SYMBOL(lk_entry_, name)(const struct lk_call *lk_step, uint32_t lk_index, void *lk_arena) \

@@ -1,7 +1,7 @@
 /*
  * A chain's script: its scalars, and the code for what happens between its steps. Whoever finishes a step
- * runs it as far as the next, so arithmetic and loops cost no phase. Every way round a loop runs a step,
- * which is where a cancel takes hold.
+ * runs it as far as the next, so arithmetic and loops cost no phase. Where that is far, it takes breaks in
+ * the empty step just before the script, so it never holds a worker for long, and a cancel takes hold.
  */
 #ifndef KERNELS_SCRIPT_H
 #define KERNELS_SCRIPT_H
@@ -16,6 +16,8 @@ enum {
     MAX_CELLS = 1 << 14,
     /* So much of a script, or the next step, is fetched while a GPU worker runs a tile. */
     AHEAD_CELLS = 144,
+    /* Between two tiles: 3 to 13 us on a GPU. It is more than those that take a step's results. */
+    MOST_OPERATIONS = 32,
 };
 
 /* The scalars that every script has. The results are those of the step before, and the sink is never read. */
@@ -67,7 +69,8 @@ PORTABLE uint64_t instruction_pack(struct instruction parts)
 PORTABLE struct instruction instruction_unpack(uint64_t word)
 {
     uint32_t low = (uint32_t)word, high = (uint32_t)(word >> 32);
-    struct instruction parts = {low & 0xff, low >> 8 & 0xff, low >> 16 & 0xff, low >> 24, high & 0xff, (int32_t)high >> 8};
+    struct instruction parts = {low & 0xff, low >> 8 & 0xff, low >> 16 & 0xff,
+                                low >> 24,  high & 0xff,     (int32_t)high >> 8};
     return parts;
 }
 
@@ -98,6 +101,12 @@ PORTABLE void inputs_read(const struct line *notes, uint64_t job, uint64_t *inpu
     while (!words_read(&notes[job % SLOT_DEPTH].word[NOTE_SCALARS], contents, SCALAR_WORDS, job & TAG_MASK))
         ;
     scalars_gather(contents, inputs);
+}
+
+/* An index that is not a constant would keep the three out of registers. */
+PORTABLE uint64_t one_of(const uint64_t *three, unsigned index)
+{
+    return index == 0 ? three[0] : index == 1 ? three[1] : three[2];
 }
 
 PORTABLE double real_of(uint64_t bits)
@@ -146,8 +155,7 @@ PORTABLE double script_value(const struct passage *passage, struct instruction n
         return (double)(int64_t)result_of(a, false);
     case OP_INPUT:
         inputs_read(passage->notes, *passage->job, inputs);
-        /* An index that is not a constant would keep them out of registers. */
-        return real_of(now.c == 0 ? inputs[0] : now.c == 1 ? inputs[1] : inputs[2]);
+        return real_of(one_of(inputs, now.c));
     default:
         return (double)((worker_clock_ns() - *passage->arrived_ns) & CONTENT_MASK) * 1e-3;
     }
@@ -168,8 +176,9 @@ PORTABLE uint32_t script_run(struct passage *passage, uint32_t at, uint64_t *res
     for (unsigned i = 0; i < SCALARS; i++)
         near[SCALAR_RESULTS + i].scalar = real_of(results[i]);
     NO_UNROLL
-    for (;;) {
-        struct instruction now = instruction_unpack(at < AHEAD_CELLS ? near[at].instruction : far_load(&cells[at].instruction));
+    for (unsigned left = MOST_OPERATIONS; left; left--) {
+        struct instruction now =
+            instruction_unpack(at < AHEAD_CELLS ? near[at].instruction : far_load(&cells[at].instruction));
         at++;
         double a = near[now.a].scalar, b = near[now.b].scalar, c = near[now.c].scalar;
         if (now.operation == OP_MULTIPLY_ADD) {
@@ -191,6 +200,9 @@ PORTABLE uint32_t script_run(struct passage *passage, uint32_t at, uint64_t *res
             return 0;
         }
     }
+    passage->back = 1;
+    step_at(passage->script - 1)->head.code = (uint16_t)at;
+    return 1;
 }
 
 #endif

@@ -235,12 +235,11 @@ PORTABLE void bind_inputs(struct worker *worker, const struct slot *slot)
 {
     uint64_t inputs[SCALARS];
     inputs_read(slot->jobs, worker->hand.open[OPEN_JOB], inputs);
-    for (unsigned b = 0; b < worker->hand.step.head.binding_count; b++) {
-        UNROLL
-        for (unsigned i = 0; i < SCALARS; i++)
-            if (worker->hand.step.bindings[b].input == i)
-                memcpy(&worker->hand.step.params[worker->hand.step.bindings[b].offset], &inputs[i],
-                       sizeof inputs[i]);
+    struct step *step = &worker->hand.step;
+    NO_UNROLL
+    for (unsigned b = 0; b < step->head.binding_count; b++) {
+        double input = real_of(one_of(inputs, step->bindings[b].input));
+        *(double *)&step->params[step->bindings[b].offset] = input;
     }
 }
 

@@ -50,6 +50,19 @@ START_TEST(two_copies_of_a_module_link_into_the_kernel)
 }
 END_TEST
 
+START_TEST(recursion_is_refused)
+{
+    struct code code = {1, "mine.c", .count = 1, .names = {"k"}};
+    ck_assert_int_eq(compile(&code, "double fib(double n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+                                    "LK_SUM_KERNEL(k, (i), \"\", LK_REAL(n, \"\")) { return fib(n); }"),
+                     LK_OK);
+    void *image = NULL;
+    ck_assert_int_eq(jit_link(BUILT_ARCHITECTURE, &code, &image, &cause), LK_ERR_ARGUMENT);
+    assert_contains(cause.text, "mine.c: on a GPU no function may call itself");
+    free(code.image);
+}
+END_TEST
+
 START_TEST(every_module_of_the_tests_compiles_for_a_gpu)
 {
     char pattern[PATH_MAX];
@@ -86,6 +99,7 @@ END_TEST
 SUITE(jit)
 {
     suite_add(two_copies_of_a_module_link_into_the_kernel, ONCE);
+    suite_add(recursion_is_refused, ONCE);
     suite_add(every_module_of_the_tests_compiles_for_a_gpu, ONCE);
     suite_add(nvrtcs_errors_have_the_users_line, ONCE);
 }

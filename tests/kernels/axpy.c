@@ -56,7 +56,7 @@ CLIENT_TEST(beta_zero_ignores_nan_and_y_may_be_x, "")
     run_patiently(client, plan);
     assert_ok(client, lk_plan_axpy(client, lk_policy_default(), 1, y, 1, y, &plan));
     run_patiently(client, plan);
-    ck_assert_mem_eq(lk_buffer_data(y), ((double[]){6, 12}), 2 * sizeof(double));
+    ck_assert(memcmp(lk_buffer_data(y), ((double[]){6, 12}), 2 * sizeof(double)) == 0);
     assert_refused(client,
                    lk_plan_axpy(client, lk_policy_default(), 1, x, 1,
                                 buffer_new(client, LK_DEVICE, LK_F64, 3, NULL), &plan),
@@ -70,23 +70,13 @@ struct ending {
     int64_t tiles;
 };
 
-static int64_t logged_tiles(lk_client *client, const lk_plan *plan)
-{
-    const lk_info *runs = answer_to(client, "log");
-    int64_t tiles = 0;
-    for (size_t i = 0; i < lk_info_count(runs); i++)
-        if (integer_at(lk_info_at(runs, i), "plan") == (int64_t)lk_plan_id(plan))
-            tiles += integer_at(lk_info_at(runs, i), "tiles");
-    return tiles;
-}
-
 /* Seeded axpys and dots, whose factors come from earlier dots and from inputs. A statement keeps two apart.
  */
-static struct ending run_random_chain(lk_client *client, size_t length, unsigned short seed, bool apart)
+static struct ending run_random_chain(lk_client *client, size_t length, unsigned seed, bool apart)
 {
     static const char *const scalars[] = {"s", "t"}, *const factors[] = {"s / (1 + abs(s))",
                                                                          "t / (2 + abs(t))"};
-    unsigned short random[3] = {seed, seed};
+    unsigned short random[3] = {(unsigned short)seed, (unsigned short)seed};
     lk_buffer *v[VECTORS + 1] = {0};
     for (unsigned i = 0; i < VECTORS; i++) {
         void *data = sample_vector(length, LK_F64, (unsigned short)(seed + i));
@@ -123,7 +113,7 @@ static struct ending run_random_chain(lk_client *client, size_t length, unsigned
 CLIENT_TEST(joined_steps_give_the_same_bits_in_fewer_tiles, "")
 {
     int64_t tiles_joined = 0, tiles_apart = 0;
-    for (unsigned short seed = 0; seed < 4 * LENGTHS; seed++) {
+    for (unsigned seed = 0; seed < 4 * LENGTHS; seed++) {
         size_t length = lengths[seed / 4];
         struct ending joined = run_random_chain(client, length, seed, false),
                       apart = run_random_chain(client, length, seed, true);
@@ -152,12 +142,12 @@ CLIENT_TEST(diagonal_adds_repeats_up_and_follows_new_values, "")
     assert_ok(client, lk_matrix_from_coo(client, &coo, &a));
     lk_buffer *y = buffer_new(client, LK_SHARED, LK_F32, 3, NULL);
     chain_run(client, lk_policy_default(), STEPS(LK_STEP("diagonal", lk_arg_matrix("a", a), BUFFER(y))));
-    ck_assert_mem_eq(lk_buffer_data(y), ((float[]){8, 0, 4}), 3 * sizeof(float));
+    ck_assert(memcmp(lk_buffer_data(y), ((float[]){8, 0, 4}), 3 * sizeof(float)) == 0);
     lk_buffer *values = buffer_new(client, LK_DEVICE, LK_F32, 5, (float[]){1, -4, 5, 1, 7});
     chain_run(client, lk_policy_default(),
               STEPS(LK_STEP("set_values", lk_arg_matrix("a", a), BUFFER(values)),
                     LK_STEP("diagonal", lk_arg_matrix("a", a), BUFFER(y), lk_arg_text("invert", "yes"))));
-    ck_assert_mem_eq(lk_buffer_data(y), ((float[]){-0.25F, INFINITY, 0.5F}), 3 * sizeof(float));
+    ck_assert(memcmp(lk_buffer_data(y), ((float[]){-0.25F, INFINITY, 0.5F}), 3 * sizeof(float)) == 0);
 }
 
 SUITE(axpy)

@@ -104,7 +104,7 @@ TRANSPORT_TEST(stop_gives_its_status_and_the_results, "")
     ck_assert_double_eq(real_at(lk_info_get(about, "results"), "stage"), 1);
 }
 
-/* None has a way out, and only the first has a step of its own on every way round. */
+/* None has a way out, and only the first meets a step on its way round. */
 static lk_plan *endless_chain(lk_client *client, lk_policy policy, int which)
 {
     if (which == 0)
@@ -161,6 +161,28 @@ CLIENT_TEST(preempted_chain_goes_on_from_where_it_was, "--partition one=1")
     lk_disconnect(urgent);
 }
 
+CLIENT_TEST(long_arithmetic_takes_breaks_and_loses_nothing, "--partition one=1")
+{
+    lk_plan *plan = chain_plan(client, policy_on("one"),
+                               STEPS(lk_step_set("n = 0; sum = 0"), lk_step_loop(1000),
+                                     lk_step_set("n = n + 1; sum = sum + (n + n) * (n - 1)"), lk_step_end(),
+                                     lk_step_results("sum")));
+    for (int job = 0; job < 2; job++)
+        ck_assert_double_eq(run_patiently(client, plan).results[0].real, 2.0 * 999 * 1000 * 1001 / 3);
+    await_that(logged_tiles(client, plan) >= 2 * 1000 * 7 / 32);
+}
+
+CLIENT_TEST(job_that_stops_early_has_the_results_of_the_last_run, "")
+{
+    lk_buffer *x = buffer_new(client, LK_DEVICE, LK_F64, 1, &(double){3}), *y = x;
+    lk_plan *plan = chain_plan(client, USUAL,
+                               STEPS(lk_step_stop_if("input0", LK_OK), LK_STEP("dot", BUFFER(x), BUFFER(y))));
+    for (int stops = 0; stops < 2; stops++) {
+        assert_ok(client, lk_plan_set_input(plan, 0, stops));
+        ck_assert_double_eq(run_patiently(client, plan).results[0].real, 9);
+    }
+}
+
 CLIENT_TEST(one_deadline_covers_the_whole_chain, "")
 {
     lk_plan *plan = chain_plan(client, lk_with_deadline_us(USUAL, 1000),
@@ -214,6 +236,8 @@ SUITE(chains)
     suite_add(stop_gives_its_status_and_the_results, EACH_BACKEND);
     suite_add(endless_chain_is_stopped_by_its_limit_or_a_cancel, EACH_BACKEND);
     suite_add(preempted_chain_goes_on_from_where_it_was, EACH_BACKEND);
+    suite_add(long_arithmetic_takes_breaks_and_loses_nothing, EACH_BACKEND);
+    suite_add(job_that_stops_early_has_the_results_of_the_last_run, ONCE);
     suite_add(one_deadline_covers_the_whole_chain, ONCE);
     suite_add(bad_chain_is_refused_with_its_step, ONCE);
     suite_add(chain_of_the_most_steps_runs, EACH_BACKEND);

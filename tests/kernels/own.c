@@ -47,7 +47,7 @@ CLIENT_TEST(kernel_takes_its_arguments_and_its_buffers_length, "")
     lk_buffer *index = buffer_new(client, LK_DEVICE, LK_BYTES, 2, (uint8_t[]){4, 255});
     lk_buffer *y = buffer_new(client, LK_SHARED, LK_I64, 2, NULL);
     chain_run(client, USUAL, STEPS(LK_STEP("look_up", BUFFER(table), BUFFER(index), BUFFER(y))));
-    ck_assert_mem_eq(lk_buffer_data(y), ((int64_t[]){INT64_MAX, -5}), 2 * sizeof(int64_t));
+    ck_assert(memcmp(lk_buffer_data(y), ((int64_t[]){INT64_MAX, -5}), 2 * sizeof(int64_t)) == 0);
 }
 
 static void check_visits(lk_client *client, unsigned short *random, bool tiled)
@@ -94,7 +94,7 @@ CLIENT_TEST(each_point_of_any_range_and_tiling_runs_once, "")
     part.policy = &corner;
     none.policy = &empty;
     chain_run(client, lk_with_range(USUAL, 2, NULL, AXES(2, 3)), STEPS(whole, part, none));
-    ck_assert_mem_eq(lk_buffer_data(visits), ((int32_t[]){1, 1, 1, 1, 2, 2}), 6 * sizeof(int32_t));
+    ck_assert(memcmp(lk_buffer_data(visits), ((int32_t[]){1, 1, 1, 1, 2, 2}), 6 * sizeof(int32_t)) == 0);
 }
 
 CLIENT_TEST(lkd_picks_tiles_of_512_to_4096_points, "")
@@ -170,7 +170,8 @@ CLIENT_TEST(tile_kernel_has_its_block_and_scratch, "")
     for (int32_t i = 0; i < LENGTH; i++)
         wrong += values[i] != i / TILE * TILE + (i / TILE < 200 ? TILE : 77) - 1 - i % TILE;
     ck_assert_uint_eq(wrong, 0);
-    ck_assert_mem_eq((uint32_t *)lk_buffer_data(sizes) + 199, ((uint32_t[]){TILE, 77}), 2 * sizeof(uint32_t));
+    ck_assert(
+        memcmp((uint32_t *)lk_buffer_data(sizes) + 199, ((uint32_t[]){TILE, 77}), 2 * sizeof(uint32_t)) == 0);
 }
 
 CLIENT_TEST(kernel_is_declared_as_built_in_kinds_are, "")

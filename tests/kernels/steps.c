@@ -39,3 +39,13 @@ void load_samples(lk_client *client)
 {
     assert_ok(client, lk_module_load(client, module_path("samples"), NULL, NULL));
 }
+
+int64_t logged_tiles(lk_client *client, const lk_plan *plan)
+{
+    const lk_info *runs = answer_to(client, "log");
+    int64_t tiles = 0;
+    for (size_t i = 0; i < lk_info_count(runs); i++)
+        if (integer_at(lk_info_at(runs, i), "plan") == (int64_t)lk_plan_id(plan))
+            tiles += integer_at(lk_info_at(runs, i), "tiles");
+    return tiles;
+}

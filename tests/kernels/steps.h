@@ -20,6 +20,9 @@ lk_completion chain_run(lk_client *client, lk_policy policy, const lk_step *step
 void assert_chain_refused(lk_client *client, lk_policy policy, lk_status status, const char *words,
                           const lk_step *steps, size_t count);
 
+/* Those of the plan that the workers' log shows. */
+int64_t logged_tiles(lk_client *client, const lk_plan *plan);
+
 /* Of a module in tests/kernels/modules/. It is valid until the next call. */
 const char *module_path(const char *name);
 void load_samples(lk_client *client);

@@ -85,6 +85,33 @@ START_TEST(a_stop_does_not_wait_for_a_clients_compiler)
 }
 END_TEST
 
+START_TEST(slow_loads_hold_up_no_matrix_and_end_with_their_clients)
+{
+    compiler_wrap();
+    module_write("a.c", "first", "1" HELD);
+    pid_t daemon = service_start(""), loaders[2];
+    for (size_t i = 0; i < 2; i++)
+        if (!(loaders[i] = fork()))
+            _exit(lk_module_load(client_connect("socket"), "a.c", NULL, NULL));
+    pid_t compiler = compiler_await();
+    lk_client *client = client_connect("ring");
+    await_status(client, "objects", 2);
+    struct wire *wire = wire_open();
+    ask_for_tall_matrix(wire, 2000000);
+    wire_result(wire);
+    wire_close(wire);
+    ck_assert_int_eq(kill(compiler, 0), 0);
+    for (size_t i = 0; i < 2; i++) {
+        kill(loaders[i], SIGKILL);
+        child_wait(loaders[i]);
+    }
+    await_empty(client);
+    ck_assert_int_eq(rmdir("tmp"), 0);
+    lk_disconnect(client);
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_command_that_ends_during_a_compile_gives_lkd_its_status)
 {
     compiler_wrap();
@@ -105,5 +132,6 @@ SUITE(service_sandbox)
     suite_add(a_module_runs_where_no_memory_may_become_executable, EACH_BACKEND);
     suite_add(the_compiler_inherits_no_descriptor_and_no_treatment_of_signals, ONCE);
     suite_add(a_stop_does_not_wait_for_a_clients_compiler, ONCE);
+    suite_add(slow_loads_hold_up_no_matrix_and_end_with_their_clients, ONCE);
     suite_add(a_command_that_ends_during_a_compile_gives_lkd_its_status, ONCE);
 }

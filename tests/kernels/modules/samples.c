@@ -2,6 +2,12 @@
 #include <lk_module.h>
 #include <math.h>
 
+/* Common names are the user's. */
+#define REAL float
+#define INTEGER int
+#define BUFFER 64
+#define ARRAY 3
+
 static const double weights[] = {1, 10, 100};
 
 double weigh(int64_t i, int64_t j, int64_t k);
@@ -11,7 +17,7 @@ double weigh(int64_t i, int64_t j, int64_t k)
     return weights[2] * weights[2] * (double)i + weights[2] * (double)j + weights[0] * (double)k;
 }
 
-LK_KERNEL(blend, (i), "y = a x + (1 - a) y", LK_READ(float, x, "the new samples"),
+LK_KERNEL(blend, (i), "y = a x + (1 - a) y", LK_READ(REAL, x, "the new samples"),
           LK_UPDATE(float, y, "the running mean"), LK_REAL_OR(a, 0.5, "the weight of x"))
 {
     y[i] = (float)(a * x[i] + (1 - a) * y[i]);
