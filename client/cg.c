@@ -21,16 +21,17 @@ struct vectors {
  * (Meurant's variant).
  *
  * The recurrence drifts from the true residual. So when it claims to be done, the outer loop works that out,
- * and starts again from there for as long as it falls.
+ * and starts again from there for as long as it falls. Each start scales the residual to a norm of 1, so that
+ * the products neither overflow nor vanish, and follows it no further down than rounding could matter.
  */
 static lk_status plan_chain(lk_client *client, lk_policy policy, const lk_cg *cg, const struct vectors *v,
                             const char *limits, lk_plan **plan)
 {
     lk_buffer *x = v->x ? v->x : cg->x;
     lk_arg a = lk_arg_matrix("a", cg->a);
-    /* It tells a b of zeros from one whose squares vanish, which counts as a breakdown like one whose
-     * overflow. */
-    double magnifier = lk_matrix_precision(cg->a) == LK_F32 ? 1 : 0x1p600;
+    bool single = lk_matrix_precision(cg->a) == LK_F32;
+    /* It tells a b of zeros from one whose squares vanish. That is a breakdown, as it is if they overflow. */
+    double magnifier = single ? 1 : 0x1p600;
     const struct {
         bool is_wanted;
         lk_step step;
@@ -43,21 +44,27 @@ static lk_status plan_chain(lk_client *client, lk_policy policy, const lk_cg *cg
         {cg->jacobi, LK_STEP("diagonal", a, IN(y, v->d), lk_arg_text("invert", "yes"))},
         {!cg->from_x, LK_STEP("fill", IN(y, x))},
         {cg->from_x && v->x, COPY(cg->x, x)},
+        {cg->from_x, LK_STEP("axpy", IN(x, v->r), IN(y, x), lk_arg_real("alpha", 0),
+                             lk_arg_formula("beta", "magnified != 0"))},
         {true, lk_step_set(limits)},
-        {true, lk_step_set("bb = magnified == 0 ? 1 : bb < 1e-250 ? inf : bb;"
-                           "bound = tolerance * tolerance * bb; iterations = 0;"
-                           "before = inf; pq = 1")},
+        {true, lk_step_set(single ? "floor = 1e-16" : "floor = 1e-34")},
+        {true, lk_step_set(
+                   "bb = magnified == 0 ? 1 : bb < 1e-250 ? inf : bb; iterations = 0; before = inf; pq = 1")},
         {true, lk_step_loop(0)},
         {true, COPY(cg->b, v->r)},
         {true, LK_STEP("spmv", a, IN(x, x), IN(y, v->r), lk_arg_real("alpha", -1), lk_arg_real("beta", 1))},
-        {true, LK_STEP("axpy", IN(x, v->r), IN(d, v->d), IN(y, v->p), lk_arg_real("beta", 0))},
         {true, DOT(v->r, v->r, NULL, "rr")},
-        {cg->jacobi, DOT(v->r, v->r, v->d, "rho")},
-        {!cg->jacobi, lk_step_set("rho = rr")},
         {true, lk_step_set("residual = sqrt(rr / bb); solved = residual <= tolerance && bb < inf;"
-                           "broken = !(rr < inf && bb < inf && pq > 0 && rho > 0 && rho < inf)")},
+                           "broken = !(rr < inf && bb < inf && pq > 0)")},
         {true, lk_step_until("solved || broken || iterations >= most || rr >= before")},
-        {true, lk_step_set("before = rr")},
+        {true, lk_step_set("before = rr; norm = sqrt(rr); bound = tolerance / residual; bound = max(bound * "
+                           "bound, floor)")},
+        {true, LK_STEP("axpy", IN(x, v->r), IN(y, v->r), lk_arg_formula("alpha", "1 / norm"),
+                       lk_arg_real("beta", 0))},
+        {true, LK_STEP("axpy", IN(x, v->r), IN(d, v->d), IN(y, v->p), lk_arg_real("beta", 0))},
+        {true, DOT(v->r, v->r, v->d, "rho")},
+        {true, lk_step_set("broken = !(rho > 0 && rho < inf)")},
+        {true, lk_step_until("broken")},
 
         {true, lk_step_loop(0)},
         {true, LK_STEP("spmv", a, IN(x, v->p), IN(y, v->q))},
@@ -65,7 +72,7 @@ static lk_status plan_chain(lk_client *client, lk_policy policy, const lk_cg *cg
         {true, DOT(v->q, v->q, v->d, "qq")},
         {true, lk_step_until("!(pq > 0)")},
         {true, lk_step_set("alpha = rho / pq")},
-        {true, LK_STEP("axpy", IN(x, v->p), IN(y, x), lk_arg_formula("alpha", "alpha"))},
+        {true, LK_STEP("axpy", IN(x, v->p), IN(y, x), lk_arg_formula("alpha", "alpha * norm"))},
         {true, LK_STEP("axpy", IN(x, v->q), IN(y, v->r), lk_arg_formula("alpha", "-alpha"))},
         {true, LK_STEP("axpy", IN(x, v->r), IN(d, v->d), IN(y, v->p),
                        lk_arg_formula("beta", "alpha * qq / pq - 1"))},
@@ -117,6 +124,11 @@ static lk_status check(lk_client *client, const lk_cg *cg)
         return fail(cause, LK_ERR_ARGUMENT, "cg: the matrix must be real");
     if (!(cg->tolerance >= 0 && isfinite(cg->tolerance)) && cg->tolerance != LK_NONE)
         return fail(cause, LK_ERR_ARGUMENT, "cg: the tolerance cannot be %g", cg->tolerance);
+    if (lk_matrix_precision(cg->a) == LK_F32 && cg->tolerance > 0 && cg->tolerance < 1e-6)
+        return fail(
+            cause, LK_ERR_ARGUMENT,
+            "cg: single precision cannot tell a residual of %g: use double, or a tolerance from 1e-6 up",
+            cg->tolerance);
     if (cg->max_iterations < 0)
         return fail(cause, LK_ERR_ARGUMENT, "cg: max_iterations cannot be %" PRId64, cg->max_iterations);
     if (held_check_owner(client, "a", cg->a) || check_vector(client, "b", cg->b, cg->a))

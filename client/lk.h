@@ -433,6 +433,8 @@ lk_status lk_spmv_once(lk_client *client, lk_policy policy, const lk_csr *a, dou
                        double beta, void *y);
 lk_status lk_dot_once(lk_client *client, lk_policy policy, size_t length, const double *x, const double *y,
                       double *dot);
+lk_status lk_axpy_once(lk_client *client, lk_policy policy, size_t length, double alpha, const double *x,
+                       double beta, double *y);
 lk_status lk_bfs_once(lk_client *client, lk_policy policy, const lk_arcs *arcs, int64_t source,
                       int32_t *depths, int32_t *parents); /* `parents` may be NULL */
 
@@ -625,16 +627,16 @@ lk_status lk_detached_free(lk_client *client, uint64_t id);
 /* ---- Conjugate gradients ---- */
 
 /*
- * Solves A x = b for a real, symmetric, positive definite A. A job ends as LK_OK or LK_LATE only if the true
- * residual |b - A x| / |b| is within the tolerance. It ends as LK_NOT_CONVERGED if the iterations run out or
- * rounding bars the way. It ends as LK_BREAKDOWN if A proves not to be positive definite, a number is not
- * finite, or |b| is neither 0 nor between 1e-125 and 1e154. In all these cases results[0].real is that
- * residual, and results[1].integer the iterations.
+ * Solves A x = b for a real, symmetric, positive definite A. A job ends as LK_OK or LK_LATE only if the
+ * residual |b - A x| / |b|, worked out afresh in the matrix's precision, is within the tolerance. It ends as
+ * LK_NOT_CONVERGED if the iterations run out or rounding bars the way. It ends as LK_BREAKDOWN if A proves
+ * not to be positive definite or a number is not finite. In all these cases results[0].real is that residual,
+ * and results[1].integer the iterations. Keep |A|, and |b| unless it is 0, between 1e-125 and 1e150.
  */
 typedef struct lk_cg {
     lk_matrix *a;
     lk_buffer *b, *x;       /* in the matrix's precision, and in either place */
-    double tolerance;       /* 0 means 1e-8, or 1e-5 in single precision; LK_NONE really 0 */
+    double tolerance;       /* 0 means 1e-8, or 1e-5 in single precision, whose least is 1e-6. LK_NONE is 0 */
     int64_t max_iterations; /* 0 means ten for each row */
     bool jacobi;            /* scale by the diagonal, as it is when the job runs */
     bool from_x;            /* start from what x holds, not from 0 */

@@ -23,6 +23,23 @@ done:
     return status;
 }
 
+lk_status lk_axpy_once(lk_client *client, lk_policy policy, size_t length, double alpha, const double *x,
+                       double beta, double *y)
+{
+    lk_buffer *from = NULL, *to = NULL;
+    lk_plan *plan = NULL;
+    lk_status status;
+    if (!(status = buffer_from_host(client, LK_F64, length, x, &from)) &&
+        !(status = buffer_from_host(client, LK_F64, length, y, &to)) &&
+        !(status = lk_plan_axpy(client, policy, alpha, from, beta, to, &plan)) &&
+        (status = lk_run(plan, NULL)) <= LK_LATE)
+        lk_buffer_read(to, 0, y, lk_buffer_size(to));
+    lk_plan_free(plan);
+    lk_buffer_free(to);
+    lk_buffer_free(from);
+    return status;
+}
+
 lk_status lk_spmv_once(lk_client *client, lk_policy policy, const lk_csr *a, double alpha, const void *x,
                        double beta, void *y)
 {

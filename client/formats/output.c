@@ -1,6 +1,8 @@
 #include "client/formats/output.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "client/formats/error.h"
@@ -45,4 +47,24 @@ bool output_check(const char *path, struct format_error *error)
         return false;
     output_discard(&output);
     return true;
+}
+
+/* The file need not exist yet. */
+static bool resolve(const char *path, char resolved[PATH_MAX])
+{
+    if (realpath(path, resolved))
+        return true;
+    char target[PATH_MAX], copy[PATH_MAX], folder[PATH_MAX];
+    if (draft_follow_links(path, target))
+        return false;
+    const char *slash = strrchr(target, '/');
+    snprintf(copy, sizeof copy, "%s", target);
+    return realpath(dirname(copy), folder) &&
+           snprintf(resolved, PATH_MAX, "%s/%s", folder, slash ? slash + 1 : target) < PATH_MAX;
+}
+
+bool output_is_same(const char *path, const char *other)
+{
+    char ours[PATH_MAX], theirs[PATH_MAX];
+    return resolve(path, ours) && resolve(other, theirs) && strcmp(ours, theirs) == 0;
 }

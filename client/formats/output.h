@@ -25,4 +25,7 @@ void output_discard(struct output *output);
 /* Commits what was `written`. Otherwise discards it, and fails with the cause in errno. */
 bool output_end(struct output *output, bool written, struct format_error *error);
 
+/* Whether writing to either would reach the same file, however they are spelt. */
+bool output_is_same(const char *path, const char *other);
+
 #endif

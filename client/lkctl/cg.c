@@ -110,7 +110,7 @@ static bool is_asymmetric(const struct session *session, lk_matrix *a, struct as
 static const char *advice_for(const struct job *job, lk_status status, double residual)
 {
     if (status == LK_BREAKDOWN)
-        return isfinite(residual) ? "the matrix is not positive definite, so it needs another method"
+        return isfinite(residual) ? "the matrix is not positive definite, or its values are extreme"
                                   : "look for NaN, infinite or extreme values in the matrix, b and x";
     if (integer_of(job->result, "iterations") >= integer_of(job->result, "max_iterations"))
         return json_is_true(json_object_get(job->result, "jacobi"))

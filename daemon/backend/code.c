@@ -60,6 +60,17 @@ static long line_number(const struct code *code, const char *line)
     return 0;
 }
 
+static const char *hint_for(const char *words, size_t length)
+{
+    if (memmem(words, length, "stray '\\", strlen("stray '\\")))
+        return " (look for a no-break space, a curly quote or the like)";
+    bool names_ours = memmem(words, length, "LK_INDICES", strlen("LK_INDICES")) ||
+                      memmem(words, length, "LK_FORM_", strlen("LK_FORM_"));
+    return names_ours
+               ? " (the form is LK_KERNEL(name, (i), \"summary\", LK_READ(type, name, \"summary\"), ...))"
+               : "";
+}
+
 lk_status code_blame(const struct code *code, const char *log, struct cause *cause)
 {
     const char *line = log;
@@ -68,9 +79,7 @@ lk_status code_blame(const struct code *code, const char *log, struct cause *cau
     const char *words = *line ? error_in(line) : log;
     long number = line_number(code, line);
     int length = (int)strcspn(words, "\n");
-    const char *hint = strncmp(words, "stray '\\", strlen("stray '\\")) == 0
-                           ? " (look for a no-break space, a curly quote or the like)"
-                           : "";
+    const char *hint = hint_for(words, (size_t)length);
     if (number)
         return fail(cause, LK_ERR_ARGUMENT, "%s:%ld: %.*s%s", code->file, number, length, words, hint);
     return fail(cause, LK_ERR_ARGUMENT, "%s: %.*s", code->file, length, words);

@@ -84,6 +84,8 @@ CLIENT_TEST(bad_module_is_refused_with_its_line_and_the_old_one_stays, "")
         {HEAD KERNEL(
              "k", "LK_REAL(a_name_that_is_very_much_longer_than_the_sixty_three_bytes_allowed, \"\")") "{}",
          "mine.c:2: ", "", LK_ERR_ARGUMENT},
+        {HEAD "LK_KERNEL(k, i, \"\", " Y ") {}", "mine.c:2: ", "the form is LK_KERNEL(name, (i)",
+         LK_ERR_ARGUMENT},
         {HEAD, "mine.c", "has no kernel", LK_ERR_ARGUMENT},
         {HEAD KERNEL("k", "LK_READ(short, x, \"in\")") "{}", "mine.c: k: ", "x must hold", LK_ERR_ARGUMENT},
         {HEAD KERNEL("k", "LK_INTEGER_OR(n, 1, 5, 6, \"\")") "{}", "mine.c: k: ", "n cannot be 6",

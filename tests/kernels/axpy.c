@@ -57,6 +57,9 @@ CLIENT_TEST(beta_zero_ignores_nan_and_y_may_be_x, "")
     assert_ok(client, lk_plan_axpy(client, lk_policy_default(), 1, y, 1, y, &plan));
     run_patiently(client, plan);
     ck_assert(memcmp(lk_buffer_data(y), ((double[]){6, 12}), 2 * sizeof(double)) == 0);
+    double once[] = {10, 20};
+    assert_ok(client, lk_axpy_once(client, lk_policy_default(), 2, 3, (double[]){1, 2}, -1, once));
+    ck_assert(once[0] == -7 && once[1] == -14);
     assert_refused(client,
                    lk_plan_axpy(client, lk_policy_default(), 1, x, 1,
                                 buffer_new(client, LK_DEVICE, LK_F64, 3, NULL), &plan),

@@ -84,8 +84,9 @@ CLIENT_TEST(tolerance_that_rounding_bars_is_reported_soon, "")
 {
     static double x[ROWS];
     lk_csr a = laplacian(1);
-    ck_assert_int_lt(solve(client, lk_policy_default(), &a, (lk_cg){.tolerance = 1e-18}, LK_NOT_CONVERGED, x),
-                     10 * ROWS / 4);
+    ck_assert_int_lt(
+        solve(client, lk_policy_default(), &a, (lk_cg){.tolerance = 1e-200}, LK_NOT_CONVERGED, x),
+        10 * ROWS / 4);
 }
 
 static lk_status solve_two(lk_client *client, const double *values, const double *b, bool jacobi, double *x,
@@ -117,6 +118,23 @@ TRANSPORT_TEST(breakdown_is_reported_as_such, "")
     ck_assert(fabs(x[0] - 1) < 1e-14 && fabs(x[1] - 2) < 1e-14 && done.results[1].integer == 2);
 }
 
+CLIENT_TEST(scales_of_a_and_b_do_not_matter, "")
+{
+    static const double scales[][2] = {{1e80, 1e80}, {1e-100, 1e-100}, {1e140, 1e-100}, {1e-120, 1e140}};
+    lk_completion done;
+    for (size_t i = 0; i < 2 * sizeof scales / sizeof *scales; i++) {
+        double a = scales[i / 2][0], b = scales[i / 2][1], x[2];
+        assert_ok(client, solve_two(client, (double[]){2 * a, a, a, 3 * a}, (double[]){4 * b, 7 * b}, i % 2,
+                                    x, &done));
+        ck_assert(fabs(x[0] * a / b - 1) < 1e-7 && fabs(x[1] * a / b - 2) < 1e-7);
+    }
+    lk_csr slight = {1, 1, (int64_t[]){0, 1}, (int32_t[]){0}, .values = (double[]){1e-12}};
+    double x = 1;
+    assert_ok(client, lk_cg_once(client, lk_policy_default(), &slight, &(double){0}, &x,
+                                 &(lk_cg){.from_x = true}, NULL));
+    ck_assert_double_eq(x, 0);
+}
+
 CLIENT_TEST(plan_solves_again_in_single_precision_on_the_device, "")
 {
     lk_cg cg = {.b = buffer_new(client, LK_DEVICE, LK_F32, 2, NULL),
@@ -138,6 +156,9 @@ CLIENT_TEST(plan_solves_again_in_single_precision_on_the_device, "")
     cg.tolerance = -2;
     assert_refused(client, lk_plan_cg(client, lk_policy_default(), &cg, &plan), LK_ERR_ARGUMENT,
                    "cannot be -2");
+    cg.tolerance = 1e-7;
+    assert_refused(client, lk_plan_cg(client, lk_policy_default(), &cg, &plan), LK_ERR_ARGUMENT,
+                   "single precision cannot tell");
     cg.tolerance = 0;
     cg.x = buffer_new(client, LK_DEVICE, LK_F32, 3, NULL);
     assert_refused(client, lk_plan_cg(client, lk_policy_default(), &cg, &plan), LK_ERR_ARGUMENT,
@@ -153,5 +174,6 @@ SUITE(cg)
     suite_add(jacobi_undoes_bad_scaling, EACH_BACKEND);
     suite_add(tolerance_that_rounding_bars_is_reported_soon, EACH_BACKEND);
     suite_add(breakdown_is_reported_as_such, EACH_BACKEND);
+    suite_add(scales_of_a_and_b_do_not_matter, EACH_BACKEND);
     suite_add(plan_solves_again_in_single_precision_on_the_device, EACH_BACKEND);
 }

@@ -1,13 +1,10 @@
 #include "client/lkctl/ga/files.h"
 
-#include <libgen.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "client/draft.h"
 #include "client/formats/error.h"
 #include "client/formats/format.h"
+#include "client/formats/output.h"
 #include "client/formats/tsp.h"
 
 struct file {
@@ -31,25 +28,9 @@ static bool check_history(const char *path, struct format_error *error)
     return output_check(path, error);
 }
 
-/* The file need not exist yet. */
-static bool resolve(const char *path, char resolved[PATH_MAX])
-{
-    if (realpath(path, resolved))
-        return true;
-    char target[PATH_MAX], copy[PATH_MAX], folder[PATH_MAX];
-    if (draft_follow_links(path, target))
-        return false;
-    const char *slash = strrchr(target, '/');
-    snprintf(copy, sizeof copy, "%s", target);
-    return realpath(dirname(copy), folder) &&
-           snprintf(resolved, PATH_MAX, "%s/%s", folder, slash ? slash + 1 : target) < PATH_MAX;
-}
-
 static enum exit_status check_apart(const struct file *output, const struct file *other)
 {
-    char ours[PATH_MAX], theirs[PATH_MAX];
-    if (!other->path || !resolve(output->path, ours) || !resolve(other->path, theirs) ||
-        strcmp(ours, theirs) != 0)
+    if (!other->path || !output_is_same(output->path, other->path))
         return EXIT_DONE;
     return FAIL_WITH(EXIT_USAGE, "%s would overwrite %s, which is also %s: give each its own file",
                      output->role, output->path, other->role);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "client/formats/output.h"
 #include "client/lkctl/elements.h"
 #include "client/lkctl/grid.h"
 
@@ -56,7 +57,7 @@ static enum exit_status assign(const struct session *session, const struct job *
             return FAIL_WITH(EXIT_USAGE, "-o gives %s two files: leave one out",
                              string_of(json_array_get(outputs, index), "name"));
         for (size_t i = 0; i < MAX_OUTPUTS; i++)
-            if (paths[i] && strcmp(paths[i], path) == 0)
+            if (paths[i] && output_is_same(paths[i], path))
                 return FAIL_WITH(EXIT_USAGE, "%s would get two buffers: give each a file of its own", path);
         paths[index] = path;
     }

@@ -156,7 +156,7 @@ START_TEST(a_wrong_call_is_told_what_the_kernel_takes)
         {"blend x=absent.txt y=y.csv -o out.xlsx", "out.xlsx: the name of an output file ends in"},
         {"blend x=x.txt y=y.csv -o x=out.txt", "-o x=out.txt names no buffer that blend writes"},
         {"blend x=x.txt y=y.csv -o a.txt -o y=b.txt", "-o gives y two files"},
-        {"swap p=x.txt q=y.csv n=zeros:1 -o p=a.txt -o q=a.txt", "a.txt would get two buffers"},
+        {"swap p=x.txt q=y.csv n=zeros:1 -o p=a.txt -o q=./a.txt", "./a.txt would get two buffers"},
     };
     pid_t daemon = daemon_with_inputs();
     for (size_t i = 0; i < COUNT(cases); i++) {
