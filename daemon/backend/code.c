@@ -64,7 +64,7 @@ static const char *hint_for(const char *words, size_t length)
 {
     if (memmem(words, length, "stray '\\", strlen("stray '\\")))
         return " (look for a no-break space, a curly quote or the like)";
-    bool names_ours = memmem(words, length, "LK_INDICES", strlen("LK_INDICES")) ||
+    bool names_ours = memmem(words, length, "LK_COUNT", strlen("LK_COUNT")) ||
                       memmem(words, length, "LK_FORM_", strlen("LK_FORM_"));
     return names_ours
                ? " (the form is LK_KERNEL(name, (i), \"summary\", LK_READ(type, name, \"summary\"), ...))"

@@ -287,6 +287,7 @@ template <typename T, typename From> constexpr __host__ __device__ double lk_as(
     LK_INLINE result lk_body_##name first
 
 #define LK_POINTS(name, form, indices, summary, result, keep, ...) \
+    LK_ASSERT(LK_COUNT indices <= 3, "a kernel has one to three indices"); \
     LK_DEFINE(name, form, LK_COUNT indices, summary, result, (LK_INDICES indices LK_EACH(LK_PARAMETER, __VA_ARGS__)), \
               LK_EACH_POINT(LK_COUNT indices, \
                             keep lk_body_##name(LK_JOIN(LK_AT_, LK_COUNT indices) LK_EACH(LK_PASS, __VA_ARGS__))), \

@@ -87,6 +87,7 @@ START_TEST(nvrtcs_errors_have_the_users_line)
         {"LK_TILE_KERNEL(k, 1, \"\", LK_REAL(a, \"\")) {\n __shared__ float x[4]; }",
          "mine.c:2: static assertion"},
         {"\nLK_SUM_KERNEL(k, (i), \"\", LK_REAL(a, \"\")) {}", "mine.c:2: missing return"},
+        {"LK_KERNEL(k, i, \"\", LK_REAL(a, \"\")) {}", "the form is LK_KERNEL(name, (i)"},
         {"\n#include \"absent.h\"", "mine.c:2: "},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -56,7 +56,8 @@ CLIENT_TEST(beta_zero_ignores_nan_and_y_may_be_x, "")
     run_patiently(client, plan);
     assert_ok(client, lk_plan_axpy(client, lk_policy_default(), 1, y, 1, y, &plan));
     run_patiently(client, plan);
-    ck_assert(memcmp(lk_buffer_data(y), ((double[]){6, 12}), 2 * sizeof(double)) == 0);
+    const double *got = lk_buffer_data(y);
+    ck_assert(got[0] == 6 && got[1] == 12);
     double once[] = {10, 20};
     assert_ok(client, lk_axpy_once(client, lk_policy_default(), 2, 3, (double[]){1, 2}, -1, once));
     ck_assert(once[0] == -7 && once[1] == -14);
@@ -145,12 +146,13 @@ CLIENT_TEST(diagonal_adds_repeats_up_and_follows_new_values, "")
     assert_ok(client, lk_matrix_from_coo(client, &coo, &a));
     lk_buffer *y = buffer_new(client, LK_SHARED, LK_F32, 3, NULL);
     chain_run(client, lk_policy_default(), STEPS(LK_STEP("diagonal", lk_arg_matrix("a", a), BUFFER(y))));
-    ck_assert(memcmp(lk_buffer_data(y), ((float[]){8, 0, 4}), 3 * sizeof(float)) == 0);
+    const float *got = lk_buffer_data(y);
+    ck_assert(got[0] == 8 && got[1] == 0 && got[2] == 4);
     lk_buffer *values = buffer_new(client, LK_DEVICE, LK_F32, 5, (float[]){1, -4, 5, 1, 7});
     chain_run(client, lk_policy_default(),
               STEPS(LK_STEP("set_values", lk_arg_matrix("a", a), BUFFER(values)),
                     LK_STEP("diagonal", lk_arg_matrix("a", a), BUFFER(y), lk_arg_text("invert", "yes"))));
-    ck_assert(memcmp(lk_buffer_data(y), ((float[]){-0.25F, INFINITY, 0.5F}), 3 * sizeof(float)) == 0);
+    ck_assert(got[0] == -0.25F && got[1] == INFINITY && got[2] == 0.5F);
 }
 
 SUITE(axpy)

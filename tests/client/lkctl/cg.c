@@ -80,7 +80,7 @@ START_TEST(a_failed_solve_says_why_and_writes_nothing)
     static const char *const cases[][3] = {
         {"a.txt --max-iterations 1", "not converged",
          "cg did not converge, with a residual of 0.218 after 1 iteration: try --jacobi"},
-        {"grid:8x8 --precision single --tolerance 1e-6", "not converged", "use --precision double"},
+        {"grid:80x80 --precision single --tolerance 1e-6", "not converged", "use --precision double"},
         {"negative.txt", "breakdown",
          "cg broke down, with a residual of 1 after 0 iterations: the matrix is not positive definite"},
         {"a.txt --b nan.txt", "breakdown", "look for NaN"},
