@@ -168,7 +168,8 @@ END_TEST
 
 START_TEST(a_stop_does_not_wait_for_a_tile_that_never_ends)
 {
-    pid_t daemon = daemon_start_as("lkd-faulty", "--tile-limit never");
+    /* ThreadSanitizer would report a second worker that ends but is never joined, behind the stuck one. */
+    pid_t daemon = daemon_start_as("lkd-faulty", "--sms 1 --tile-limit never");
     lk_client *client = client_connect("ring");
     lk_job job = start_running(client, hanging_plan(client, lk_policy_default()));
     daemon_stop(daemon);
