@@ -168,10 +168,10 @@ END_TEST
 
 START_TEST(a_stop_does_not_wait_for_a_tile_that_never_ends)
 {
-    /* ThreadSanitizer would report a second worker that ends but is never joined, behind the stuck one. */
-    pid_t daemon = daemon_start_as("lkd-faulty", "--sms 1 --tile-limit never");
+    pid_t daemon = daemon_start_as("lkd-faulty", "--sms 2 --partition control=1 --tile-limit never");
     lk_client *client = client_connect("ring");
-    lk_job job = start_running(client, hanging_plan(client, lk_policy_default()));
+    /* On worker 0, which is joined last. ThreadSanitizer reports a worker that ends behind the stuck one. */
+    lk_job job = start_running(client, hanging_plan(client, policy_on("control")));
     daemon_stop(daemon);
     assert_status(client, lk_wait(client, job, PATIENCE_US, NULL), LK_ERR_DISCONNECTED);
     lk_disconnect(client);
