@@ -1,6 +1,7 @@
 /* Conveniences for the built-in kinds. They only name arguments. */
 #include "client/choices.h"
 #include "client/client.h"
+#include "protocol/element.h"
 
 #define PLAN_ONE(client, policy, name, args, plan) \
     lk_plan_kernel(client, policy, name, args, sizeof(args) / sizeof *(args), plan)
@@ -34,6 +35,31 @@ lk_status lk_plan_axpy(lk_client *client, lk_policy policy, double alpha, lk_buf
     lk_arg args[] = {lk_arg_buffer("x", x), lk_arg_buffer("y", y), lk_arg_real("alpha", alpha),
                      lk_arg_real("beta", beta)};
     return PLAN_ONE(client, policy, "axpy", args, plan);
+}
+
+lk_status lk_plan_transpose(lk_client *client, lk_policy policy, int64_t rows, int64_t cols, lk_buffer *x,
+                            lk_buffer *y, lk_plan **plan)
+{
+    lk_arg args[] = {lk_arg_buffer("x", x), lk_arg_buffer("y", y), lk_arg_integer("rows", rows),
+                     lk_arg_integer("cols", cols)};
+    return PLAN_ONE(client, policy, "transpose", args, plan);
+}
+
+lk_status lk_plan_sort(lk_client *client, lk_policy policy, const lk_sort *sort, lk_plan **plan)
+{
+    lk_arg args[] = {lk_arg_buffer("keys", sort->keys), lk_arg_buffer("values", sort->values),
+                     lk_arg_buffer("sorted_keys", sort->sorted_keys),
+                     lk_arg_buffer("sorted_values", sort->sorted_values),
+                     lk_arg_text("descending", no_yes_names[sort->descending])};
+    return PLAN_ONE(client, policy, "sort", args, plan);
+}
+
+lk_status lk_plan_nbody(lk_client *client, lk_policy policy, const lk_nbody *nbody, lk_plan **plan)
+{
+    lk_arg args[] = {lk_arg_buffer("bodies", nbody->bodies), lk_arg_integer("steps", nbody->steps),
+                     lk_arg_real("dt", nbody->dt), lk_arg_real("softening", nbody->softening),
+                     lk_arg_real("gravity", nbody->gravity != 0 ? nbody->gravity : 1)};
+    return PLAN_ONE(client, policy, "nbody", args, plan);
 }
 
 lk_status lk_plan_spmv(lk_client *client, lk_policy policy, const lk_spmv *spmv, lk_plan **plan)

@@ -424,17 +424,62 @@ lk_status lk_plan_copy(lk_client *client, lk_policy policy, lk_buffer *x, lk_buf
 /* The dot product of x and y, summed in double precision, as results[0].real of each completion. */
 lk_status lk_plan_dot(lk_client *client, lk_policy policy, lk_buffer *x, lk_buffer *y, lk_plan **plan);
 
-/* y = alpha x + beta y, for LK_F32 or LK_F64. With beta 0, what y held is ignored, NaN included. */
+/*
+ * y = alpha x + beta y, for LK_F32 or LK_F64: with beta 1, BLAS's saxpy and daxpy. With beta 0, what y held
+ * is ignored, NaN included.
+ */
 lk_status lk_plan_axpy(lk_client *client, lk_policy policy, double alpha, lk_buffer *x, double beta,
                        lk_buffer *y, lk_plan **plan);
+
+/* y becomes the transpose of x, which holds `rows` rows of `cols` elements of any type. They must differ. */
+lk_status lk_plan_transpose(lk_client *client, lk_policy policy, int64_t rows, int64_t cols, lk_buffer *x,
+                            lk_buffer *y, lk_plan **plan);
+
+/*
+ * A stable sort of fewer than 2^31 keys: LK_I32, LK_U32, LK_I64, LK_U64, LK_F32 or LK_F64. -0 equals 0, and
+ * NaNs come last in either direction. Every key keeps its bits. Only `keys` is required.
+ */
+typedef struct lk_sort {
+    lk_buffer *keys;
+    lk_buffer *values; /* one for each key, of any type. They move with their keys */
+    /* Where the keys and the values go. With NULL they are sorted in place. */
+    lk_buffer *sorted_keys;
+    /* Without `values` this gets the position that each key had, from 0, as 32- or 64-bit integers. */
+    lk_buffer *sorted_values;
+    bool descending;
+    uint64_t reserved[4];
+} lk_sort;
+
+lk_status lk_plan_sort(lk_client *client, lk_policy policy, const lk_sort *sort, lk_plan **plan);
+
+/*
+ * Moves bodies under each other's gravity by leapfrog steps: drift half a step, kick, drift half a step. The
+ * bits do not depend on how jobs divide the steps. docs/blocks.md gives the formulas.
+ */
+typedef struct lk_nbody {
+    lk_buffer *bodies; /* LK_F32 or LK_F64: up to 2^24 rows of x, y, z, vx, vy, vz and mass */
+    int64_t steps;     /* in each job, at least 1 */
+    double dt;
+    double softening; /* a length. With 0, two bodies in one place give NaN */
+    double gravity;   /* the constant G; 0 means 1 */
+    uint64_t reserved[4];
+} lk_nbody;
+
+lk_status lk_plan_nbody(lk_client *client, lk_policy policy, const lk_nbody *nbody, lk_plan **plan);
 
 /* One-call forms on host arrays, which upload, plan, run and free. x and y have the matrix's precision. */
 lk_status lk_spmv_once(lk_client *client, lk_policy policy, const lk_csr *a, double alpha, const void *x,
                        double beta, void *y);
 lk_status lk_dot_once(lk_client *client, lk_policy policy, size_t length, const double *x, const double *y,
                       double *dot);
-lk_status lk_axpy_once(lk_client *client, lk_policy policy, size_t length, double alpha, const double *x,
-                       double beta, double *y);
+lk_status lk_axpy_once(lk_client *client, lk_policy policy, lk_element element, size_t length, double alpha,
+                       const void *x, double beta, void *y);
+lk_status lk_transpose_once(lk_client *client, lk_policy policy, lk_element element, size_t rows, size_t cols,
+                            const void *x, void *y);
+lk_status lk_sort_once(lk_client *client, lk_policy policy, size_t length, lk_element key_type, void *keys,
+                       lk_element value_type, void *values, bool descending); /* `values` may be NULL */
+lk_status lk_nbody_once(lk_client *client, lk_policy policy, lk_element element, size_t count, void *bodies,
+                        const lk_nbody *nbody); /* it does not use nbody->bodies */
 lk_status lk_bfs_once(lk_client *client, lk_policy policy, const lk_arcs *arcs, int64_t source,
                       int32_t *depths, int32_t *parents); /* `parents` may be NULL */
 

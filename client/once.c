@@ -23,20 +23,78 @@ done:
     return status;
 }
 
-lk_status lk_axpy_once(lk_client *client, lk_policy policy, size_t length, double alpha, const double *x,
-                       double beta, double *y)
+lk_status lk_axpy_once(lk_client *client, lk_policy policy, lk_element element, size_t length, double alpha,
+                       const void *x, double beta, void *y)
 {
     lk_buffer *from = NULL, *to = NULL;
     lk_plan *plan = NULL;
     lk_status status;
-    if (!(status = buffer_from_host(client, LK_F64, length, x, &from)) &&
-        !(status = buffer_from_host(client, LK_F64, length, y, &to)) &&
+    if (!(status = buffer_from_host(client, element, length, x, &from)) &&
+        !(status = buffer_from_host(client, element, length, y, &to)) &&
         !(status = lk_plan_axpy(client, policy, alpha, from, beta, to, &plan)) &&
         (status = lk_run(plan, NULL)) <= LK_LATE)
         lk_buffer_read(to, 0, y, lk_buffer_size(to));
     lk_plan_free(plan);
     lk_buffer_free(to);
     lk_buffer_free(from);
+    return status;
+}
+
+/* A length that does not fit stays too long for a buffer. */
+static size_t length_of(size_t rows, size_t cols)
+{
+    size_t length = 0;
+    return __builtin_mul_overflow(rows, cols, &length) ? SIZE_MAX : length;
+}
+
+lk_status lk_transpose_once(lk_client *client, lk_policy policy, lk_element element, size_t rows, size_t cols,
+                            const void *x, void *y)
+{
+    lk_buffer *from = NULL, *to = NULL;
+    lk_plan *plan = NULL;
+    lk_status status;
+    if (!(status = buffer_from_host(client, element, length_of(rows, cols), x, &from)) &&
+        !(status = buffer_from_host(client, element, length_of(rows, cols), NULL, &to)) &&
+        !(status = lk_plan_transpose(client, policy, (int64_t)rows, (int64_t)cols, from, to, &plan)) &&
+        (status = lk_run(plan, NULL)) <= LK_LATE)
+        lk_buffer_read(to, 0, y, lk_buffer_size(to));
+    lk_plan_free(plan);
+    lk_buffer_free(to);
+    lk_buffer_free(from);
+    return status;
+}
+
+lk_status lk_sort_once(lk_client *client, lk_policy policy, size_t length, lk_element key_type, void *keys,
+                       lk_element value_type, void *values, bool descending)
+{
+    lk_sort sort = {.descending = descending};
+    lk_plan *plan = NULL;
+    lk_status status;
+    if (!(status = buffer_from_host(client, key_type, length, keys, &sort.keys)) &&
+        !(values && (status = buffer_from_host(client, value_type, length, values, &sort.values))) &&
+        !(status = lk_plan_sort(client, policy, &sort, &plan)) && (status = lk_run(plan, NULL)) <= LK_LATE) {
+        lk_buffer_read(sort.keys, 0, keys, lk_buffer_size(sort.keys));
+        if (values)
+            lk_buffer_read(sort.values, 0, values, lk_buffer_size(sort.values));
+    }
+    lk_plan_free(plan);
+    lk_buffer_free(sort.values);
+    lk_buffer_free(sort.keys);
+    return status;
+}
+
+lk_status lk_nbody_once(lk_client *client, lk_policy policy, lk_element element, size_t count, void *bodies,
+                        const lk_nbody *nbody)
+{
+    lk_nbody own = *nbody;
+    lk_plan *plan = NULL;
+    lk_status status;
+    if (!(status =
+              buffer_from_host(client, element, length_of(count, LK_BODY_LENGTH), bodies, &own.bodies)) &&
+        !(status = lk_plan_nbody(client, policy, &own, &plan)) && (status = lk_run(plan, NULL)) <= LK_LATE)
+        lk_buffer_read(own.bodies, 0, bodies, lk_buffer_size(own.bodies));
+    lk_plan_free(plan);
+    lk_buffer_free(own.bodies);
     return status;
 }
 

@@ -103,6 +103,8 @@ typedef enum lk_local_search {
 /* Why a job of generations ended. If several hold, the highest of the first three counts. */
 typedef enum lk_ga_stop { LK_STOP_GENERATIONS, LK_STOP_STALL, LK_STOP_TARGET, LK_STOP_BUDGET } lk_ga_stop;
 
+#define LK_BODY_LENGTH 7 /* elements in a row of an N-body job: x, y, z, vx, vy, vz and mass */
+
 #define LK_MAX_NAME 63     /* bytes in the name of a partition or an object */
 #define LK_MAX_INPUTS 3    /* scalars that a job may carry */
 #define LK_MAX_RESULTS 3   /* scalars that a job may return */

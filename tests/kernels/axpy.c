@@ -59,7 +59,7 @@ CLIENT_TEST(beta_zero_ignores_nan_and_y_may_be_x, "")
     const double *got = lk_buffer_data(y);
     ck_assert(got[0] == 6 && got[1] == 12);
     double once[] = {10, 20};
-    assert_ok(client, lk_axpy_once(client, lk_policy_default(), 2, 3, (double[]){1, 2}, -1, once));
+    assert_ok(client, lk_axpy_once(client, lk_policy_default(), LK_F64, 2, 3, (double[]){1, 2}, -1, once));
     ck_assert(once[0] == -7 && once[1] == -14);
     assert_refused(client,
                    lk_plan_axpy(client, lk_policy_default(), 1, x, 1,
