@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -DSYSCONFDIR='"$(sysconfdir)"' -DSRCDIR='"$(srcdir)"' \
 	-I$(srcdir) -I$(srcdir)/protocol -I$(srcdir)/client \
 	$(CUDA_CPPFLAGS) $(UV_CFLAGS) $(MSGPACK_CFLAGS) $(JANSSON_CFLAGS) $(FORMATS_CFLAGS) $(SERVICE_CFLAGS) $(CHECK_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fopenmp-simd $(WARNINGS) $(SANITIZE)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fopenmp-simd $(MATH_CFLAGS) $(WARNINGS) $(SANITIZE)
 AM_LDFLAGS = -pthread $(SANITIZE)
 
 bin_PROGRAMS =

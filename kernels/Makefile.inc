@@ -33,6 +33,11 @@ libkernels_a_SOURCES = \
 	kernels/poisson/typed/plane.h kernels/poisson/typed/reduction.h kernels/poisson/typed/round.h \
 	kernels/poisson/typed/stages.h kernels/poisson/typed/transform.h kernels/poisson/typed/tridiagonal.h \
 	kernels/spmv/plan.c kernels/spmv/step.h kernels/spmv/tile.c kernels/spmv/tile.h kernels/spmv/typed_tile.h \
+	kernels/sort/arena.h kernels/sort/cut.c kernels/sort/cut.h kernels/sort/plan.c kernels/sort/step.h \
+	kernels/sort/tile.c kernels/sort/tile.h \
+	kernels/transpose/plan.c kernels/transpose/step.h \
+	kernels/nbody/plan.c kernels/nbody/step.h kernels/nbody/tile.h kernels/nbody/tile_f32.c \
+	kernels/nbody/tile_f64.c kernels/nbody/typed/motion.h kernels/nbody/typed/phases.h kernels/nbody/typed/pull.h \
 	kernels/values/plan.c kernels/values/step.h \
 	kernels/bfs/plan.c kernels/bfs/search.h kernels/bfs/step.h kernels/bfs/tile.c kernels/bfs/tile.h \
 	kernels/matrix/arrange.c kernels/matrix/arrange.h kernels/matrix/cut.c kernels/matrix/cut.h \
@@ -51,9 +56,14 @@ EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cu
 	kernels/ga/tile.cuh kernels/poisson/tensor.cuh kernels/poisson/tile.cuh \
 	kernels/spmv/batch.cuh kernels/spmv/dense.cuh kernels/spmv/product.cuh kernels/spmv/runs.cuh \
 	kernels/spmv/scalar.cuh kernels/spmv/sliced.cuh kernels/spmv/tile.cuh kernels/values/tile.cuh \
-	kernels/own/entries.cuh kernels/own/none.cu kernels/own/tile.cuh kernels/vector/tile.cuh
+	kernels/own/entries.cuh kernels/own/none.cu kernels/own/tile.cuh kernels/vector/tile.cuh \
+	kernels/sort/counts.cuh kernels/sort/scatter.cuh kernels/sort/tile.cuh kernels/transpose/tile.cuh \
+	kernels/nbody/tile.cuh kernels/nbody/typed/pull.cuh
 
 kernels/own/declare.$(OBJEXT): kernels/own/lk_module.h
+
+# A square root that may set errno does not vectorise.
+kernels/nbody/tile_f32.$(OBJEXT) kernels/nbody/tile_f64.$(OBJEXT): MATH_CFLAGS = -fno-math-errno
 
 if HAVE_CUDA
 libkernels_a_SOURCES += kernels/worker/image.c

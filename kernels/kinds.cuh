@@ -8,10 +8,13 @@
 #include "kernels/fill/tile.cuh"
 #include "kernels/ga/tile.cuh"
 #include "kernels/kinds.h"
+#include "kernels/nbody/tile.cuh"
 #include "kernels/noop/tile.cuh"
 #include "kernels/own/tile.cuh"
 #include "kernels/poisson/tile.cuh"
+#include "kernels/sort/tile.cuh"
 #include "kernels/spmv/tile.cuh"
+#include "kernels/transpose/tile.cuh"
 #include "kernels/values/tile.cuh"
 #include "kernels/vector/tile.cuh"
 

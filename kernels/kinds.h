@@ -8,10 +8,13 @@
 #include "kernels/fill/step.h"
 #include "kernels/ga/step.h"
 #include "kernels/graph/vertex_ids.h"
+#include "kernels/nbody/step.h"
 #include "kernels/noop/step.h"
 #include "kernels/own/step.h"
 #include "kernels/poisson/step.h"
+#include "kernels/sort/step.h"
 #include "kernels/spmv/step.h"
+#include "kernels/transpose/step.h"
 #include "kernels/values/step.h"
 #include "kernels/vector/step.h"
 
@@ -19,7 +22,7 @@
 // clang-format off
 #define EACH_KIND(X) \
     X(noop) X(fill) X(copy) X(dot) X(spmv) X(set_values) X(permute) X(entries) X(diagonal) X(bfs) X(vertex_ids) \
-    X(poisson) X(ga) X(own)
+    X(poisson) X(ga) X(sort) X(transpose) X(nbody) X(own)
 // clang-format on
 
 /* Those that run as one of the above. */

@@ -108,7 +108,7 @@ static lk_status plan_axpy(struct maker *maker, const union value *arguments, vo
 }
 
 const struct kind axpy_kind = {
-    .declaration = {"axpy", "y = alpha x + beta y", DECLARE_ARGUMENTS(axpy_fields)},
+    .declaration = {"axpy", "y = alpha x + beta y: saxpy and daxpy", DECLARE_ARGUMENTS(axpy_fields)},
     .runs_as = &dot_kind,
     .in_place = true,
     .next_only_reads = true,

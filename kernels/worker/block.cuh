@@ -5,7 +5,8 @@
 #include "kernels/worker/resident.h"
 
 enum { BLOCK_WARPS = BLOCK_THREADS / WARP_THREADS };
-constexpr unsigned WHOLE_WARP = 0xffffffff;
+constexpr unsigned WHOLE_WARP = 0xffffffff, BLOCK_THREAD_BITS = 10;
+static_assert(1 << BLOCK_THREAD_BITS == BLOCK_THREADS);
 
 /*
  * Tiles use this for threadIdx.x. The compiler would work out what follows from that once, for all kinds, and
@@ -114,6 +115,14 @@ PORTABLE void block_copy(void *to, const void *from, uint32_t bytes)
             if (first + i * BLOCK_THREADS < count)
                 target[first + i * BLOCK_THREADS] = values[i];
     }
+}
+
+/* Starts the same on its way into the arena, without registers. The caller commits it, and waits. */
+PORTABLE void block_fetch(void *to, const void *from, uint32_t bytes)
+{
+    NO_UNROLL
+    for (uint32_t at = thread_index() * sizeof(uint4); at < bytes; at += BLOCK_THREADS * sizeof(uint4))
+        __pipeline_memcpy_async(static_cast<char *>(to) + at, global<const char>(from) + at, sizeof(uint4));
 }
 
 #endif

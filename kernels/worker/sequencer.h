@@ -468,7 +468,8 @@ PORTABLE uint32_t open_appended(struct slot *slot, uint64_t job)
 PORTABLE unsigned reach_of_tile(const struct hand *hand)
 {
     struct step_head head = hand->step.head;
-    return hand->task.phase < head.inner_phases ? (unsigned)REACH_DEVICE : head.reach;
+    /* PHASE_INNER is the sign. */
+    return (int32_t)hand->task.phase < head.inner_phases ? (unsigned)REACH_DEVICE : head.reach;
 }
 
 /*

@@ -45,6 +45,10 @@ struct phase {
     uint32_t id, tiles;
 };
 
+/* A phase whose id has this bit writes no host memory either: for a kind with more than `inner_phases`
+ * counts. */
+#define PHASE_INNER (UINT32_C(1) << 31)
+
 PORTABLE struct phase phase_of(uint32_t id, uint32_t tiles)
 {
     struct phase phase = {id, tiles};

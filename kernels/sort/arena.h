@@ -1,0 +1,42 @@
+/* What a GPU tile that scatters keeps in its arena. The plan sizes the stretches by it. */
+#ifndef KERNELS_SORT_ARENA_H
+#define KERNELS_SORT_ARENA_H
+
+#include "kernels/sort/step.h"
+#include "kernels/worker/resident.h"
+
+enum {
+    SORT_PARTS = BLOCK_THREADS / SORT_DIGITS, /* threads for each digit */
+    SORT_PIECES = 4,                          /* of 16 bytes: the most keys that a thread has of a stretch */
+    SORT_MOST_TOGETHER = 2,
+};
+
+/* The stretch's keys follow this, then its values, and then their order, or before that a `sort_parts`. */
+struct sort_arena {
+    /* Each warp has a run of the keys. First how many have each digit, and then where the next one goes. */
+    alignas(16) uint32_t warps[BLOCK_THREADS / WARP_THREADS][SORT_DIGITS];
+    uint32_t firsts[SORT_DIGITS];  /* of each digit in the stretch's order, by the counts */
+    uint32_t offsets[SORT_DIGITS]; /* from there to its place in the target */
+    /* On the way to those: scans within each 32 digits, and their sums. */
+    uint32_t scanned[SORT_DIGITS];
+    uint32_t here[SORT_DIGITS / WARP_THREADS], everywhere[SORT_DIGITS / WARP_THREADS];
+};
+
+/* Of one digit. */
+struct sort_tally {
+    alignas(16) uint32_t found;  /* in the stretch now */
+    uint32_t counted;            /* there, earlier */
+    uint32_t before, everywhere; /* in earlier stretches, and in all */
+};
+
+struct sort_parts {
+    struct sort_tally of[SORT_PARTS][SORT_DIGITS];
+};
+
+static inline uint32_t sort_arena_bytes(uint32_t keys, uint32_t bytes_each)
+{
+    uint32_t order = keys * sizeof(uint16_t), parts = sizeof(struct sort_parts);
+    return sizeof(struct sort_arena) + keys * bytes_each + (order > parts ? order : parts);
+}
+
+#endif

@@ -1,0 +1,166 @@
+/* The counts on the GPU: making them, scanning them, and reading what they say of one stretch. */
+#ifndef KERNELS_SORT_COUNTS_CUH
+#define KERNELS_SORT_COUNTS_CUH
+
+#include "kernels/sort/arena.h"
+#include "kernels/worker/block.cuh"
+
+/* What picks one pass's digit out of a key. */
+template <typename Bits, bool IS_FLOAT> struct sort_digit {
+    using key = Bits;
+    Bits flip;
+    uint32_t shift;
+
+    __device__ sort_digit(const sort_params *sort, uint32_t pass)
+        : flip(Bits(sort->flip)), shift(pass * SORT_DIGIT_BITS)
+    {
+    }
+
+    __device__ uint32_t of(Bits bits, uint32_t passes_on = 0) const
+    {
+        Bits rank =
+            sizeof(Bits) == 4 ? sort_rank_32(bits, flip, IS_FLOAT) : sort_rank_64(bits, flip, IS_FLOAT);
+        return uint32_t(rank >> (shift + passes_on * SORT_DIGIT_BITS)) % SORT_DIGITS;
+    }
+
+    /* A key whose every digit is the highest. */
+    __device__ Bits last() const
+    {
+        return IS_FLOAT ? ~Bits{0} : ~flip;
+    }
+};
+
+/* A stretch's row for that pass, in the way SORT_FEW. */
+PORTABLE uint16_t *sort_short_row(const sort_params *sort, uint32_t pass, uint32_t stretch)
+{
+    return global<uint16_t>(sort->counts) + (pass % SORT_TABLES * sort->stretches + stretch) * SORT_DIGITS;
+}
+
+template <typename Digit>
+PORTABLE void sort_count_stretch(const sort_params *sort, uint32_t pass, uint32_t stretch, uint32_t *counts)
+{
+    using key = typename Digit::key;
+    constexpr unsigned LENGTH = 16 / sizeof(key);
+    struct alignas(16) piece {
+        key at[LENGTH];
+    } pieces[SORT_PIECES];
+    Digit digit(sort, pass);
+    uint32_t size = sort->stretch.value, count = tile_share(sort->length, size, stretch),
+             thread = thread_index();
+    auto *keys = global_at<const piece>(sort_source(sort, pass)->keys, stretch * size / LENGTH + thread);
+    UNROLL
+    for (unsigned i = 0; i < SORT_PIECES; i++)
+        pieces[i] = (i * BLOCK_THREADS + thread) * LENGTH < count ? keys[i * BLOCK_THREADS] : piece{};
+    UNROLL
+    for (unsigned i = 0; i < SORT_PIECES; i++) {
+        UNROLL
+        for (unsigned k = 0; k < LENGTH; k++)
+            if ((i * BLOCK_THREADS + thread) * LENGTH + k < count)
+                atomicAdd(&counts[digit.of(pieces[i].at[k])], 1);
+    }
+}
+
+template <typename Digit>
+PORTABLE void sort_count(const sort_params *sort, uint32_t pass, uint32_t tile, uint32_t *counts)
+{
+    static_assert(int{SORT_MOST_TOGETHER} <= SORT_PARTS, "each count has a thread");
+    uint32_t first = tile * sort->counted_together;
+    uint32_t stretches = tile_share(sort->stretches, sort->counted_together, tile);
+    counts[thread_index()] = 0;
+    __syncthreads();
+    NO_UNROLL
+    for (uint32_t i = 0; i < stretches; i++)
+        sort_count_stretch<Digit>(sort, pass, first + i, counts + i * SORT_DIGITS);
+    __syncthreads();
+    uint32_t thread = thread_index();
+    if (thread >= stretches * SORT_DIGITS)
+        return;
+    if (sort->way == SORT_MANY) {
+        global<uint32_t>(sort_row(sort, 0, first))[thread] = counts[thread];
+    } else {
+        sort_short_row(sort, 0, first)[thread] = uint16_t(counts[thread]);
+        sort_short_row(sort, 1, first)[thread] = 0;
+    }
+}
+
+PORTABLE uint4 sort_add(uint4 a, uint4 b)
+{
+    return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
+}
+
+/* A thread has four digits of a band of rows. */
+PORTABLE void sort_scan(const sort_params *sort, uint32_t level, uint32_t tile, uint4 *bands)
+{
+    constexpr unsigned ACROSS = SORT_DIGITS / 4, BANDS = BLOCK_THREADS / ACROSS, DEEP = SORT_GROUP / BANDS;
+    uint32_t thread = thread_index(), band = thread / ACROSS, column = thread % ACROSS;
+    uint32_t rows = tile_share(sort_rows(sort, level), SORT_GROUP, tile);
+    auto *cells = global<uint4>(sort_row(sort, level, tile * SORT_GROUP)) + band * DEEP * ACROSS + column;
+    uint4 sums[DEEP], earlier = {};
+    UNROLL
+    for (unsigned i = 0; i < DEEP; i++)
+        sums[i] = band * DEEP + i < rows ? cells[i * ACROSS] : uint4{};
+    UNROLL
+    for (unsigned i = 1; i < DEEP; i++)
+        sums[i] = sort_add(sums[i], sums[i - 1]);
+    bands[thread] = sums[DEEP - 1];
+    __syncthreads();
+    NO_UNROLL
+    for (uint32_t other = column; other < thread; other += ACROSS)
+        earlier = sort_add(earlier, bands[other]);
+    UNROLL
+    for (unsigned i = 0; i < DEEP; i++)
+        if (band * DEEP + i < rows)
+            cells[i * ACROSS] = sort_add(earlier, sums[i]);
+    if (band == BANDS - 1)
+        global<uint4>(sort_row(sort, level + 1, tile))[column] = sort_add(earlier, sums[DEEP - 1]);
+}
+
+/* Each part reads one level of the tree, so that all take one trip. */
+PORTABLE sort_tally sort_read_tree(const sort_params *sort, uint32_t stretch, uint32_t part, uint32_t digit)
+{
+    static_assert(int{SORT_SCANS} < SORT_PARTS && SORT_GROUP == 1 << 7);
+    uint32_t row = stretch >> 7 * part;
+    sort_tally tally = {};
+    if (part > sort->scans)
+        return tally;
+    const uint32_t *own = global<const uint32_t>(sort_row(sort, part, row)) + digit;
+    uint32_t through = *own;
+    tally.before = row % SORT_GROUP ? own[-SORT_DIGITS] : 0;
+    tally.counted = part == 0 ? through - tally.before : 0;
+    tally.everywhere = part == sort->scans ? through : 0;
+    return tally;
+}
+
+PORTABLE sort_tally sort_read_table(const sort_params *sort, uint32_t pass, uint32_t stretch, uint32_t part,
+                                    uint32_t digit)
+{
+    constexpr unsigned EACH_PART = SORT_FEW_STRETCHES / SORT_PARTS;
+    uint32_t first = part * EACH_PART, counts[EACH_PART];
+    const uint16_t *rows = sort_short_row(sort, pass, first) + digit;
+    UNROLL
+    for (unsigned i = 0; i < EACH_PART; i++)
+        counts[i] = first + i < sort->stretches ? rows[i * SORT_DIGITS] : 0;
+    if (part == 0)
+        sort_short_row(sort, pass + 2, stretch)[digit] = 0;
+    sort_tally tally = {};
+    UNROLL
+    for (unsigned i = 0; i < EACH_PART; i++) {
+        tally.counted += first + i == stretch ? counts[i] : 0;
+        tally.before += first + i < stretch ? counts[i] : 0;
+        tally.everywhere += counts[i];
+    }
+    return tally;
+}
+
+/* Counts a key for the next pass. The whole warp calls it. */
+PORTABLE void sort_count_ahead(uint32_t *table, uint32_t cell, bool is_key)
+{
+    /* High bytes are often all the same, and additions to one word would wait for each other. */
+    uint32_t amount = is_key;
+    if (__all_sync(WHOLE_WARP, is_key & (cell == __shfl_sync(WHOLE_WARP, cell, 0))))
+        amount = lane_index() == 0 ? WARP_THREADS : 0;
+    if (amount)
+        atomicAdd(&table[cell / 2], amount << cell % 2 * 16);
+}
+
+#endif

@@ -1,0 +1,253 @@
+/*
+ * A GPU tile puts its stretch in order within the arena, so that keys of one digit leave side by side. Only
+ * their indices move there. Each warp has a run of neighbouring keys, which keeps the order stable.
+ */
+#ifndef KERNELS_SORT_SCATTER_CUH
+#define KERNELS_SORT_SCATTER_CUH
+
+#include "kernels/sort/counts.cuh"
+#include "kernels/worker/gang.h"
+
+/* Where a tile's arrays lie in its arena. */
+struct sort_stretch {
+    uint32_t first, count, size;
+    sort_arena *arena;
+    char *keys, *values;
+    uint16_t *order;
+};
+
+PORTABLE sort_stretch sort_stretch_of(const sort_params *sort, uint32_t stretch, sort_arena *arena)
+{
+    uint32_t size = sort->stretch.value;
+    char *keys = reinterpret_cast<char *>(arena + 1), *values = keys + size * sort->key_bytes;
+    return {stretch * size,
+            min(sort->length - stretch * size, size),
+            size,
+            arena,
+            keys,
+            values,
+            reinterpret_cast<uint16_t *>(values + size * sort->value_bytes)};
+}
+
+/* Starts the keys on their way, and then the values. A warp fetches its own keys, and need wait for no other.
+ */
+PORTABLE void sort_fetch(const sort_params *sort, const sort_side *from, const sort_stretch &at)
+{
+    uint32_t run = at.size / BLOCK_WARPS * sort->key_bytes, begin = warp_index() * run;
+    uint32_t end = min(begin + run, at.count * sort->key_bytes);
+    const char *keys = global_at<const char>(from->keys, uint64_t{at.first} * sort->key_bytes);
+    NO_UNROLL
+    for (uint32_t i = begin + lane_index() * 16; i < end; i += WARP_THREADS * 16)
+        __pipeline_memcpy_async(at.keys + i, keys + i, 16);
+    __pipeline_commit();
+    if (from->values)
+        block_fetch(at.values, from->values + uint64_t{at.first} * sort->value_bytes,
+                    at.count * sort->value_bytes);
+    __pipeline_commit();
+}
+
+/* A last stretch is filled up with keys that stay last. */
+template <typename Digit> PORTABLE void sort_count_run(Digit digit, const sort_stretch &at)
+{
+    auto *keys = reinterpret_cast<typename Digit::key *>(at.keys);
+    uint32_t *counts = at.arena->warps[warp_index()], lane = lane_index();
+    uint32_t run = at.size / BLOCK_WARPS, first = warp_index() * run + lane;
+    UNROLL
+    for (unsigned i = 0; i < SORT_DIGITS / 4 / WARP_THREADS; i++)
+        reinterpret_cast<uint4 *>(counts)[i * WARP_THREADS + lane] = {};
+    __pipeline_wait_prior(1);
+    __syncwarp();
+    NO_UNROLL
+    for (uint32_t i = first + run - WARP_THREADS; int32_t(i) >= int32_t(max(first, at.count));
+         i -= WARP_THREADS)
+        keys[i] = digit.last();
+    UNROLL_4
+    for (uint32_t i = 0; i < run / WARP_THREADS; i++)
+        atomicAdd(&counts[digit.of(keys[first + i * WARP_THREADS])], 1);
+}
+
+/* The first threads take a digit each, and scan within their warps. True if the digit's count has changed. */
+PORTABLE bool sort_scan_digits(const sort_stretch &at, sort_parts *parts, bool is_counted, uint32_t digit)
+{
+    sort_tally all = parts->of[0][digit];
+    UNROLL
+    for (unsigned part = 1; part < SORT_PARTS; part++) {
+        sort_tally more = parts->of[part][digit];
+        all = {all.found + more.found, all.counted + more.counted, all.before + more.before,
+               all.everywhere + more.everywhere};
+    }
+    all.found -= digit == SORT_DIGITS - 1 ? at.size - at.count : 0;
+    if (!is_counted)
+        all.counted = all.everywhere = all.found;
+    /* A stretch has fewer than 2^16 keys, so both of its counts go in one word. */
+    uint32_t both = all.found << 16 | all.counted;
+    uint32_t here = lanes_scan(both), everywhere = lanes_scan(all.everywhere);
+    at.arena->scanned[digit] = here - both;
+    at.arena->offsets[digit] = everywhere - all.everywhere + all.before;
+    if (digit % WARP_THREADS == WARP_THREADS - 1) {
+        at.arena->here[digit / WARP_THREADS] = here;
+        at.arena->everywhere[digit / WARP_THREADS] = everywhere;
+    }
+    return all.found != all.counted;
+}
+
+/*
+ * Turns the warps' counts into places in the stretch's order, and finds each digit's way from there to the
+ * target. `tally` is this thread's part of what was counted. True if the keys have changed since.
+ */
+PORTABLE bool sort_find_places(const sort_stretch &at, sort_tally tally, bool is_counted)
+{
+    constexpr unsigned EACH_PART = BLOCK_WARPS / SORT_PARTS;
+    sort_arena *arena = at.arena;
+    auto *parts = reinterpret_cast<sort_parts *>(at.order);
+    uint32_t thread = thread_index(), part = thread / SORT_DIGITS, digit = thread % SORT_DIGITS;
+    uint32_t earlier[EACH_PART];
+    UNROLL
+    for (unsigned i = 0; i < EACH_PART; i++) {
+        earlier[i] = tally.found;
+        tally.found += arena->warps[part * EACH_PART + i][digit];
+    }
+    parts->of[part][digit] = tally;
+    __syncthreads();
+    uint32_t first = 0;
+    UNROLL
+    for (unsigned other = 0; other + 1 < SORT_PARTS; other++)
+        first += other < part ? parts->of[other][digit].found : 0;
+    bool has_changed = __syncthreads_or(part == 0 && sort_scan_digits(at, parts, is_counted, digit));
+
+    uint32_t lane = thread % WARP_THREADS;
+    bool is_lower = lane < digit / WARP_THREADS;
+    uint32_t here = arena->scanned[digit] + gang_sum(is_lower ? arena->here[lane] : 0);
+    UNROLL
+    for (unsigned i = 0; i < EACH_PART; i++)
+        arena->warps[part * EACH_PART + i][digit] = (here >> 16) + first + earlier[i];
+    if (part == 0) {
+        arena->firsts[digit] = here & 0xffff;
+        arena->offsets[digit] += gang_sum(is_lower ? arena->everywhere[lane] : 0) - (here & 0xffff);
+    }
+    return has_changed;
+}
+
+/* The lanes whose digit is this one's. The instruction for that takes a turn for each different digit. */
+PORTABLE uint32_t sort_peers(uint32_t digit)
+{
+    uint32_t peers = WHOLE_WARP;
+    UNROLL
+    for (unsigned bit = 0; bit < SORT_DIGIT_BITS; bit++) {
+        uint32_t agree;
+        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, 0xffffffff;"
+                     "@!set not.b32 %0, %0; }"
+                     : "=r"(agree)
+                     : "r"(digit & 1U << bit));
+        peers &= agree;
+    }
+    return peers;
+}
+
+template <typename Digit> PORTABLE void sort_order_run(Digit digit, const sort_stretch &at)
+{
+    auto *keys = reinterpret_cast<const typename Digit::key *>(at.keys);
+    uint32_t *places = at.arena->warps[warp_index()], lower = (1U << lane_index()) - 1;
+    uint32_t run = at.size / BLOCK_WARPS, first = warp_index() * run + lane_index();
+    NO_UNROLL
+    for (uint32_t i = first; i < first + run; i += WARP_THREADS) {
+        uint32_t mine = digit.of(keys[i]), next = places[mine], peers = sort_peers(mine);
+        uint32_t place = next + __popc(peers & lower);
+        at.order[place] = uint16_t(i);
+        __syncwarp();
+        /* The highest of them. */
+        if ((peers & ~lower) == lower + 1)
+            places[mine] = place + 1;
+        __syncwarp();
+    }
+}
+
+/* The digit that was counted for that place in the stretch's order. */
+PORTABLE uint32_t sort_digit_at(const uint32_t *firsts, uint32_t place)
+{
+    uint32_t digit = 0;
+    NO_UNROLL
+    for (uint32_t leap = SORT_DIGITS / 2; leap; leap /= 2)
+        digit += firsts[digit + leap] <= place ? leap : 0;
+    return digit;
+}
+
+template <typename T> PORTABLE void sort_move(char *to, uint32_t place, const char *from, uint32_t index)
+{
+    global<T>(to)[place] = reinterpret_cast<const T *>(from)[index];
+}
+
+PORTABLE void sort_put_value(const sort_stretch &at, uint32_t index, char *to, uint32_t place, uint32_t bytes,
+                             bool is_given)
+{
+    if (!is_given && bytes == 4)
+        global<uint32_t>(to)[place] = at.first + index;
+    else if (!is_given)
+        global<uint64_t>(to)[place] = at.first + index;
+    else if (bytes == 4)
+        sort_move<uint32_t>(to, place, at.values, index);
+    else if (bytes == 8)
+        sort_move<uint2>(to, place, at.values, index);
+    else if (bytes == 16)
+        sort_move<uint4>(to, place, at.values, index);
+    else
+        sort_move<uint8_t>(to, place, at.values, index);
+}
+
+template <typename Digit>
+PORTABLE void sort_put(const sort_params *sort, uint32_t pass, const sort_stretch &at, bool has_changed)
+{
+    using key = typename Digit::key;
+    Digit digit(sort, pass);
+    sort_side to = *sort_target(sort, pass);
+    auto *keys = reinterpret_cast<const key *>(at.keys);
+    uint32_t value_bytes = sort->value_bytes;
+    bool counts_ahead = sort->way == SORT_FEW && pass + 1 < sizeof(key);
+    if (!has_changed && !value_bytes && !counts_ahead) {
+        UNROLL_4
+        for (uint32_t i = thread_index(); i < at.count; i += BLOCK_THREADS) {
+            key mine = keys[at.order[i]];
+            global<key>(to.keys)[at.arena->offsets[digit.of(mine)] + i] = mine;
+        }
+        return;
+    }
+    bool is_given = sort_source(sort, pass)->values;
+    auto *table = reinterpret_cast<uint32_t *>(sort_short_row(sort, pass + 1, 0));
+    NO_UNROLL
+    for (uint32_t i = thread_index(); i < at.size; i += BLOCK_THREADS) {
+        uint32_t index = at.order[i];
+        key mine = keys[index];
+        uint32_t place =
+            at.arena->offsets[has_changed ? sort_digit_at(at.arena->firsts, i) : digit.of(mine)] + i;
+        if (counts_ahead)
+            sort_count_ahead(table, divide(place, &sort->stretch).quotient * SORT_DIGITS + digit.of(mine, 1),
+                             i < at.count);
+        if (i < at.count)
+            global<key>(to.keys)[place] = mine;
+        if (i < at.count && value_bytes)
+            sort_put_value(at, index, to.values, place, value_bytes, is_given);
+    }
+}
+
+template <typename Digit>
+PORTABLE void sort_scatter(const sort_params *sort, uint32_t pass, uint32_t stretch, sort_arena *arena)
+{
+    sort_stretch at = sort_stretch_of(sort, stretch, arena);
+    sort_fetch(sort, sort_source(sort, pass), at);
+    uint32_t part = thread_index() / SORT_DIGITS, digit = thread_index() % SORT_DIGITS;
+    sort_tally tally = {};
+    if (sort->way == SORT_MANY)
+        tally = sort_read_tree(sort, stretch, part, digit);
+    else if (sort->way == SORT_FEW)
+        tally = sort_read_table(sort, pass, stretch, part, digit);
+    sort_count_run(Digit(sort, pass), at);
+    __syncthreads();
+    bool has_changed = sort_find_places(at, tally, sort->way != SORT_ONE);
+    __syncthreads();
+    sort_order_run(Digit(sort, pass), at);
+    __pipeline_wait_prior(0);
+    __syncthreads();
+    sort_put<Digit>(sort, pass, at, has_changed);
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "kernels/buffer/buffer.h"
+#include "kernels/transpose/step.h"
+#include "kernels/worker/resident.h"
+#include "protocol/element.h"
+
+/*
+ * A patch is the least of these for as long as a card has a worker for each, and then grows, which loses less
+ * between tiles. Over the bus, and on the CPU, it stops at the smaller limit.
+ */
+enum { LEAST_BYTES = 4 * 1024, MOST_SLOW_BYTES = 16 * 1024, MOST_BYTES = 64 * 1024, ENOUGH_TILES = 128 };
+
+/* However small they are, more elements than this would take too long. */
+enum { MOST_ELEMENTS = 16 * 1024 };
+
+/* With the padding of its rows, a patch takes at most 1.5 times its own size. */
+enum { CPU_ARENA_BYTES = MOST_SLOW_BYTES * 3 / 2 };
+
+enum { X, Y, ROWS, COLS };
+
+static const struct field fields[] = {
+    [X] = {"x", "of any type, row after row", FIELD_BUFFER, .access = ACCESS_READ},
+    [Y] = {"y", "of the same type and length", FIELD_BUFFER, .access = ACCESS_WRITE},
+    [ROWS] = {"rows", "of x", FIELD_INTEGER, .max = INT32_MAX},
+    [COLS] = {"cols", "of x", FIELD_INTEGER, .max = INT32_MAX},
+};
+
+/* A patch of up to `elements`: as square as the array allows, so a thin array gets long ones. */
+static uint64_t cut(struct transpose_params *transpose, uint32_t elements)
+{
+    uint8_t height_bits = 0, width_bits = 0;
+    while (2U << (height_bits + width_bits) <= elements) {
+        bool may_rise = 1U << height_bits < transpose->rows, may_widen = 1U << width_bits < transpose->cols;
+        if (may_rise && (height_bits <= width_bits || !may_widen))
+            height_bits++;
+        else if (may_widen)
+            width_bits++;
+        else
+            break;
+    }
+    transpose->height_bits = height_bits;
+    transpose->width_bits = width_bits;
+    /* A warp that reads down the columns then meets each bank of shared memory once. */
+    uint32_t width = 1U << width_bits;
+    transpose->pitch = width + MIN(MAX(WARP_THREADS >> height_bits, 1U), width / 2);
+    transpose->across = divisor_of((uint32_t)tiles_for(transpose->cols, width));
+    return tiles_for(transpose->rows, 1U << height_bits) * transpose->across.value;
+}
+
+static uint32_t arena_bytes(const struct transpose_params *transpose)
+{
+    return (transpose->pitch << transpose->height_bits) * transpose->element_bytes;
+}
+
+static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
+{
+    const struct buffer *x = arguments[X].body, *y = arguments[Y].body;
+    uint32_t rows = (uint32_t)arguments[ROWS].integer, cols = (uint32_t)arguments[COLS].integer;
+    lk_element element = buffer_element(x, y);
+    uint64_t length = (uint64_t)rows * cols;
+    char shape[64];
+    snprintf(shape, sizeof shape, "for %" PRIu32 " rows of %" PRIu32, rows, cols);
+    if (buffer_expect(x, "x", element, length, shape, maker->cause) ||
+        buffer_expect(y, "y", element, length, "as many as x", maker->cause))
+        return maker->cause->status;
+
+    /* An array without elements is one empty tile, however long its other side. */
+    struct transpose_params *transpose = params;
+    *transpose =
+        (struct transpose_params){x->block->address, y->block->address, length ? rows : 0, length ? cols : 0,
+                                  .element_bytes = (uint8_t)element_size(element)};
+    bool is_slow = !maker->workers.on_gpu || x->block->remote || y->block->remote;
+    uint64_t bytes = MAX(x->block->bytes / ENOUGH_TILES, LEAST_BYTES);
+    bytes = MIN(bytes, is_slow ? MOST_SLOW_BYTES : MOST_BYTES);
+    uint32_t elements = (uint32_t)MIN(bytes / transpose->element_bytes, MOST_ELEMENTS);
+    for (*tiles = cut(transpose, elements); arena_bytes(transpose) > maker->workers.arena_bytes;)
+        *tiles = cut(transpose, elements /= 2);
+    return LK_OK;
+}
+
+/* Always inlined, so that each element is one move. */
+__attribute__((always_inline)) static inline void turn(const struct transpose_params *transpose,
+                                                       struct patch patch, char *arena, size_t size)
+{
+    const char *x = transpose->x + patch.in_x * size;
+    char *y = transpose->y + patch.in_y * size;
+    size_t pitch = transpose->pitch * size, x_pitch = transpose->cols * size,
+           y_pitch = transpose->rows * size;
+    for (uint32_t row = 0; row < patch.rows; row++)
+        memcpy(arena + row * pitch, x + row * x_pitch, patch.cols * size);
+    for (uint32_t col = 0; col < patch.cols; col++)
+        for (uint32_t row = 0; row < patch.rows; row++)
+            memcpy(y + col * y_pitch + row * size, arena + row * pitch + col * size, size);
+}
+
+static void transpose_tile(const void *params, uint32_t phase, uint32_t tile)
+{
+    (void)phase;
+    const struct transpose_params *transpose = params;
+    struct patch patch = transpose_patch(transpose, tile);
+    alignas(64) char arena[CPU_ARENA_BYTES];
+    if (transpose->element_bytes == 1)
+        turn(transpose, patch, arena, 1);
+    else if (transpose->element_bytes == 4)
+        turn(transpose, patch, arena, 4);
+    else if (transpose->element_bytes == 8)
+        turn(transpose, patch, arena, 8);
+    else
+        turn(transpose, patch, arena, 16);
+}
+
+const struct kind transpose_kind = {
+    .declaration = {"transpose", "y = the transpose of x", DECLARE_ARGUMENTS(fields)},
+    .next_only_reads = true,
+    .plan = plan,
+    .tile = transpose_tile,
+};
