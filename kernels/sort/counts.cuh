@@ -160,7 +160,9 @@ PORTABLE void sort_count_ahead(uint32_t *table, uint32_t cell, bool is_key)
     if (__all_sync(WHOLE_WARP, is_key & (cell == __shfl_sync(WHOLE_WARP, cell, 0))))
         amount = lane_index() == 0 ? WARP_THREADS : 0;
     if (amount)
-        atomicAdd(&table[cell / 2], amount << cell % 2 * 16);
+        asm volatile("red.relaxed.gpu.global.add.u32 [%0], %1;" ::"l"(table + cell / 2),
+                     "r"(amount << cell % 2 * 16)
+                     : "memory");
 }
 
 #endif

@@ -74,10 +74,10 @@ static char *address_or(const union value *argument, char *otherwise, bool *is_r
     return buffer ? buffer->block->address : otherwise;
 }
 
-/* So that each part of the scratch is aligned as a block is. */
+/* So that each part of the scratch begins on a sector of the GPU's memory. */
 static size_t padded(size_t bytes)
 {
-    return divide_up(bytes, STEP_BYTES) * STEP_BYTES;
+    return divide_up(bytes, 32) * 32;
 }
 
 static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
@@ -98,8 +98,8 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     char *scratch = maker_scratch(maker, key_bytes + value_bytes + count_bytes);
     if (!scratch)
         return maker->cause->status;
-    sort->spare = (struct sort_side){scratch, scratch + key_bytes};
-    sort->counts = scratch + key_bytes + value_bytes;
+    sort->counts = scratch;
+    sort->spare = (struct sort_side){scratch + count_bytes, scratch + count_bytes + key_bytes};
     return LK_OK;
 }
 

@@ -51,6 +51,15 @@ void sample_free(struct sample *sample)
     free(sample->x);
 }
 
+void *sample_bytes(size_t bytes, unsigned seed)
+{
+    unsigned short random[3] = {(unsigned short)seed, (unsigned short)(seed >> 16), 1};
+    uint32_t *words = calloc(bytes / sizeof *words + 1, sizeof *words);
+    for (size_t i = 0; i <= bytes / sizeof *words; i++)
+        words[i] = (uint32_t)jrand48(random);
+    return words;
+}
+
 void sample_check(const struct sample *sample, double alpha, double beta, const void *before, const void *y)
 {
     const lk_csr *a = &sample->csr;

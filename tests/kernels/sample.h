@@ -22,6 +22,9 @@ void sample_free(struct sample *sample);
 /* Numbers between -1 and 1, for the caller to free. */
 void *sample_vector(size_t length, lk_element precision, unsigned short seed);
 
+/* Any bits, likewise. */
+void *sample_bytes(size_t bytes, unsigned seed);
+
 /* Fails the test unless y is alpha A x + beta before. `before` is not read if beta is 0. */
 void sample_check(const struct sample *sample, double alpha, double beta, const void *before, const void *y);
 

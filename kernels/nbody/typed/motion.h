@@ -14,6 +14,21 @@ struct pull {
     bool is_first;       /* to do so in this step */
 };
 
+TEAM struct pull pull_of(const struct nbody_params *nbody, uint32_t step, uint32_t round, uint32_t tile)
+{
+    struct split place = divide(tile, &nbody->blocks);
+    uint32_t target = place.remainder << nbody->block_bits, count = nbody->count;
+    uint32_t source = lesser((round * nbody->layer_count + place.quotient) * nbody->chunk, count);
+    struct pull pull = {step,
+                        target,
+                        lesser(count - target, 1U << nbody->block_bits),
+                        source,
+                        lesser(count - source, nbody->chunk),
+                        nbody->layers ? (struct point *)nbody->layers + place.quotient * count : NULL,
+                        round == 0};
+    return pull;
+}
+
 TEAM struct point *side_of(const struct nbody_params *nbody, uint32_t step)
 {
     return FAR(struct point, nbody->sides[step % 2]);

@@ -41,21 +41,6 @@ TEAM void gather(const struct nbody_params *nbody, uint32_t step, uint32_t tile)
     }
 }
 
-TEAM struct pull pull_of(const struct nbody_params *nbody, uint32_t step, uint32_t round, uint32_t tile)
-{
-    struct split place = divide(tile, &nbody->blocks);
-    uint32_t target = place.remainder << nbody->block_bits, count = nbody->count;
-    uint32_t source = lesser((round * nbody->layer_count + place.quotient) * nbody->chunk, count);
-    struct pull pull = {step,
-                        target,
-                        lesser(count - target, 1U << nbody->block_bits),
-                        source,
-                        lesser(count - source, nbody->chunk),
-                        nbody->layers ? (struct point *)nbody->layers + place.quotient * count : NULL,
-                        round == 0};
-    return pull;
-}
-
 TEAM void run_tile(const struct nbody_params *nbody, uint32_t phase, uint32_t tile, void *arena)
 {
     if (phase < PHASE_INNER) {
@@ -70,8 +55,7 @@ TEAM void run_tile(const struct nbody_params *nbody, uint32_t phase, uint32_t ti
     uint32_t step = moment.quotient * nbody->burst, end = lesser(step + nbody->burst, nbody->steps);
     NO_UNROLL
     for (;;) {
-        struct pull pull = pull_of(nbody, step, moment.remainder, tile);
-        pull_tile(nbody, &pull, arena);
+        pull_tile(nbody, step, moment.remainder, tile, arena);
         if (++step == end)
             return;
         team_sync();

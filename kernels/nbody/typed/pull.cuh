@@ -27,25 +27,25 @@ PORTABLE void attract(point source, point target, real softening, point *sum)
     *sum = {fma(dx, strength, sum->x), fma(dy, strength, sum->y), fma(dz, strength, sum->z), 0};
 }
 
-PORTABLE void pull_slice(const nbody_params *nbody, const pull *pull, shares shares, point *sources,
-                         point *sums)
+PORTABLE void pull_slice(const nbody_params *nbody, pull pull, point *sources, point *sums)
 {
+    shares shares(nbody->block_bits);
     uint32_t thread = thread_index(), slice = thread >> shares.group_bits;
     uint32_t selves[TARGETS_EACH];
     point targets[TARGETS_EACH];
-    const point *points = side_of(nbody, pull->step);
-    block_fetch(sources, points + pull->first_source, pull->sources * sizeof(point));
+    const point *points = side_of(nbody, pull.step);
+    block_fetch(sources, points + pull.first_source, pull.sources * sizeof(point));
     __pipeline_commit();
     UNROLL
     for (unsigned k = 0; k < TARGETS_EACH; k++) {
         uint32_t target = thread - (slice << shares.group_bits) + (k << shares.group_bits);
-        uint32_t body = pull->first_target + min(target, pull->targets - 1);
+        uint32_t body = pull.first_target + min(target, pull.targets - 1);
         targets[k] = points[body];
-        selves[k] = body - pull->first_source;
+        selves[k] = body - pull.first_source;
     }
     real softening = softening_squared(nbody);
-    bool has_selves = pull->first_target < pull->first_source + pull->sources &&
-                      pull->first_source < pull->first_target + pull->targets;
+    bool has_selves = pull.first_target < pull.first_source + pull.sources &&
+                      pull.first_source < pull.first_target + pull.targets;
     __pipeline_wait_prior(0);
     __syncthreads();
     uint32_t j = slice;
@@ -53,7 +53,7 @@ PORTABLE void pull_slice(const nbody_params *nbody, const pull *pull, shares sha
     constexpr unsigned SLICES = sizeof(real) == 4 ? 4 : 8, AT_ONCE = sizeof(real) == 4 ? 8 : 2;
     if (!has_selves && 1U << shares.slice_bits == SLICES) {
         NO_UNROLL
-        for (; j + (AT_ONCE - 1) * SLICES < pull->sources; j += AT_ONCE * SLICES) {
+        for (; j + (AT_ONCE - 1) * SLICES < pull.sources; j += AT_ONCE * SLICES) {
             UNROLL
             for (unsigned i = 0; i < AT_ONCE * TARGETS_EACH; i++)
                 attract(sources[j + i / TARGETS_EACH * SLICES], targets[i % TARGETS_EACH], softening,
@@ -62,22 +62,25 @@ PORTABLE void pull_slice(const nbody_params *nbody, const pull *pull, shares sha
     }
     /* A body is at no distance from itself, so any softening but 0 takes that pull away. */
     NO_UNROLL
-    for (; j < pull->sources; j += 1U << shares.slice_bits) {
+    for (; j < pull.sources; j += 1U << shares.slice_bits) {
         UNROLL
         for (unsigned k = 0; k < TARGETS_EACH; k++)
             attract(sources[j], targets[k], j == selves[k] ? 1 : softening, &sums[k]);
     }
 }
 
-PORTABLE void pull_tile(const nbody_params *nbody, const pull *pull, void *arena)
+PORTABLE void pull_tile(const nbody_params *nbody, uint32_t step, uint32_t round, uint32_t tile, void *arena)
 {
+    point sums[TARGETS_EACH] = {};
+    pull_slice(nbody, pull_of(nbody, step, round, tile), static_cast<point *>(arena), sums);
+    /* The rest is worked out again, or it would take the loop's registers. */
+    read_anew();
+    pull pull = pull_of(nbody, step, round, tile);
     shares shares(nbody->block_bits);
     uint32_t thread = thread_index(), target = thread >> shares.lane_bits;
     uint32_t lane = thread - (target << shares.lane_bits), plane = shares.pitch << nbody->block_bits;
-    bool settles = lane == 0 && target < pull->targets;
-    point held = settles ? held_for(nbody, pull, pull->first_target + target) : point{};
-    point sums[TARGETS_EACH] = {};
-    pull_slice(nbody, pull, shares, static_cast<point *>(arena), sums);
+    bool settles = lane == 0 && target < pull.targets;
+    point held = settles ? held_for(nbody, &pull, pull.first_target + target) : point{};
     __syncthreads();
 
     auto *cells = static_cast<real *>(arena);
@@ -104,5 +107,5 @@ PORTABLE void pull_tile(const nbody_params *nbody, const pull *pull, void *arena
                            __shfl_xor_sync(WHOLE_WARP, sum.y, distance),
                            __shfl_xor_sync(WHOLE_WARP, sum.z, distance), 0});
     if (settles)
-        settle(nbody, pull, pull->first_target + target, held, sum);
+        settle(nbody, &pull, pull.first_target + target, held, sum);
 }
