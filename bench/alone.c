@@ -23,8 +23,11 @@ static void time_lkd(struct figures *each, enum role role, bool gpu, unsigned sm
     workload_load(workload, client, policy);
     for (unsigned i = 0; i < workload->count; i++) {
         struct task task = task_plan(&workload->problems[i], client, policy);
-        figures_add(&each[i], role, "lkd", backend_words(gpu),
-                    measure_turns(task_run, &task, task.problem->turns, 1.0 / workload->count));
+        struct spread spread =
+            role == CPU_ASIDE && workload->slow_on_cpu
+                ? measure_single(task_run, &task)
+                : measure_turns(task_run, &task, task.problem->turns, 1.0 / workload->count);
+        figures_add(&each[i], role, "lkd", backend_words(gpu), spread);
         task_free(&task);
     }
     lk_disconnect(client);
@@ -125,13 +128,40 @@ void bench_both_places(struct figures *figures, struct mode mode)
     free(own);
 }
 
+static void time_steps(struct figures *figures, struct mode mode)
+{
+    time_all(figures, mode, 0);
+    for (unsigned i = 0; i < figures->count; i++)
+        figures->list[i].spread = spread_over(figures->list[i].spread, mode.workload->problems->steps);
+}
+
 void bench_iteration(struct figures *figures, struct mode mode)
 {
     const struct problem *problem = mode.workload->problems;
-    time_all(figures, mode, 0);
-    for (unsigned i = 0; i < figures->count; i++)
-        figures->list[i].spread = spread_over(figures->list[i].spread, problem->steps);
+    time_steps(figures, mode);
     snprintf(figures->remark, sizeof figures->remark,
              "for an iteration, in jobs of %u that leave a residual of %.3g", problem->steps,
              problem->residual);
+}
+
+static void time_one_step_on_cpu(struct figures *figures, const struct workload *workload)
+{
+    static struct problem problem; /* since what it is given is never freed */
+    struct workload shorter = *workload;
+    problem = *workload->problems;
+    problem.steps = 1;
+    workload->pose(&problem, workload->input);
+    shorter.problems = &problem;
+    time_lkd(figures, CPU_ASIDE, false, 0, &shorter);
+}
+
+void bench_step(struct figures *figures, struct mode mode)
+{
+    bool shorten = mode.cpu_aside && mode.workload->slow_on_cpu;
+    if (shorten)
+        mode.cpu_aside = false;
+    time_steps(figures, mode);
+    if (shorten)
+        time_one_step_on_cpu(figures, mode.workload);
+    snprintf(figures->remark, sizeof figures->remark, "for a step, in jobs of %u", mode.workload->steps);
 }

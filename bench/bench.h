@@ -62,6 +62,9 @@ struct spread measure_periodic(void (*once)(void *context), void *context, uint6
 /* Times rounds of `turns` calls for `seconds`, and gives the mean call of each. */
 struct spread measure_turns(void (*once)(void *context), void *context, unsigned turns, double seconds);
 
+/* Calls `once` twice, and times the second call. */
+struct spread measure_single(void (*once)(void *context), void *context);
+
 /* Sorts the samples. There must be some. */
 struct spread spread_of(uint64_t *samples_ns, size_t count);
 
@@ -100,6 +103,8 @@ void bench_levels(struct figures *figures, struct mode mode);
 void bench_mean(struct figures *figures, struct mode mode);
 void bench_both_places(struct figures *figures, struct mode mode);
 void bench_iteration(struct figures *figures, struct mode mode);
+void bench_step(struct figures *figures, struct mode mode);
+void bench_sort(struct figures *figures, struct mode mode);
 void bench_methods(struct figures *figures, struct mode mode);
 void bench_generation(struct figures *figures, struct mode mode);
 void bench_generation_with_peer(struct figures *figures, struct mode mode);

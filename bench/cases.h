@@ -18,7 +18,7 @@ struct bench_case {
     void (*wants)(bool *wanted); /* marks further workloads that it needs, or is NULL */
 };
 
-enum { CASES = 44 };
+enum { CASES = 50 };
 extern const struct bench_case cases[];
 
 #endif

@@ -6,17 +6,9 @@
 namespace
 {
 
-/* When a step lets the next one start: once it has ended, once it has its input, or as it starts itself. */
-enum class overlap { none, one_ahead, all_ahead };
-
 template <overlap how> __global__ void step(const double *x, double *y, double softness, unsigned points)
 {
-    if (how == overlap::all_ahead)
-        admit_next_kernel();
-    if (how != overlap::none)
-        await_last_kernel();
-    if (how == overlap::one_ahead)
-        admit_next_kernel();
+    begin_step(how);
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < points)
         lk_body_limit(i, x, y, softness);

@@ -133,3 +133,9 @@ struct spread measure(void (*once)(void *context), void *context)
 {
     return measure_turns(once, context, 1, 1);
 }
+
+struct spread measure_single(void (*once)(void *context), void *context)
+{
+    once(context);
+    return spread_of(samples, take_samples((struct round){once, context, 1, 0}, 0, 1));
+}

@@ -19,18 +19,32 @@ __device__ inline void admit_next_kernel()
 #endif
 }
 
+/* When a step lets the next one start: once it has ended, once it has its input, or as it starts itself. */
+enum class overlap { none, one_ahead, all_ahead };
+
+/* A step touches no global memory before this. */
+__device__ inline void begin_step(overlap how)
+{
+    if (how == overlap::all_ahead)
+        admit_next_kernel();
+    if (how != overlap::none)
+        await_last_kernel();
+    if (how == overlap::one_ahead)
+        admit_next_kernel();
+}
+
 template <typename Kernel, typename... Arguments>
 void launch_kernel(Kernel kernel, unsigned blocks, unsigned threads, cudaStream_t stream, bool overlaps,
                    Arguments... arguments)
 {
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
     cudaLaunchConfig_t config{};
     config.gridDim = blocks;
     config.blockDim = threads;
     config.stream = stream;
-    config.attrs = &overlap;
+    config.attrs = &early;
     config.numAttrs = overlaps;
     must(cudaLaunchKernelEx(&config, kernel, arguments...));
 }

@@ -19,7 +19,7 @@ const char *peers_gpu(void);
 /* An empty kernel. */
 void peers_launch(struct figures *figures);
 
-/* cuSPARSE, cuBLAS, cuFFT or a launch per level, as the shape asks. `each` has figures for each problem. */
+/* A library of CUDA's or launched kernels, as the shape asks. `each` has figures for each problem. */
 void peers_workload(struct figures *each, const struct workload *workload);
 
 /* A generation on Rastrigin's function, from a CUDA graph that does what the model's job did. */

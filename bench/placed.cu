@@ -2,11 +2,21 @@
 
 static const std::vector<decltype(&place_sparse)> &placers(const problem *posed)
 {
-    static_assert(SPARSE == 0 && DENSE == 1 && GRAPH == 2 && GRID == 3 && KERNEL == 5 && SYSTEM == 6,
+    static_assert(SPARSE == 0 && DENSE == 1 && GRAPH == 2 && GRID == 3 && KERNEL == 5 && SYSTEM == 6 &&
+                      KEYS == 7 && VECTORS == 8 && SQUARE == 9 && BODIES == 10,
                   "the table follows enum shape");
     static const std::vector<decltype(&place_sparse)> by_shape[SHAPES] = {
-        {place_sparse}, {place_dense}, {place_graph}, {place_grid_for_cufft, place_grid_for_cublas}, {},
-        {place_kernel}, {place_system}};
+        {place_sparse},
+        {place_dense},
+        {place_graph},
+        {place_grid_for_cufft, place_grid_for_cublas},
+        {},
+        {place_kernel},
+        {place_system},
+        {place_keys},
+        {place_saxpy},
+        {place_square},
+        {place_bodies}};
     return by_shape[posed->shape];
 }
 

@@ -52,6 +52,10 @@ std::shared_ptr<placed_problem> place_grid_for_cufft(const problem &posed);
 std::shared_ptr<placed_problem> place_grid_for_cublas(const problem &posed);
 std::shared_ptr<placed_problem> place_kernel(const problem &posed);
 std::shared_ptr<placed_problem> place_system(const problem &posed);
+std::shared_ptr<placed_problem> place_keys(const problem &posed);
+std::shared_ptr<placed_problem> place_saxpy(const problem &posed);
+std::shared_ptr<placed_problem> place_square(const problem &posed);
+std::shared_ptr<placed_problem> place_bodies(const problem &posed);
 
 /* On the device, or pinned. With null `data` it holds nothing yet. */
 void *place_bytes(const void *data, size_t bytes, bool on_host = false);

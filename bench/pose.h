@@ -38,6 +38,18 @@ void pose_cities(struct problem *problem, const char *source);
 /* One that each job starts with random tours, so that local search never runs out: "128 of cities:8192". */
 void pose_random_tours(struct problem *problem, const char *source);
 
+/* A sort of random 32-bit keys into another array: "65536 keys". */
+void pose_keys(struct problem *problem, const char *source);
+
+/* y += SAXPY_ALPHA x in single precision: "65536 numbers". */
+void pose_saxpy(struct problem *problem, const char *source);
+
+/* The transpose of a square in single precision: "512x512". */
+void pose_transpose(struct problem *problem, const char *source);
+
+/* Leapfrog steps of random bodies in single precision: "1024 bodies". */
+void pose_bodies(struct problem *problem, const char *source);
+
 /* Numbers from -0.5 to 0.5, the same at each call. */
 double *random_vector(size_t length);
 

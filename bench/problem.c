@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "bench/bench.h"
 
@@ -17,7 +18,7 @@ static char fault[160];
 
 size_t problem_element_size(const struct problem *problem)
 {
-    static const size_t sizes[] = {[LK_I32] = 4, [LK_F32] = 4, [LK_F64] = 8, [LK_C128] = 16};
+    static const size_t sizes[] = {[LK_I32] = 4, [LK_U32] = 4, [LK_F32] = 4, [LK_F64] = 8, [LK_C128] = 16};
     return sizes[problem->element];
 }
 
@@ -32,6 +33,27 @@ static const char *product_fault(const struct problem *problem, unsigned turn, c
             continue;
         snprintf(fault, sizeof fault, "%.17g in row %" PRId64 " of %s, not %.17g", given, row, problem->name,
                  problem->y[i]);
+        return fault;
+    }
+    return NULL;
+}
+
+static uint32_t word_at(const void *words, int64_t row)
+{
+    uint32_t word = 0;
+    memcpy(&word, (const char *)words + row * sizeof word, sizeof word);
+    return word;
+}
+
+static const char *exact_fault(const struct problem *problem, unsigned turn, const void *answer)
+{
+    (void)turn;
+    for (int64_t row = 0; row < problem->rows; row++) {
+        uint32_t given = word_at(answer, row), right = word_at(problem->exact, row);
+        if (given == right)
+            continue;
+        snprintf(fault, sizeof fault, "the bits %08x in element %" PRId64 " of %s, not %08x", given, row,
+                 problem->name, right);
         return fault;
     }
     return NULL;
@@ -54,12 +76,13 @@ static const char *search_fault(const struct problem *problem, unsigned turn, co
 static double line_residual(const struct problem *problem, const double *u, int64_t line)
 {
     int64_t side = problem->side, at[3] = {0, line % side, line / side};
+    const double *f = problem->start;
     double squares = 0, scale = 1 / (problem->spacing * problem->spacing);
     for (int64_t i = line * side; at[0] < side; at[0]++, i++) {
         double sum = 0;
         for (int64_t axis = 0, stride = 1; axis < (problem->dims == 2 ? 2 : 3); axis++, stride *= side)
             sum += 2 * u[i] - (at[axis] > 0 ? u[i - stride] : 0) - (at[axis] < side - 1 ? u[i + stride] : 0);
-        double residual = sum * scale - problem->start[i];
+        double residual = sum * scale - f[i];
         squares += residual * residual;
     }
     return squares;
@@ -123,8 +146,9 @@ static const char *system_fault(const struct problem *problem, unsigned turn, co
 const char *problem_fault(const struct problem *problem, unsigned turn, const void *answer)
 {
     static const char *(*const by_shape[SHAPES])(const struct problem *, unsigned, const void *) = {
-        [SPARSE] = product_fault, [DENSE] = product_fault,  [GRAPH] = search_fault,
-        [GRID] = solve_fault,     [KERNEL] = product_fault, [SYSTEM] = system_fault};
+        [SPARSE] = product_fault, [DENSE] = product_fault, [GRAPH] = search_fault, [GRID] = solve_fault,
+        [KERNEL] = product_fault, [SYSTEM] = system_fault, [KEYS] = exact_fault,   [VECTORS] = exact_fault,
+        [SQUARE] = exact_fault,   [BODIES] = product_fault};
     return by_shape[problem->shape](problem, turn, answer);
 }
 

@@ -15,10 +15,17 @@ extern "C" {
 /* A search on the host takes a thousand times as long as one on the card, so only some roots are checked. */
 enum { MOST_ROOTS = 64, CHECKED_ROOTS = 3 };
 
-enum shape { SPARSE, DENSE, GRAPH, GRID, POPULATION, KERNEL, SYSTEM, SHAPES };
+enum shape { SPARSE, DENSE, GRAPH, GRID, POPULATION, KERNEL, SYSTEM, KEYS, VECTORS, SQUARE, BODIES, SHAPES };
 
 /* The limiter's argument. */
 #define SOFTNESS 0.75
+
+/* It has two bits, so that pose_saxpy()'s sums are exact. */
+#define SAXPY_ALPHA 0.75
+
+/* Of N-body jobs, in which G is 1. pose_bodies.c's slack depends on them. */
+#define BODY_DT (1.0 / 2048)
+#define BODY_SOFTENING 0.0625
 
 struct problem {
     char name[64];
@@ -36,7 +43,7 @@ struct problem {
     unsigned turns, checked_turns;
 
     /* What the answer holds before a job that works in place, or NULL. */
-    const double *start;
+    const void *start;
 
     /* A product. `y` has two numbers for a complex row, and `slack` is the error that a row may have. */
     const void *values, *x;
@@ -45,9 +52,13 @@ struct problem {
     /*
      * A kernel takes x to y, which is judged as a product's, in steps that each read the last one's output.
      * A system has x as its right-hand side, and so many iterations leave this residual on the host.
+     * Bodies move from `start` to y in so many steps. Each of a body's numbers is a row of the answer.
      */
     unsigned steps;
     double residual;
+
+    /* A sort, a saxpy or the transpose of a square of `side` takes x to these 32-bit words, bit for bit. */
+    const void *exact;
 
     /* A search. */
     int32_t roots[MOST_ROOTS], levels[CHECKED_ROOTS];

@@ -23,6 +23,9 @@ struct task {
 void workload_load(const struct workload *workload, lk_client *client, lk_policy policy);
 void problem_load(const struct problem *problem, lk_client *client, lk_policy policy);
 
+/* Loads a problem that is no population, but neither plans nor checks it. */
+void problem_upload(const struct problem *problem, lk_client *client);
+
 /* Checks lkd's answers to a loaded problem once more. */
 void problem_recheck(const struct problem *problem, lk_client *client, lk_policy policy);
 

@@ -60,6 +60,14 @@ static struct workload workloads[WORKLOADS] = {
     [CHAIN_TEN] = {pose_kernel, "1024 points", .steps = 10},
     [CG_SMALL] = {pose_system, "grid:128x128", .steps = 200},
     [CG_LARGE] = {pose_system, "grid:2048x2048", .cpu_source = "grid:256x256", .steps = 50},
+    [SORT_SMALL] = {pose_keys, "65536 keys", .light = true, .recall_goal_us = 40},
+    [SORT_LARGE] = {pose_keys, "67108864 keys", .cpu_source = "524288 keys", .slow_on_cpu = true,
+                    .recall_goal_us = 40},
+    [SAXPY_LARGE] = {pose_saxpy, "67108864 numbers", .cpu_source = "4194304 numbers", .recall_goal_us = 40},
+    [TRANSPOSE_LARGE] = {pose_transpose, "8192x8192", .cpu_source = "1024x1024", .recall_goal_us = 40},
+    [NBODY_SMALL] = {pose_bodies, "1024 bodies", .steps = 100, .light = true, .recall_goal_us = 40},
+    [NBODY_LARGE] = {pose_bodies, "65536 bodies", .cpu_source = "2048 bodies", .steps = 4,
+                     .slow_on_cpu = true, .recall_goal_us = 40},
 };
 
 const struct workload *workload_get(enum workload_name name)

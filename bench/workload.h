@@ -42,6 +42,12 @@ enum workload_name {
     CHAIN_TEN,
     CG_SMALL,
     CG_LARGE,
+    SORT_SMALL,
+    SORT_LARGE,
+    SAXPY_LARGE,
+    TRANSPOSE_LARGE,
+    NBODY_SMALL,
+    NBODY_LARGE,
     WORKLOADS
 };
 
@@ -57,8 +63,9 @@ struct workload {
     const char *public_file; /* within the public data, or NULL for all its matrices */
     lk_format format;
     bool on_host;
-    unsigned steps;        /* of a kernel, or iterations of a system */
+    unsigned steps;        /* of a kernel or of bodies, or iterations of a system */
     bool light;            /* its jobs leave most of a card idle */
+    bool slow_on_cpu;      /* so beside a GPU the CPU back end times one job, of one step */
     double recall_goal_us; /* beside it, if not the usual one */
 
     /* A population. Its source completes `ga`. */
