@@ -113,6 +113,7 @@ template <unsigned TEAM, unsigned BODIES>
 __global__ void __launch_bounds__(BODIES > 4 ? 512 : 1024, 1) leapfrog(leap now)
 {
     static_assert(BODIES <= TEAM, "each thread moves one body at most");
+    [[maybe_unused]] constexpr unsigned UNROLLED_SOURCES = 32 / BODIES;
     __shared__ float4 tile[TILE_BODIES];
     unsigned teams = blockDim.x / TEAM, bodies = teams * BODIES, first = blockIdx.x * bodies;
     unsigned team = threadIdx.x & (teams - 1), member = threadIdx.x >> (__ffs(teams) - 1);
@@ -133,7 +134,7 @@ __global__ void __launch_bounds__(BODIES > 4 ? 512 : 1024, 1) leapfrog(leap now)
     for (unsigned done = 0; done < now.count; done += TILE_BODIES) {
         stage_tile(tile, now.from + done);
         const float4 *sources = tile + member;
-#pragma unroll(32 / BODIES)
+#pragma unroll UNROLLED_SOURCES
         for (unsigned i = 0; i < TILE_BODIES; i += TEAM) {
             float4 source = sources[i];
 #pragma unroll
