@@ -205,16 +205,20 @@ START_TEST(all_ways_of_the_genetic_peer_evolve_as_lkd_does)
 }
 END_TEST
 
+static void assert_looser_recall_beside(const char *name)
+{
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "--neighbour %s preempt/recall", name));
+    ck_assert_pstr_eq(text_at(lines, 0, "neighbour"), name);
+    ck_assert_double_eq(number_at(lines, 0, "ours_us_goal"), 40);
+    json_decref(lines);
+}
+
 START_TEST(recall_has_a_looser_goal_beside_any_population)
 {
     static const char *const names[] = {"ga/small",   "ga/large",      "ga/island",    "ga/genomes",
                                         "ga/mutants", "ga/tours-1000", "ga/tours-8192"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        json_t *lines = lines_of(shell(QUICK_ON_CPU "--neighbour %s preempt/recall", names[i]));
-        ck_assert_pstr_eq(text_at(lines, 0, "neighbour"), names[i]);
-        ck_assert_double_eq(number_at(lines, 0, "ours_us_goal"), 40);
-        json_decref(lines);
-    }
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_looser_recall_beside(names[i]);
 }
 END_TEST
 
@@ -240,6 +244,52 @@ START_TEST(all_ways_of_the_peers_of_kernels_and_gradients_are_right)
     assert_contains(run.out, "overlapping all, in a graph");
     assert_contains(run.out, "ALG2, geam, x on a branch, in a graph");
     assert_contains(run.out, "with fused kernels for cuBLAS, in a graph");
+}
+END_TEST
+
+START_TEST(sort_is_shown_with_the_scratch_that_its_plan_takes)
+{
+    static const char *const expected[][2] = {{"sort/small", "65536 keys"}, {"sort/large", "524288 keys"}};
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "sort/"));
+    assert_cases_and_inputs(lines, expected, sizeof expected / sizeof *expected);
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        ck_assert_double_eq(number_at(lines, i, "scratch_share_goal"), 1.2);
+        ck_assert_double_gt(number_at(lines, i, "scratch_share"), 0);
+        ck_assert_double_le(number_at(lines, i, "scratch_share"), 1.2);
+    }
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(saxpy_transpose_and_bodies_are_checked_and_timed_on_their_own_inputs)
+{
+    static const char *const expected[][2] = {{"saxpy/large", "4194304 numbers"},
+                                              {"transpose/large", "1024x1024"},
+                                              {"nbody/small", "1024 bodies"},
+                                              {"nbody/large", "2048 bodies"}};
+    json_t *lines = lines_of(shell(QUICK_ON_CPU "saxpy/ transpose/ nbody/"));
+    assert_cases_and_inputs(lines, expected, sizeof expected / sizeof *expected);
+    ck_assert_pstr_eq(text_at(lines, 2, "remark"), "for a step, in jobs of 100");
+    json_decref(lines);
+}
+END_TEST
+
+START_TEST(all_ways_of_the_peers_of_arrays_and_bodies_are_right)
+{
+    struct outcome run = run_with_every_way("sort/small saxpy/ transpose/ nbody/small");
+    assert_contains(run.out, "CUB DeviceRadixSort, in a graph");
+    assert_contains(run.out, "cuBLAS saxpy, in a graph");
+    assert_contains(run.out, "cuBLAS geam of A, in a graph");
+    assert_contains(run.out, "launch per step one thread a body, blocks of ");
+}
+END_TEST
+
+START_TEST(recall_has_a_looser_goal_beside_arrays_and_bodies)
+{
+    static const char *const names[] = {"sort/small",      "sort/large",  "saxpy/large",
+                                        "transpose/large", "nbody/small", "nbody/large"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_looser_recall_beside(names[i]);
 }
 END_TEST
 
@@ -395,6 +445,10 @@ SUITE(lkbench)
     suite_add(recall_has_a_looser_goal_beside_any_population, ONCE);
     suite_add(kernel_chain_and_gradients_are_checked_and_timed_on_their_own_inputs, ONCE);
     suite_add(all_ways_of_the_peers_of_kernels_and_gradients_are_right, GPU_ONLY);
+    suite_add(sort_is_shown_with_the_scratch_that_its_plan_takes, ONCE);
+    suite_add(saxpy_transpose_and_bodies_are_checked_and_timed_on_their_own_inputs, ONCE);
+    suite_add(all_ways_of_the_peers_of_arrays_and_bodies_are_right, GPU_ONLY);
+    suite_add(recall_has_a_looser_goal_beside_arrays_and_bodies, ONCE);
     suite_add(slowdown_is_the_worst_of_any_kind_after_either_load, ONCE);
     suite_add(pause_is_shown_beside_the_daemons_own_times, ONCE);
     suite_add(seed_counts_only_within_two_percent_of_the_optimum, ONCE);
