@@ -3,6 +3,7 @@ noinst_LIBRARIES += libformats.a
 libformats_a_SOURCES = \
 	client/formats/canvas.c client/formats/canvas.h \
 	client/formats/cells.c client/formats/cells.h \
+	client/formats/columns.c client/formats/columns.h \
 	client/formats/csr.c client/formats/csr.h \
 	client/formats/decimal.c client/formats/decimal.h \
 	client/formats/dense.c client/formats/dense.h \
@@ -30,6 +31,7 @@ libformats_a_SOURCES = \
 	client/formats/npz.c \
 	client/formats/number.c client/formats/number.h \
 	client/formats/output.c client/formats/output.h \
+	client/formats/own_type.c client/formats/own_type.h \
 	client/formats/scipy.c client/formats/scipy.h \
 	client/formats/shape.c client/formats/shape.h \
 	client/formats/slices.c client/formats/slices.h \

@@ -8,6 +8,7 @@
 #include "client/formats/generate.h"
 #include "client/formats/integers.h"
 #include "client/formats/output.h"
+#include "client/formats/own_type.h"
 
 /* Content is tried in this order: an archive comes before the formats whose marks its members may show. */
 static const struct extension {
@@ -146,27 +147,52 @@ bool array_load(const char *source, struct array *array, struct format_error *er
     return false;
 }
 
-bool grid_load_as(const char *source, lk_element element, struct grid *grid, struct format_error *error)
+static bool generate_as(const char *source, const struct grid_request *request, struct grid *grid,
+                        struct format_error *error)
+{
+    const struct integer_type *integers = integer_type_of(request->element);
+    struct column_names none = {.columns = request->columns};
+    grid->element = request->element == LK_BYTES ? LK_F64 : request->element;
+    return (request->vector ? generate_array(source, &grid->array, error)
+                            : generate_grid(source, grid, error)) &&
+           (!integers || words_convert(&grid->array, LK_F64, integers, source, error)) &&
+           (!request->columns || column_names_apply(&none, source, grid, error));
+}
+
+static bool read_as(const char *source, const struct grid_request *request, struct grid *grid,
+                    struct format_error *error)
+{
+    struct input input;
+    if (!input_open(&input, source, error))
+        return false;
+    struct own_type own = {request->element, .may_round = request->may_round};
+    struct column_names names = {.columns = request->columns};
+    input.integers = integer_type_of(request->element);
+    input.own = request->element == LK_BYTES ? &own : NULL;
+    input.names = request->columns ? &names : NULL;
+    input.may_be_empty = request->may_be_empty;
+    bool done =
+        end_input(&input, request->vector ? array_read(&input, &grid->array) : read_grid(&input, grid));
+    grid->element = own.element;
+    grid->dtype = own.dtype;
+    return done && (!request->columns || column_names_apply(&names, input.name, grid, error));
+}
+
+bool grid_load_as(const char *source, const struct grid_request *request, struct grid *grid,
+                  struct format_error *error)
 {
     *grid = (struct grid){0};
-    const struct integer_type *integers = integer_type_of(element);
-    struct input input;
-    bool done = false;
-    if (generate_knows(source)) {
-        done = generate_grid(source, grid, error) &&
-               (!integers || words_convert(&grid->array, LK_F64, integers, source, error));
-    } else if (input_open(&input, source, error)) {
-        input.integers = integers;
-        done = end_input(&input, read_grid(&input, grid));
-    }
+    bool done = (generate_knows(source) ? generate_as : read_as)(source, request, grid, error);
     if (!done)
         array_free(&grid->array);
+    if (request->vector)
+        grid->shape = (struct shape){1, .sides = {grid->array.length}};
     return done;
 }
 
 bool grid_load(const char *source, struct grid *grid, struct format_error *error)
 {
-    return grid_load_as(source, LK_F64, grid, error);
+    return grid_load_as(source, &(struct grid_request){.element = LK_F64}, grid, error);
 }
 
 void array_free(struct array *array)

@@ -11,6 +11,7 @@
 enum { MAX_AXES = 3, RANDOM_ROW_LENGTH = 16, EDGE_FACTOR = 16, MAX_SCALE = 30, BLOCK = 3 };
 enum { MATRIX_SEED = 1, VECTOR_SEED = 2 };
 enum { MAP_SIDE = 1000000 };
+enum { BODY_VALUES = 7, MOST_BODIES = 1 << 24 };
 
 #define ROAD_CHANCE 0.7
 
@@ -208,6 +209,43 @@ static bool random_array(const struct request *request, struct array *array)
     return fill_array(request, (size_t)request->sizes[0], random_value, array);
 }
 
+/* Any type of key but f32 holds these. */
+static double random_key(uint64_t *state)
+{
+    return (double)(random_bits(state) >> 33);
+}
+
+static bool keys_array(const struct request *request, struct array *array)
+{
+    return fill_array(request, (size_t)request->sizes[0], random_key, array);
+}
+
+static void draw_in_ball(uint64_t *state, double point[3])
+{
+    do {
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = random_value(state);
+    } while (point[0] * point[0] + point[1] * point[1] + point[2] * point[2] >= 1);
+}
+
+/* With a mass and a G of 1, the kinetic energy is 3/10 and the potential -3/5: the virial theorem's balance.
+ */
+static bool bodies_grid(const struct request *request, struct grid *grid)
+{
+    size_t count = (size_t)request->sizes[0];
+    grid->shape = (struct shape){2, .sides = {count, BODY_VALUES}};
+    if (!fill_array(request, count * BODY_VALUES, one, &grid->array))
+        return false;
+    uint64_t state = VECTOR_SEED;
+    for (size_t i = 0; i < count; i++) {
+        double *body = grid->array.values + i * BODY_VALUES;
+        draw_in_ball(&state, body);
+        draw_in_ball(&state, body + 3);
+        body[6] = 1 / (double)count;
+    }
+    return true;
+}
+
 static double random_coordinate(uint64_t *state)
 {
     return random_below(state, MAP_SIDE);
@@ -289,17 +327,25 @@ static const struct generator {
     const char *prefix, *form;
     int min_count, max_count;
     int64_t max_size;
-    bool (*sparse)(const struct request *request, struct sparse *matrix); /* NULL for cities */
+    const char *makes; /* NULL for a matrix */
+    bool (*sparse)(const struct request *request, struct sparse *matrix);
     bool (*array)(const struct request *request, struct array *array);
-    double (*grid_value)(uint64_t *state);
+    double (*grid_value)(uint64_t *state);                          /* for a grid of any shape */
+    bool (*grid)(const struct request *request, struct grid *grid); /* for one with a shape of its own */
+    bool has_cities;
 } generators[] = {
-    {"cities:", "cities:N", 1, 1, GA_MOST_CITIES, NULL, NULL, NULL},
-    {"dense:", "dense:ROWSxCOLS", 2, 2, CSR_MAX_SIDE, dense_matrix, NULL, random_value},
-    {"fem:", "fem:NXxNYxNZ", MAX_AXES, MAX_AXES, CSR_MAX_SIDE, fem_matrix, NULL, NULL},
-    {"grid:", "grid:NXxNY or grid:NXxNYxNZ", 2, MAX_AXES, CSR_MAX_SIDE, grid_matrix, NULL, one},
-    {"kronecker:", "kronecker:SCALE", 1, 1, MAX_SCALE, kronecker_matrix, NULL, NULL},
-    {"random:", "random:N", 1, 1, CSR_MAX_SIDE, random_matrix, random_array, random_value},
-    {"road:", "road:NXxNY", 2, 2, CSR_MAX_SIDE, road_matrix, NULL, NULL},
+    {"bodies:", "bodies:N", 1, 1, MOST_BODIES, .makes = "a table of bodies", .grid = bodies_grid},
+    {"cities:", "cities:N", 1, 1, GA_MOST_CITIES, .makes = "cities for a tour", .has_cities = true},
+    {"dense:", "dense:ROWSxCOLS", 2, 2, CSR_MAX_SIDE, .sparse = dense_matrix, .grid_value = random_value},
+    {"fem:", "fem:NXxNYxNZ", MAX_AXES, MAX_AXES, CSR_MAX_SIDE, .sparse = fem_matrix},
+    {"grid:", "grid:NXxNY or grid:NXxNYxNZ", 2, MAX_AXES, CSR_MAX_SIDE, .sparse = grid_matrix,
+     .grid_value = one},
+    {"keys:", "keys:N", 1, 1, CSR_MAX_SIDE, .makes = "whole numbers", .array = keys_array,
+     .grid_value = random_key},
+    {"kronecker:", "kronecker:SCALE", 1, 1, MAX_SCALE, .sparse = kronecker_matrix},
+    {"random:", "random:N", 1, 1, CSR_MAX_SIDE, .sparse = random_matrix, .array = random_array,
+     .grid_value = random_value},
+    {"road:", "road:NXxNY", 2, 2, CSR_MAX_SIDE, .sparse = road_matrix},
 };
 
 static const struct generator *find(const char *source)
@@ -331,8 +377,8 @@ static bool parse_sizes(const struct generator *generator, struct request *reque
 
 static bool refuse(const char *source, const char *advice, struct format_error *error)
 {
-    return FAIL(error, source, "this makes %s: %s", find(source)->sparse ? "a matrix" : "cities for a tour",
-                advice);
+    const char *makes = find(source)->makes;
+    return FAIL(error, source, "this makes %s: %s", makes ? makes : "a matrix", advice);
 }
 
 bool generate_knows(const char *source)
@@ -376,20 +422,22 @@ bool generate_array(const char *source, struct array *array, struct format_error
 bool generate_grid(const char *source, struct grid *grid, struct format_error *error)
 {
     const struct generator *generator = find(source);
+    struct request request = {.source = source, .error = error};
+    if (generator->grid)
+        return parse_sizes(generator, &request) && generator->grid(&request, grid);
     if (!generator->grid_value)
         return refuse(source, "for a grid, use grid:64x64 or random:64x64", error);
     if (!shape_parse(source + strlen(generator->prefix), &grid->shape))
         return FAIL(error, source, "expected %s and up to four sides from 1 up, such as %s64x64",
                     generator->prefix, generator->prefix);
-    return fill_array(&(struct request){.source = source, .error = error}, shape_length(&grid->shape),
-                      generator->grid_value, &grid->array);
+    return fill_array(&request, shape_length(&grid->shape), generator->grid_value, &grid->array);
 }
 
 bool generate_cities(const char *source, struct array *points, struct format_error *error)
 {
     const struct generator *generator = find(source);
     struct request request = {.source = source, .error = error};
-    if (generator->sparse)
+    if (!generator->has_cities)
         return refuse(source, "for a tour, use cities:N", error);
     return parse_sizes(generator, &request) &&
            fill_array(&request, 2 * (size_t)request.sizes[0], random_coordinate, points);

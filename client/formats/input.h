@@ -12,6 +12,9 @@ struct input {
     bool failed;
     struct format_error *error;
     const struct integer_type *integers; /* unless NULL, a grid is read as words: see integers.h */
+    struct own_type *own;                /* unless NULL, the reader finds the type: see own_type.h */
+    struct column_names *names;          /* unless NULL, it notes here what stands above the values */
+    bool may_be_empty;                   /* a table may have no values */
 
     /* Gives up to `bytes` more. Fewer means the end, or `failed`. */
     size_t (*fetch)(struct input *input, char *data, size_t bytes);

@@ -9,6 +9,7 @@
 #include "client/formats/format.h"
 #include "client/formats/integers.h"
 #include "client/formats/number.h"
+#include "client/formats/own_type.h"
 #include "client/formats/slices.h"
 
 #define BANNER_MARK "%MatrixMarket"
@@ -25,6 +26,7 @@ struct reader {
     bool for_graph;
     enum layout layout;
     enum width width;
+    lk_element element; /* as the banner's field suggests */
     enum symmetry symmetry;
     int64_t rows, cols, promised, size_line;
     int64_t triangle_lines[2]; /* the last line with an entry below the diagonal, and above it */
@@ -64,6 +66,7 @@ static bool read_banner(struct reader *reader)
     static const char *const layouts[] = {"coordinate", "array", NULL};
     static const char *const fields[] = {"pattern",          "real", "complex", "integer", "double",
                                          "unsigned-integer", NULL};
+    static const lk_element elements[] = {LK_F64, LK_F64, LK_F64, LK_I64, LK_F64, LK_U64};
     static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", NULL};
     struct input *input = reader->input;
     char *line = find_banner(input), *words[BANNER_WORDS];
@@ -74,6 +77,7 @@ static bool read_banner(struct reader *reader)
     reader->layout = choose(input, words[2], layouts, "coordinate or array");
     int field = choose(input, words[3], fields, "real, complex, integer or pattern");
     reader->width = field == PATTERN || field == COMPLEX ? (enum width)field : REAL;
+    reader->element = field < 0 ? LK_F64 : elements[field];
     reader->symmetry = choose(input, words[4], symmetries, "general, symmetric, skew-symmetric or hermitian");
     if (reader->width == PATTERN && (reader->layout == ARRAY || reader->symmetry == SKEW))
         return INPUT_FAIL(input, "a pattern can be neither an array nor skew-symmetric");
@@ -83,8 +87,10 @@ static bool read_banner(struct reader *reader)
 static char *find_sizes(struct reader *reader)
 {
     char *line = NULL;
-    while ((line = fields_line(reader->input, '\0')) && *line == '%')
+    while ((line = fields_line(reader->input, '\0')) && *line == '%') {
         slices_note(&reader->slices, line, 0);
+        column_names_note(reader->input->names, line, reader->input->line);
+    }
     return line;
 }
 
@@ -207,7 +213,7 @@ static bool read_array_entry(struct reader *reader, char *line)
          !read_value(reader, fields, value)))
         return false;
     if (reader->input->integers && reader->symmetry == GENERAL && reader->width == REAL &&
-        !word_from_text(reader->input, skip_gaps(line), value))
+        !own_type_take(reader->input, skip_gaps(line), &reader->values, value))
         return false;
     if (reader->symmetry == HERMITIAN) {
         if (reader->row == reader->column && !check_diagonal(reader, value))
@@ -279,7 +285,10 @@ static bool read_in_full(struct reader *reader, struct array *array)
     struct input *input = reader->input;
     size_t rows = (size_t)reader->rows, cols = (size_t)reader->cols,
            width = width_of(reader->width == COMPLEX);
-    if (reader->layout == ARRAY && reader->symmetry == GENERAL) {
+    bool as_listed = reader->layout == ARRAY && reader->symmetry == GENERAL;
+    /* Any other goes through a matrix of doubles. */
+    own_type_set(input, !as_listed && input->own && input->own->may_round ? LK_F64 : reader->element);
+    if (as_listed) {
         bool done = read_entries(reader);
         struct grid grid = {reader->values, .shape = {2, .sides = {rows, cols}}};
         done = done && dense_to_row_major(input, &grid);
@@ -341,7 +350,7 @@ static void write_value(FILE *file, const double *values, size_t index, bool is_
 static bool write_grid(const struct output *output, const struct grid *grid, lk_element precision)
 {
     const struct array *array = &grid->array;
-    size_t cols = shape_columns(&grid->shape), rows = array->length / cols;
+    size_t cols = shape_columns(&grid->shape), rows = cols ? array->length / cols : grid->shape.sides[0];
     write_banner(output->file, "array", array->is_complex, precision);
     shape_write_comment(output->file, '%', &grid->shape);
     fprintf(output->file, "%zu %zu\n", rows, cols);

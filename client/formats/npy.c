@@ -1,10 +1,45 @@
 /* NumPy's .npy, as a vector, a grid or a full matrix. */
+#include <math.h>
 #include <string.h>
 
 #include "client/formats/dense.h"
 #include "client/formats/format.h"
 #include "client/formats/integers.h"
 #include "client/formats/ndarray.h"
+#include "client/formats/own_type.h"
+
+static const struct {
+    struct dtype dtype;
+    lk_element element;
+    bool is_narrower;
+} own_types[] = {
+    {{"b1"}, LK_U8, true},   {{"u1"}, LK_U8, false},   {{"i1"}, LK_I32, true},  {{"i2"}, LK_I32, true},
+    {{"i4"}, LK_I32, false}, {{"u2"}, LK_U32, true},   {{"u4"}, LK_U32, false}, {{"i8"}, LK_I64, false},
+    {{"u8"}, LK_U64, false}, {{"f2"}, LK_F32, true},   {{"f4"}, LK_F32, false}, {{"c8"}, LK_F32, false},
+    {{"f8"}, LK_F64, false}, {{"c16"}, LK_F64, false},
+};
+
+static bool find_own_type(struct input *input, const struct ndarray *header)
+{
+    struct dtype dtype;
+    snprintf(dtype.text, sizeof dtype.text, "%c%zu", header->kind, header->bytes % 100);
+    for (size_t i = 0; i < sizeof own_types / sizeof *own_types; i++) {
+        if (strcmp(own_types[i].dtype.text, dtype.text) != 0)
+            continue;
+        own_type_set(input, own_types[i].element);
+        if (own_types[i].is_narrower)
+            input->own->dtype = dtype;
+        return true;
+    }
+    own_type_set(input, LK_F64);
+    return input->own->may_round || !strchr("fc", header->kind) ||
+           INPUT_FAIL(input, "the type is long double, which no job takes: " OWN_TYPE_ADVICE);
+}
+
+static bool read_values(struct input *input, const struct ndarray *header, struct array *array)
+{
+    return (!input->own || find_own_type(input, header)) && ndarray_read_values(input, header, array);
+}
 
 /* With one axis longer than 1, C order and Fortran order are the same. */
 static bool read_array(struct input *input, struct array *array)
@@ -18,7 +53,7 @@ static bool read_array(struct input *input, struct array *array)
     if (long_axes > 1)
         return INPUT_FAIL(input, "the shape is %s, but a vector has one column or one row",
                           header.shape_text);
-    return ndarray_read_values(input, &header, array);
+    return read_values(input, &header, array);
 }
 
 static bool read_grid(struct input *input, struct grid *grid)
@@ -32,7 +67,7 @@ static bool read_grid(struct input *input, struct grid *grid)
     grid->shape = (struct shape){header.axes ? header.axes : 1, .sides = {1}};
     for (int axis = 0; axis < header.axes; axis++)
         grid->shape.sides[axis] = header.shape[axis];
-    return ndarray_read_values(input, &header, &grid->array) &&
+    return read_values(input, &header, &grid->array) &&
            (!header.by_columns || dense_to_row_major(input, grid));
 }
 
@@ -63,16 +98,45 @@ static void write_shape(char *text, const struct shape *shape)
     sprintf(text, "%s)", shape->axes == 1 ? "," : "");
 }
 
+/* The value came from a half, so it needs no rounding. */
+static uint16_t to_half(double value)
+{
+    double size = fabs(value);
+    int exponent = size < 0x1p-14 || !isfinite(size) ? -14 : ilogb(size);
+    int bits = isnan(size)   ? 0x7E00
+               : isinf(size) ? 0x7C00
+                             : (exponent + 14) * 1024 + (int)ldexp(size, 10 - exponent);
+    return (uint16_t)(signbit(value) ? bits | 0x8000 : bits);
+}
+
+/* A narrow type has one byte or two. */
+static void write_narrow(FILE *file, const struct grid *grid, const struct integer_type *integers)
+{
+    for (size_t i = 0; i < grid->array.length; i++) {
+        double value = grid->array.values[i];
+        uint16_t bits = integers ? (uint16_t)(int64_t)word_value(value, integers) : to_half(value);
+        if (grid->dtype.text[1] == '1')
+            putc_unlocked(bits & UINT8_MAX, file);
+        else
+            fwrite_unlocked(&bits, sizeof bits, 1, file);
+    }
+}
+
 static bool write_grid(const struct output *output, const struct grid *grid, lk_element precision)
 {
     const struct array *array = &grid->array;
     FILE *file = output->file;
     char header[NDARRAY_HEADER_BYTES], shape[2 * sizeof(struct shape_text)];
     write_shape(shape, &grid->shape);
-    ndarray_make_header(header, ndarray_type(precision, array->is_complex), shape);
+    const char *narrow = grid->dtype.text;
+    ndarray_make_header(header, *narrow ? narrow : ndarray_type(precision, array->is_complex), shape);
     fwrite(header, 1, sizeof header, file);
     size_t count = array->length * width_of(array->is_complex);
     const struct integer_type *integers = integer_type_of(precision);
+    if (*narrow) {
+        write_narrow(file, grid, integers);
+        return true;
+    }
     for (size_t i = 0; integers && i < count; i++) {
         uint64_t element = 0;
         word_to_element(array->values[i], integers, &element);

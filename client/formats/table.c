@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "client/formats/cells.h"
-#include "client/formats/integers.h"
 #include "client/formats/number.h"
+#include "client/formats/own_type.h"
 
 struct reader {
     struct input *input;
@@ -112,6 +112,8 @@ static size_t count_cells(const char *line)
 
 static bool make_complex(struct reader *reader)
 {
+    if (!own_type_make_real(reader->input, reader->array))
+        return false;
     if (!array_make_complex(reader->array))
         return INPUT_FAIL(reader->input, "out of memory");
     reader->capacity = reader->array->length + 1;
@@ -123,7 +125,7 @@ static bool read_value(struct reader *reader, char *cell, char separator)
     struct input *input = reader->input;
     double value[2];
     enum width width = number_parse(cell, value);
-    if (width == REAL && input->integers && !word_from_text(input, cell, value))
+    if (width == REAL && (input->integers || input->own) && !own_type_take(input, cell, reader->array, value))
         return false;
     if (width)
         return (width == REAL || reader->array->is_complex || make_complex(reader)) &&
@@ -233,6 +235,8 @@ static bool read_line(struct reader *reader, char *line)
         return read_row(reader, line, margin);
     if (cells_are_blank(line) || cells_are_prose(line, false)) {
         note_comment(reader, line);
+        if (above_values)
+            column_names_note(reader->input->names, line, reader->input->line);
         slices_note(&reader->slices, line, reader->rows);
         return true;
     }
@@ -245,6 +249,7 @@ static bool read_line(struct reader *reader, char *line)
         reader->header_numbers = margin == 0 ? count_last_numbers(line) : 0;
         reader->doubtful = ends_in_fraction(line);
         reader->names_indices = names_indices(line);
+        column_names_note(reader->input->names, line, reader->input->line);
         return true;
     }
     if (reader->header_cells <= cells && reader->header_cells > margin + count_cells(line))
@@ -264,10 +269,11 @@ static bool read_table(struct reader *reader)
                                                "expected a table of numbers, or a Matrix Market banner",
                                            [TABLE_GRID] = "a grid has a line of numbers for each row"};
     struct input *input = reader->input;
+    own_type_set(input, LK_I64);
     for (char *line; (line = input_line(input));)
         if (!read_line(reader, line))
             return false;
-    if (reader->rows == 0)
+    if (reader->rows == 0 && (reader->header_line || !input->may_be_empty))
         return INPUT_FAIL(input, "no line starts with a number: %s", expected[reader->use]);
     if (reader->rows == 1 && reader->cols > 1 && reader->margin > reader->header_margin) {
         input->line = reader->first_line;

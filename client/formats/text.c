@@ -78,6 +78,8 @@ static bool write_grid(const struct output *output, const struct grid *grid, lk_
     size_t slice = shape->axes > 2 ? shape->sides[shape->axes - 2] * cols : grid->array.length;
     char separator = separator_for(output->name);
     shape_write_comment(output->file, '#', shape);
+    if (grid->header)
+        columns_write_header(output->file, grid->header, separator);
     for (size_t i = 0; i < grid->array.length; i++) {
         if (i > 0 && i % slice == 0)
             putc('\n', output->file);

@@ -2,6 +2,7 @@ bin_PROGRAMS += lkctl
 lkctl_SOURCES = \
 	client/lkctl/answer.h \
 	client/lkctl/bfs.c \
+	client/lkctl/bodies.c client/lkctl/bodies.h \
 	client/lkctl/cancel.c \
 	client/lkctl/cg.c \
 	client/lkctl/commands.h \
@@ -41,6 +42,7 @@ lkctl_SOURCES = \
 	client/lkctl/measure.c client/lkctl/measure.h \
 	client/lkctl/metrics.c \
 	client/lkctl/module.c \
+	client/lkctl/nbody.c \
 	client/lkctl/neighbours.c client/lkctl/neighbours.h \
 	client/lkctl/noop.c \
 	client/lkctl/numbering.c client/lkctl/numbering.h \
@@ -60,9 +62,11 @@ lkctl_SOURCES = \
 	client/lkctl/reload.c \
 	client/lkctl/report.c client/lkctl/report.h \
 	client/lkctl/residual.c client/lkctl/residual.h \
+	client/lkctl/saxpy.c \
 	client/lkctl/search.h \
 	client/lkctl/session.c client/lkctl/session.h \
 	client/lkctl/solver.c client/lkctl/solver.h \
+	client/lkctl/sort.c \
 	client/lkctl/spmv.c \
 	client/lkctl/status.c \
 	client/lkctl/submit.c \
@@ -76,8 +80,10 @@ lkctl_SOURCES = \
 	client/lkctl/trace/command.c \
 	client/lkctl/trace/events.c client/lkctl/trace/events.h \
 	client/lkctl/trace/lanes.c client/lkctl/trace/lanes.h \
+	client/lkctl/transpose.c \
 	client/lkctl/tree.c client/lkctl/tree.h \
 	client/lkctl/tuning.c client/lkctl/tuning.h \
+	client/lkctl/typed.c client/lkctl/typed.h \
 	client/lkctl/users.c client/lkctl/users.h \
 	client/lkctl/value_lists.c client/lkctl/value_lists.h \
 	client/lkctl/values.c client/lkctl/values.h \

@@ -1,16 +1,14 @@
 #include "client/lkctl/elements.h"
 
-#include "client/formats/grid.h"
 #include "client/formats/integers.h"
 #include "client/lkctl/convert.h"
 #include "client/lkctl/vector.h"
 
-/* Uses up the array, which holds words if `element` is an integer. */
-static enum exit_status pack(struct array *array, lk_element element, const char *source, void **elements)
+enum exit_status elements_pack(struct array *array, lk_element element, const char *source, void **elements)
 {
     const struct integer_type *type = integer_type_of(element);
     enum exit_status status = EXIT_DONE;
-    if (array->is_complex) {
+    if (array->is_complex && !element_is_complex(element)) {
         status = FAIL_WITH(EXIT_USAGE, "%s: the values are complex, but %s is needed", source,
                            element_names[element]);
     } else if (!type) {
@@ -29,10 +27,10 @@ enum exit_status elements_load(const char *source, lk_element element, struct sh
 {
     struct grid grid;
     struct format_error error;
-    if (!grid_load_as(source, element, &grid, &error))
+    if (!grid_load_as(source, &(struct grid_request){.element = element}, &grid, &error))
         return FAIL_WITH(EXIT_USAGE, "%s", error.text);
     *shape = grid.shape;
-    return pack(&grid.array, element, source, elements);
+    return elements_pack(&grid.array, element, source, elements);
 }
 
 size_t elements_count(const lk_buffer *loaded, lk_element element)
@@ -67,20 +65,27 @@ enum exit_status elements_download(const struct session *session, const char *so
     if (!status && type && !array.is_complex && !words_convert(&array, held, type, source, &error))
         status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
     if (!status)
-        return pack(&array, element, source, elements);
+        return elements_pack(&array, element, source, elements);
     array_free(&array);
+    return status;
+}
+
+enum exit_status elements_save_like(const struct session *session, lk_buffer *buffer, struct grid grid,
+                                    const char *path)
+{
+    lk_element element = path_is_picture(path) ? LK_F64 : lk_buffer_element(buffer);
+    struct format_error error;
+    enum exit_status status = download_exactly(session, buffer, element, &grid.array);
+    if (!status &&
+        !grid_save(path, &grid, integer_type_of(element) ? element : element_precision(element), &error))
+        status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
+    array_free(&grid.array);
     return status;
 }
 
 enum exit_status elements_save(const struct session *session, lk_buffer *buffer, const struct shape *shape,
                                const char *path)
 {
-    lk_element element = path_is_picture(path) ? LK_F64 : lk_buffer_element(buffer);
-    struct grid grid = {.shape = shape ? *shape : (struct shape){1, .sides = {lk_buffer_length(buffer)}}};
-    struct format_error error;
-    enum exit_status status = download_exactly(session, buffer, element, &grid.array);
-    if (!status && !grid_save(path, &grid, element, &error))
-        status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
-    array_free(&grid.array);
-    return status;
+    struct grid form = {.shape = shape ? *shape : (struct shape){1, .sides = {lk_buffer_length(buffer)}}};
+    return elements_save_like(session, buffer, form, path);
 }

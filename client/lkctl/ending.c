@@ -54,6 +54,10 @@ enum exit_status ending_report(const struct session *session, struct job *job, j
     enum exit_status status = follow_up(session, job, ending);
     if (status)
         return status;
+    if (*job->breakdown.text) {
+        ending->status = LK_BREAKDOWN;
+        ending->verdict = job->breakdown;
+    }
     const char *how = ending->failure ? "failed" : lk_status_name(ending->status);
     json_t *summary = json_copy(description);
     json_object_update_new(summary, json_pack("{ss sI sI sf sf sf sO}", "status", how, "jobs",

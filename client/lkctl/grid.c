@@ -1,15 +1,9 @@
 #include "client/lkctl/grid.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "client/lkctl/object.h"
 #include "client/lkctl/vector.h"
-
-static const char *name_of(const char *source)
-{
-    return strcmp(source, "-") == 0 ? "standard input" : source;
-}
 
 static enum exit_status fetch(const struct session *session, const char *source, struct grid *grid)
 {
@@ -29,20 +23,20 @@ enum exit_status grid_read(const struct session *session, const char *source, st
     *grid = (struct grid){0};
     enum exit_status status = fetch(session, source, grid);
     if (!status && grid->array.length == 0)
-        return FAIL_WITH(EXIT_USAGE, "%s: the shape is %s, which has no points", name_of(source),
+        return FAIL_WITH(EXIT_USAGE, "%s: the shape is %s, which has no points", source_name(source),
                          shape_text(&grid->shape).text);
     if (!status && grid->array.is_complex)
         return FAIL_WITH(EXIT_USAGE,
                          "%s: the values are complex: solve for the real and imaginary parts apart",
-                         name_of(source));
+                         source_name(source));
     return status;
 }
 
 static enum exit_status reshape(const struct shape *shape, const char *name, struct grid *grid)
 {
-    if (shape_length(shape) != grid->array.length)
+    if (shape_length(shape) != shape_length(&grid->shape))
         return FAIL_WITH(EXIT_USAGE, "%s: %zu values, but --shape %s has %zu points", name,
-                         grid->array.length, shape_text(shape).text, shape_length(shape));
+                         shape_length(&grid->shape), shape_text(shape).text, shape_length(shape));
     if (!shape_divides(shape, &grid->shape))
         return FAIL_WITH(EXIT_USAGE,
                          "%s: the shape is %s, and --shape %s would cut across its rows: give the "
@@ -62,20 +56,21 @@ static enum exit_status check_shape_is_known(const char *source, const struct gr
         return FAIL_WITH(EXIT_USAGE,
                          "%s: a gap follows every %zu rows: give --shape %zux%zux%zu if those are slices, or "
                          "--shape %zux%zu if not",
-                         name_of(source), slice, rows / slice, slice, cols, rows, cols);
+                         source_name(source), slice, rows / slice, slice, cols, rows, cols);
     return EXIT_DONE;
 }
 
-static enum exit_status settle_shape(const struct options *options, const char *source, struct grid *grid)
+enum exit_status grid_settle_shape(const struct options *options, const char *source, struct grid *grid)
 {
-    enum exit_status status = options->given[OPTION_SHAPE] ? reshape(&options->shape, name_of(source), grid)
-                                                           : check_shape_is_known(source, grid);
+    enum exit_status status = options->given[OPTION_SHAPE]
+                                  ? reshape(&options->shape, source_name(source), grid)
+                                  : check_shape_is_known(source, grid);
     struct shape *shape = &grid->shape;
     shape->batch = options->given[OPTION_BATCH] || shape->axes == SHAPE_MAX_AXES;
     if (!status && shape->batch && shape->axes < 3)
         return FAIL_WITH(EXIT_USAGE,
                          "%s: the shape is %s, but --batch needs a third axis: give --shape COUNTxN0xN1",
-                         name_of(source), shape_text(shape).text);
+                         source_name(source), shape_text(shape).text);
     return status;
 }
 
@@ -83,7 +78,7 @@ enum exit_status grid_take(const struct session *session, const char *source, st
 {
     enum exit_status status = grid_read(session, source, grid);
     if (!status)
-        status = settle_shape(&session->options, source, grid);
+        status = grid_settle_shape(&session->options, source, grid);
     for (size_t i = 0; !status && i < grid->array.length; i++)
         status = grid_check_value(&session->options, source, grid, i);
     return status;
@@ -98,7 +93,7 @@ static enum exit_status refuse_value(const char *source, const struct grid *grid
         end += sprintf(end, "%s%zu", axis ? ", " : "", index / stride % grid->shape.sides[axis]);
     }
     double value = grid->array.values[index];
-    return FAIL_WITH(EXIT_USAGE, "%s: the value at [%s], counted from 0, is %g%s", name_of(source), place,
+    return FAIL_WITH(EXIT_USAGE, "%s: the value at [%s], counted from 0, is %g%s", source_name(source), place,
                      isnan(value) ? NAN : value,
                      isfinite(value) ? ", too large for single precision: use double" : ": make it finite");
 }

@@ -5,8 +5,9 @@
 
 #include "client/lkctl/answer.h"
 
-const struct job_kind *const job_kinds[] = {&job_spmv, &job_permute, &job_bfs,  &job_poisson, &job_ga,
-                                            &job_cg,   &job_kernel,  &job_noop, NULL};
+const struct job_kind *const job_kinds[] = {
+    &job_spmv,      &job_permute, &job_bfs,   &job_poisson, &job_ga,   &job_cg, &job_sort,
+    &job_transpose, &job_saxpy,   &job_nbody, &job_kernel,  &job_noop, NULL};
 
 const struct job_kind *job_kind_named(const char *name)
 {

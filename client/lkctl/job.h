@@ -21,6 +21,8 @@ struct job {
     void (*free_state)(void *state);
     bool salvageable;        /* a `run` that fails sets this, if it had begun its work */
     enum exit_status saving; /* a `finish` that lost a file sets this, if the report is still worth having */
+    struct verdict
+        breakdown; /* a `finish` that finds the output worthless says why here, and writes no file */
 };
 
 /* Only `syntax` and `prepare` are required. */
@@ -60,8 +62,8 @@ struct job_kind {
     void (*print)(json_t *summary);
 };
 
-extern const struct job_kind job_bfs, job_cg, job_ga, job_kernel, job_noop, job_permute, job_poisson,
-    job_spmv;
+extern const struct job_kind job_bfs, job_cg, job_ga, job_kernel, job_nbody, job_noop, job_permute,
+    job_poisson, job_saxpy, job_sort, job_spmv, job_transpose;
 
 /* NULL ends it. */
 extern const struct job_kind *const job_kinds[];

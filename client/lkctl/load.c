@@ -1,12 +1,12 @@
 #include <unistd.h>
 
-#include "client/formats/grid.h"
+#include "client/formats/integers.h"
 #include "client/lkctl/commands.h"
 #include "client/lkctl/convert.h"
 #include "client/lkctl/graph.h"
 #include "client/lkctl/matrix.h"
 #include "client/lkctl/object.h"
-#include "client/lkctl/vector.h"
+#include "client/lkctl/typed.h"
 
 static void add_element(json_t *facts, lk_element element)
 {
@@ -35,37 +35,47 @@ static enum exit_status load_graph(const struct session *session, const char *so
 }
 
 /* Full matrices and edge lists have the same extensions as arrays, so a grid is taken only when asked for. */
-static enum exit_status read_array(const struct options *options, const char *source, struct array *array)
+static enum exit_status read_array(const struct options *options, const char *source, struct grid *grid)
 {
     struct format_error error;
-    struct grid grid;
-    if (!options->given[OPTION_AS]) {
-        if (array_load(source, array, &error))
-            return EXIT_DONE;
-        return FAIL_WITH(EXIT_USAGE, "%s%s", error.text,
-                         access(source, R_OK) == 0
-                             ? " (give --as matrix or --as graph for those, and --as array for a grid)"
-                             : "");
-    }
-    if (!grid_load(source, &grid, &error))
-        return FAIL_WITH(EXIT_USAGE, "%s", error.text);
-    *array = grid.array;
-    return EXIT_DONE;
+    struct grid_request request = {options->given[OPTION_PRECISION] ? options->precision : options->type,
+                                   .may_round = true, .vector = !options->given[OPTION_AS]};
+    if (grid_load_as(source, &request, grid, &error))
+        return EXIT_DONE;
+    return FAIL_WITH(EXIT_USAGE, "%s%s", error.text,
+                     request.vector && access(source, R_OK) == 0
+                         ? " (give --as matrix or --as graph for those, and --as array for a grid)"
+                         : "");
+}
+
+/* Most kinds take reals as they lie, so integers stay integers only where a double would round one. */
+static lk_element make_real_if_exact(struct grid *grid)
+{
+    const struct integer_type *type = integer_type_of(grid->element);
+    double *values = grid->array.values;
+    for (size_t i = 0; type && i < grid->array.length; i++)
+        if ((double)word_value(values[i], type) != word_value(values[i], type))
+            return grid->element;
+    for (size_t i = 0; type && i < grid->array.length; i++)
+        values[i] = (double)word_value(values[i], type);
+    return LK_F64;
 }
 
 static enum exit_status load_array(const struct session *session, const char *source, union object *object,
                                    json_t *facts)
 {
-    struct operand operand = {.source = source};
-    if (read_array(&session->options, source, &operand.array))
+    const struct options *options = &session->options;
+    struct typed typed = {source, .element = options->type};
+    if (read_array(options, source, &typed.grid))
         return EXIT_USAGE;
-    struct vector vector = {element_for(session->options.precision, operand.array.is_complex),
-                            .length = operand.array.length};
-    enum exit_status status = operand_upload(session, &operand, &vector, &object->buffer);
-    array_free(&operand.array);
-    add_element(facts, vector.element);
-    json_object_set_new(facts, "length", json_integer((json_int_t)vector.length));
-    return status;
+    if (!options->given[OPTION_TYPE])
+        typed.element = element_for(options->given[OPTION_PRECISION] ? options->precision
+                                                                     : make_real_if_exact(&typed.grid),
+                                    typed.grid.array.is_complex);
+    add_element(facts, typed.element);
+    json_object_set_new(facts, "type", json_string(element_names[typed.element]));
+    json_object_set_new(facts, "length", json_integer((json_int_t)typed.grid.array.length));
+    return typed_upload(session, &typed, false, &object->buffer);
 }
 
 static const struct loader {
@@ -74,8 +84,8 @@ static const struct loader {
     option_list refused;
     const char *command;
 } loaders[] = {
-    [CONTENT_MATRIX] = {load_matrix, OPTIONS(OPTION_UNDIRECTED), "load --as matrix"},
-    [CONTENT_GRAPH] = {load_graph, OPTIONS(OPTION_PRECISION, OPTION_FORMAT), "load --as graph"},
+    [CONTENT_MATRIX] = {load_matrix, OPTIONS(OPTION_UNDIRECTED, OPTION_TYPE), "load --as matrix"},
+    [CONTENT_GRAPH] = {load_graph, OPTIONS(OPTION_PRECISION, OPTION_TYPE, OPTION_FORMAT), "load --as graph"},
     [CONTENT_ARRAY] = {load_array, OPTIONS(OPTION_UNDIRECTED, OPTION_FORMAT), "load --as array"},
 };
 
@@ -86,6 +96,8 @@ static enum content content_of(const struct options *options, const char *source
         return options->as;
     if (options->given[OPTION_UNDIRECTED])
         return CONTENT_GRAPH;
+    if (options->given[OPTION_TYPE])
+        return CONTENT_ARRAY;
     return options->given[OPTION_FORMAT] ? CONTENT_MATRIX : source_content(source);
 }
 

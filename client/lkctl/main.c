@@ -49,7 +49,8 @@ static const struct command {
      .check = check_partition_size},
     {{"partition delete", "NAME", 1, OPTIONS(OPTION_CANCEL), "Return its SMs to shared"},
      .run = command_partition_delete},
-    {{"load", "NAME FILE", 2, OPTIONS(OPTION_AS, OPTION_PRECISION, OPTION_FORMAT, OPTION_UNDIRECTED),
+    {{"load", "NAME FILE", 2,
+      OPTIONS(OPTION_AS, OPTION_PRECISION, OPTION_TYPE, OPTION_FORMAT, OPTION_UNDIRECTED),
       "Keep a matrix, a graph or an array, as @NAME"},
      .run = command_load,
      .check = check_load},
@@ -66,7 +67,7 @@ static const struct command {
      .check = check_submit,
      .takes_kind = true},
     {{"jobs", "", 0, NULL, "Your outstanding and detached jobs"}, .run = command_jobs},
-    {{"wait", "ID", 1, OPTIONS(OPTION_OUTPUT, OPTION_CHECKPOINT, OPTION_HISTORY), "Collect a detached job"},
+    {{"wait", "ID", 1, OPTIONS(OPTION_OUTPUT, FURTHER_FILE_OPTIONS), "Collect a detached job"},
      .run = command_wait,
      .check = session_take_id},
     {{"cancel", "ID", 1, NULL, "Stop a job"}, .run = command_cancel, .check = session_take_id},
@@ -75,8 +76,8 @@ static const struct command {
      .run = command_latency,
      .check = check_latency,
      .takes_kind = true,
-     .refused = OPTIONS(OPTION_OUTPUT, OPTION_NAME, OPTION_PHASES, OPTION_CHECKPOINT, OPTION_HISTORY,
-                        OPTION_TARGET, OPTION_STALL),
+     .refused = OPTIONS(OPTION_OUTPUT, OPTION_NAME, OPTION_PHASES, FURTHER_FILE_OPTIONS, OPTION_TARGET,
+                        OPTION_STALL),
      .default_kind = &job_noop},
 };
 
@@ -102,7 +103,8 @@ static void print_help(void)
          "generated: grid:64x64, grid:16x16x16, fem:8x8x8, road:64x64, kronecker:16,\n"
          "random:1000, dense:100x200. As an RHS, grid:64x64 is all ones, and random:63x63\n"
          "is noise. As a TSPFILE, cities:100 is random cities. With -o FILE.png, poisson\n"
-         "draws u, and ga the tour. A kernel's buffer may also be zeros:64x64.\n\n"
+         "draws u, and ga the tour. A kernel's buffer may also be zeros:64x64. keys:1000\n"
+         "is whole numbers to sort, and bodies:1024 a cluster for nbody.\n\n"
          "Exit status: 0 done; 1 the daemon refused or the job failed; 2 wrong usage or a\n"
          "bad file; 3 no daemon; 4 deadline missed.");
 }

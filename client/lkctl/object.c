@@ -45,6 +45,11 @@ bool is_loaded(const char *source)
     return *source == '@';
 }
 
+const char *source_name(const char *source)
+{
+    return strcmp(source, "-") == 0 ? "standard input" : source;
+}
+
 const char *object_name(const char *word)
 {
     return word + is_loaded(word);

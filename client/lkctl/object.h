@@ -15,6 +15,9 @@ union object {
 /* Whether the source is "@NAME". */
 bool is_loaded(const char *source);
 
+/* What a message calls a source. */
+const char *source_name(const char *source);
+
 /* NAME, given "NAME" or "@NAME". */
 const char *object_name(const char *word);
 

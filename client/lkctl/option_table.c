@@ -15,6 +15,8 @@ const char *const option_headings[OPTION_COUNT] = {
     [OPTION_PROBLEM] = "ga:",
     [OPTION_TOURNAMENT] = "ga's operators (by default as suits the problem):",
     [OPTION_B] = "cg:",
+    [OPTION_DESCENDING] = "sort:",
+    [OPTION_STEPS] = "nbody:",
     [OPTION_RANGE] = "kernel:",
     [OPTION_AS] = "load:",
     [OPTION_SMS] = "partition:",
@@ -47,16 +49,18 @@ const struct option_row option_rows[OPTION_COUNT] = {
     [OPTION_REPEAT] = {"repeat", VALUE("N", count_type, repeat),
                        .help = "submit: run N times, report median times"},
     [OPTION_OUTPUT] = {"output", VALUE("FILE", outputs_type, outputs),
-                       .help = "submit, wait: write y, B, the depths, u, x, the best genome, or a kernel's "
-                               "buffer (NAME=FILE for each of several); "
-                               "metrics: write them there",
+                       .help =
+                           "submit, wait: write y, B, the depths, u, x, the best genome, the sorted keys, "
+                           "the transpose, the bodies, or a kernel's buffer (NAME=FILE for each of several); "
+                           "metrics: write them there",
                        .letter = 'o'},
     [OPTION_DETACH] = {"detach", NO_VALUE, .help = "submit: print an id for `wait`, and return"},
 
     [OPTION_X] = {"x", VALUE("VECTOR", source_type, x),
                   .help = "x (all ones); for cg, where to start (zeros)"},
     [OPTION_Y] = {"y", VALUE("VECTOR", source_type, y), .help = "The y that beta multiplies"},
-    [OPTION_ALPHA] = {"alpha", VALUE("A", scalar_type, alpha), .help = "The factor of A x, such as 1+2i (1)"},
+    [OPTION_ALPHA] = {"alpha", VALUE("A", scalar_type, alpha),
+                      .help = "The factor of A x, such as 1+2i (1); for saxpy, of x"},
     [OPTION_BETA] = {"beta", VALUE("B", scalar_type, beta), .help = "The factor of y (0)"},
     [OPTION_TRANSPOSE] = {"transpose", NO_VALUE, .help = "Multiply by the transpose"},
     [OPTION_CONJUGATE] = {"conjugate", NO_VALUE, .help = "Multiply by the conjugate transpose"},
@@ -74,7 +78,7 @@ const struct option_row option_rows[OPTION_COUNT] = {
                           .help = "Go no further than N arcs"},
 
     [OPTION_SHAPE] = {"shape", VALUE("N0xN1[xN2]", shape_type, shape),
-                      .help = "The sides of flat data, slowest first"},
+                      .help = "The sides of flat data, slowest first; also for transpose"},
     [OPTION_BATCH] = {"batch", NO_VALUE, .help = "The first axis counts right-hand sides"},
     [OPTION_SPACING] = {"spacing", VALUE("H[,H...]", spacing_type, spacing),
                         .help = "The step, for all axes or for each (1)"},
@@ -160,6 +164,22 @@ const struct option_row option_rows[OPTION_COUNT] = {
                                .help = "Give up after N (ten for each row)"},
     [OPTION_JACOBI] = {"jacobi", NO_VALUE, .help = "Precondition with the diagonal"},
 
+    [OPTION_DESCENDING] = {"descending", NO_VALUE, .help = "The greatest key comes first"},
+    [OPTION_TYPE] = {"type", VALUE("i32|u32|i64|u64|f32|f64", element_type, type),
+                     .help = "Of the keys (the file's own); also for transpose and load"},
+    [OPTION_VALUES] = {"values", VALUE("VECTOR", source_type, values),
+                       .help = "One for each key, to move with it"},
+    [OPTION_SORTED_VALUES] = {"sorted-values", VALUE("FILE", text_type, sorted_values),
+                              .help = "submit, wait: write those in their new order"},
+    [OPTION_POSITIONS] = {"positions", VALUE("FILE", text_type, positions),
+                          .help = "submit, wait: write where each sorted key was, from 0 (argsort)"},
+
+    [OPTION_STEPS] = {"steps", VALUE("N", steps_type, steps), .help = "How many leapfrog steps"},
+    [OPTION_DT] = {"dt", VALUE("T", real_type, dt), .help = "The time of each, as a plain number"},
+    [OPTION_SOFTENING] = {"softening", VALUE("E", nonnegative_type, softening),
+                          .help = "A length that tames close encounters (0)"},
+    [OPTION_GRAVITY] = {"gravity", VALUE("G", real_type, gravity), .help = "The gravitational constant (1)"},
+
     [OPTION_RANGE] = {"range", VALUE("RANGE", range_type, range),
                       .help = "The points, as in 4096, 64x64 or 1:63,1:63 (the inputs' shape)"},
     [OPTION_TILE] = {"tile", VALUE("N0[xN1[xN2]]", tile_type, tile),
@@ -201,6 +221,9 @@ const struct option_rule option_rules[] = {
     {OPTION_DETACH, OPTION_CHECKPOINT,
      "--detach writes no file: give --checkpoint to `lkctl wait ID` instead"},
     {OPTION_DETACH, OPTION_HISTORY, "--detach writes no file: give --history to `lkctl wait ID` instead"},
+    {OPTION_DETACH, OPTION_SORTED_VALUES,
+     "--detach writes no file: give --sorted-values to `lkctl wait ID` instead"},
+    {OPTION_DETACH, OPTION_POSITIONS, "--detach writes no file: give --positions to `lkctl wait ID` instead"},
     {OPTION_MINIMISE, OPTION_MAXIMISE, "--minimise and --maximise are opposites: give only one"},
     {OPTION_TUNE, OPTION_OPTIONS, "--tune finds the options that --options would read: give only one"},
     {OPTION_SMS, OPTION_WORKERS, "--workers gives the size already: leave out --sms"},

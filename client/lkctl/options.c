@@ -89,6 +89,7 @@ struct options options_default(void)
                             .precision = LK_F64,
                             .spacing = {1, {1}},
                             .boundary.count = 1,
+                            .gravity = 1,
                             .ga.size = DEFAULT_POPULATION,
                             .generations = DEFAULT_GENERATIONS};
 }
@@ -148,6 +149,8 @@ enum exit_status options_check(const struct options *options, option_list of_com
     for (const struct option_rule *rule = option_rules; rule->message; rule++)
         if (given[rule->one] && given[rule->other])
             return FAIL_WITH(EXIT_USAGE, "%s", rule->message);
+    if (given[OPTION_TYPE] && given[OPTION_PRECISION] && !given[OPTION_VALUES])
+        return FAIL_WITH(EXIT_USAGE, "--type gives the precision already: leave out --precision");
     if (given[OPTION_REFUSE_LATE] && !given[OPTION_DEADLINE] && !given[OPTION_FIT])
         return FAIL_WITH(EXIT_USAGE, "--refuse-late has nothing to judge by: give --deadline T too");
     return EXIT_DONE;

@@ -78,6 +78,15 @@ enum option_id {
     OPTION_TOLERANCE,
     OPTION_MAX_ITERATIONS,
     OPTION_JACOBI,
+    OPTION_DESCENDING,
+    OPTION_TYPE,
+    OPTION_VALUES,
+    OPTION_SORTED_VALUES,
+    OPTION_POSITIONS,
+    OPTION_STEPS,
+    OPTION_DT,
+    OPTION_SOFTENING,
+    OPTION_GRAVITY,
     OPTION_RANGE,
     OPTION_TILE,
     OPTION_AS,
@@ -105,6 +114,9 @@ enum option_id {
 typedef const enum option_id *option_list;
 
 #define OPTIONS(...) ((const enum option_id[]){__VA_ARGS__, OPTION_COUNT})
+
+/* Beside -o, these name files for a job's outputs. */
+#define FURTHER_FILE_OPTIONS OPTION_CHECKPOINT, OPTION_HISTORY, OPTION_SORTED_VALUES, OPTION_POSITIONS
 
 bool option_is_in(option_list list, enum option_id id);
 
@@ -152,6 +164,10 @@ struct options {
     double target, budget_us;
     double tolerance;
     int64_t max_iterations;
+    lk_element type; /* LK_BYTES unless given */
+    const char *values, *sorted_values, *positions;
+    int64_t steps;
+    double dt, softening, gravity;
     struct range range;
     struct shape tile;
 };

@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "client/choices.h"
 #include "client/lkctl/convert.h"
 #include "client/lkctl/job.h"
@@ -110,30 +108,11 @@ static enum exit_status prepare(const struct session *session, struct job *job)
     return job_plan(session, job, STEP_OF("spmv", args));
 }
 
-static double norm2(const struct array *y)
-{
-    /* On x86-64 and Arm a long double has the range to square any double. */
-    long double squares = 0;
-    for (size_t i = 0; i < (y->is_complex ? 2 * y->length : y->length); i++)
-        squares += (long double)y->values[i] * y->values[i];
-    return (double)sqrtl(squares);
-}
-
 static enum exit_status finish(const struct session *session, struct job *job,
                                const lk_completion *completion)
 {
     (void)completion;
-    const char *path = session->options.output;
-    lk_buffer *buffer = job->outputs[Y].buffer;
-    struct array y;
-    struct format_error error;
-    enum exit_status status = vector_download(session, buffer, &y);
-    if (!status)
-        json_object_set_new(job->result, "norm2", report_number(norm2(&y)));
-    if (!status && path && !array_save(path, &y, element_precision(lk_buffer_element(buffer)), &error))
-        status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
-    array_free(&y);
-    return status;
+    return vector_report(session, job->outputs[Y].buffer, job->result);
 }
 
 #define SPMV_OPTIONS                                                                           \

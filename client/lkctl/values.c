@@ -12,6 +12,7 @@
 #include "client/choices.h"
 #include "protocol/address.h"
 #include "protocol/duration.h"
+#include "protocol/element.h"
 
 static bool parse_text(const char *text, void *field)
 {
@@ -106,6 +107,14 @@ bool value_take_choice(const char **text, const char *ends, const char *const *n
     return false;
 }
 
+static bool parse_element(const char *text, void *field)
+{
+    int element = 0;
+    bool known = value_take_choice(&text, "", element_names, &element);
+    *(lk_element *)field = (lk_element)element;
+    return known && element >= LK_I32 && element <= LK_F64;
+}
+
 const char *const content_names[] = {
     [CONTENT_MATRIX] = "matrix", [CONTENT_GRAPH] = "graph", [CONTENT_ARRAY] = "array", NULL};
 
@@ -126,6 +135,7 @@ const struct value_type allow_type = {"users and groups, such as alice:50,@robot
 const struct value_type scalar_type = {"a finite number, such as -0.5 or 1+2i", .parse = parse_scalar};
 const struct value_type time_type = {DURATION_EXPECTED, .parse = parse_time};
 const struct value_type precision_type = {"single or double", .parse = parse_precision};
+const struct value_type element_type = {"i32, u32, i64, u64, f32 or f64", .parse = parse_element};
 
 const struct value_type count_type = {"a whole number from 1 up", .integers = {1, INT64_MAX}};
 const struct value_type id_type = {"a number that `lkctl jobs` shows", .integers = {1, INT64_MAX}};
@@ -139,7 +149,10 @@ const struct value_type core_type = {"the number of a core, counted from 0",
 const struct value_type gpu_type = {"the number of a GPU, from 0 to 63", .integers = {0, MAX_GPUS - 1}};
 _Static_assert(MAX_GPUS == 64, "gpu_type spells the limit out");
 const struct value_type depth_type = {"a whole number from 0 to 2147483647", .integers = {0, INT32_MAX}};
+const struct value_type steps_type = {"a whole number from 1 to 2147483647", .integers = {1, INT32_MAX}};
 
+const struct value_type real_type = {"a finite number without a unit, such as 0.01",
+                                     .reals = {-DBL_MAX, DBL_MAX}};
 const struct value_type nonnegative_type = {"a finite number from 0 up", .reals = {0, DBL_MAX}};
 const struct value_type positive_type = {"a finite number above 0, such as 1e-8",
                                          .reals = {DBL_MIN, DBL_MAX}};

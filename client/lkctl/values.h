@@ -32,9 +32,9 @@ extern const struct value_type text_type, source_type, allow_type;              
 extern const struct value_type time_type;                                               /* double, in us */
 extern const struct value_type scalar_type;                                             /* struct scalar */
 extern const struct value_type count_type, id_type, priority_type, sms_type, core_type; /* int64_t */
-extern const struct value_type depth_type, gpu_type;                                    /* int64_t */
-extern const struct value_type nonnegative_type, positive_type;                         /* double */
-extern const struct value_type precision_type;                                          /* lk_element */
+extern const struct value_type depth_type, gpu_type, steps_type;                        /* int64_t */
+extern const struct value_type real_type, nonnegative_type, positive_type;              /* double */
+extern const struct value_type precision_type, element_type;                            /* lk_element */
 /* The enum of that name. */
 extern const struct value_type format_type, content_type, grid_type, method_type, transform_type;
 

@@ -1,5 +1,6 @@
 #include "client/lkctl/vector.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "client/lkctl/convert.h"
@@ -61,6 +62,29 @@ enum exit_status vector_download_loaded(const struct session *session, lk_buffer
                                         struct array *array)
 {
     return download_as(session, buffer, vector_element_in(buffer, expected), array);
+}
+
+static double norm2(const struct array *y)
+{
+    /* On x86-64 and Arm a long double has the range to square any double. */
+    long double squares = 0;
+    for (size_t i = 0; i < (y->is_complex ? 2 * y->length : y->length); i++)
+        squares += (long double)y->values[i] * y->values[i];
+    return (double)sqrtl(squares);
+}
+
+enum exit_status vector_report(const struct session *session, lk_buffer *buffer, json_t *result)
+{
+    const char *path = session->options.output;
+    struct array y;
+    struct format_error error;
+    enum exit_status status = vector_download(session, buffer, &y);
+    if (!status)
+        json_object_set_new(result, "norm2", report_number(norm2(&y)));
+    if (!status && path && !array_save(path, &y, element_precision(lk_buffer_element(buffer)), &error))
+        status = FAIL_WITH(EXIT_USAGE, "%s", error.text);
+    array_free(&y);
+    return status;
 }
 
 enum exit_status operand_open(const struct session *session, const char *source, struct operand *operand)

@@ -29,6 +29,9 @@ enum exit_status vector_download_loaded(const struct session *session, lk_buffer
 /* That type. */
 lk_element vector_element_in(const lk_buffer *buffer, lk_element expected);
 
+/* Adds a job's output to its result, as "norm2", and writes it to -o. */
+enum exit_status vector_report(const struct session *session, lk_buffer *buffer, json_t *result);
+
 /* Makes zeros in lkctl's own memory. */
 enum exit_status vector_allocate(struct array *array, size_t length, bool is_complex);
 

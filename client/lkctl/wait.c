@@ -16,6 +16,16 @@ static enum exit_status look_at_job(const struct session *session, double timeou
     return *about && !lk_is_restart(outcome) ? EXIT_DONE : session_check(session, outcome, NULL);
 }
 
+static enum exit_status refuse_files_of_other_kinds(const struct session *session)
+{
+    for (option_list id = OPTIONS(FURTHER_FILE_OPTIONS); *id != OPTION_COUNT; id++)
+        for (const struct job_kind *const *kind = job_kinds; session->options.given[*id] && *kind; kind++)
+            if (*kind != session->kind && option_is_in((*kind)->syntax.options, *id))
+                return FAIL_WITH(EXIT_USAGE, "job %lld is not one of `submit %s`: leave out --%s",
+                                 (long long)session->id, (*kind)->syntax.name, option_name(*id));
+    return EXIT_DONE;
+}
+
 /* Comes before the wait, so that a wrong -o does not take as long as the job. */
 static enum exit_status restore(struct session *session, struct job *job)
 {
@@ -29,11 +39,10 @@ static enum exit_status restore(struct session *session, struct job *job)
     if (session->options.output && !(kind && (kind->check_path || kind->check_files)))
         return FAIL_WITH(EXIT_USAGE, "job %lld has no output that lkctl can write: leave out -o",
                          (long long)session->id);
+    if (refuse_files_of_other_kinds(session))
+        return EXIT_USAGE;
     if (kind && kind->check_wait)
         return kind->check_wait(session, job);
-    if (session->options.checkpoint || session->options.history)
-        return FAIL_WITH(EXIT_USAGE, "job %lld is not one of `submit ga`: leave out --%s",
-                         (long long)session->id, session->options.checkpoint ? "checkpoint" : "history");
     return kind && kind->check_files ? kind->check_files(session, job) : job_check_output(session);
 }
 

@@ -25,11 +25,14 @@ lktest_SOURCES += \
 	tests/client/lkctl/memory.c \
 	tests/client/lkctl/metrics.c \
 	tests/client/lkctl/module.c \
+	tests/client/lkctl/nbody.c \
 	tests/client/lkctl/partition.c \
 	tests/client/lkctl/permute.c \
 	tests/client/lkctl/poisson.c \
 	tests/client/lkctl/progress.c \
+	tests/client/lkctl/saxpy.c \
 	tests/client/lkctl/sharing.c \
+	tests/client/lkctl/sort.c \
 	tests/client/lkctl/spmv.c \
 	tests/client/lkctl/state.c \
 	tests/client/lkctl/submit.c \
@@ -37,6 +40,7 @@ lktest_SOURCES += \
 	tests/client/lkctl/terminal.c tests/client/lkctl/terminal.h \
 	tests/client/lkctl/top.c \
 	tests/client/lkctl/trace.c \
+	tests/client/lkctl/transpose.c \
 	tests/client/lkctl/tuning.c \
 	tests/client/lkctl/usage.c
 lktest_LDADD += $(JANSSON_LIBS)

@@ -103,7 +103,8 @@ START_TEST(a_loaded_array_is_converted_unless_that_would_change_it)
     lkctl_json("submit kernel u64 x=@ids -o y.txt");
     expect_file("y.txt", "9223372036854775807\n3\n");
     expect_failure("submit kernel i32 x=@ids", 2, "@ids: 9223372036854775807 does not fit i32");
-    shell("echo 5 -6 | lkctl load small - --as array; echo 9007199254740993 | lkctl load large - --as array");
+    shell(
+        "echo 5 -6 | lkctl load small - --as array; echo 9007199254740993.0 | lkctl load large - --as array");
     lkctl_json("submit kernel i64 x=@small -o y.txt");
     expect_file("y.txt", "5\n-6\n");
     expect_failure("submit kernel i64 x=@large", 2, "may have been rounded");

@@ -94,6 +94,32 @@ void expect_file(const char *path, const char *text)
     free(found);
 }
 
+/* The header fills 128 bytes, as numpy.save() pads it. */
+enum { NPY_HEADER_BYTES = 128 };
+
+void write_npy(const char *path, const char *type, const char *shape, const void *elements, size_t bytes)
+{
+    char header[NPY_HEADER_BYTES];
+    snprintf(header, sizeof header, "{'descr': '%s', 'fortran_order': False, 'shape': %s, }", type, shape);
+    FILE *file = fopen(path, "wb");
+    ck_assert_ptr_nonnull(file);
+    fprintf(file, "\223NUMPY\1%cv%c%-117s\n", 0, 0, header);
+    fwrite(elements, 1, bytes, file);
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+void expect_npy(const char *path, const char *type, const char *shape, const void *elements, size_t bytes)
+{
+    size_t size = 0;
+    char *found = file_read(path, &size);
+    ck_assert_uint_eq(size, NPY_HEADER_BYTES + bytes);
+    ck_assert_mem_eq(found + NPY_HEADER_BYTES, elements, bytes);
+    found[NPY_HEADER_BYTES - 1] = '\0';
+    assert_contains(found + 10, type + 1);
+    assert_contains(found + 10, shape);
+    free(found);
+}
+
 void expect_complex_array(const char *path, const double *values, size_t length)
 {
     struct array array = must_load_array(path);

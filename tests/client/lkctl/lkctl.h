@@ -37,6 +37,10 @@ void expect_failure(const char *arguments, int status, const char *message);
 
 void expect_file(const char *path, const char *text);
 
+/* A .npy in C order, from a type such as "<i2", a shape such as "(2, 3)", and the elements' bytes. */
+void write_npy(const char *path, const char *type, const char *shape, const void *elements, size_t bytes);
+void expect_npy(const char *path, const char *type, const char *shape, const void *elements, size_t bytes);
+
 /* `values` has two numbers for each element. */
 void expect_complex_array(const char *path, const double *values, size_t length);
 
