@@ -38,7 +38,8 @@ static const struct column *column_of(const struct column *columns, const char *
     return found;
 }
 
-/* Leaves out the marks of a comment, a lead such as "columns:", and units in brackets. */
+/* Leaves out the marks of a comment, a lead such as "columns:", and units in brackets. Bytes outside ASCII,
+ * such as those of a no-break space, become blanks. */
 static void copy_names(const char *text, char names[MAX_HEADING])
 {
     size_t length = 0, lead = strcspn(text, ":,;([");
@@ -47,32 +48,54 @@ static void copy_names(const char *text, char names[MAX_HEADING])
     for (int depth = 0; *text && length + 1 < MAX_HEADING; text++) {
         depth += *text == '(' || *text == '[';
         if (depth == 0)
-            names[length++] = *text;
+            names[length++] = (char)(isascii(*text) ? *text : ' ');
         depth -= depth > 0 && (*text == ')' || *text == ']');
     }
     names[length] = '\0';
+}
+
+/* Uses up the names. Gives the number of cells. */
+static size_t find_places(char *names, char separator, struct column_names *found)
+{
+    size_t cells = 0;
+    for (char *rest = names; rest;) {
+        const struct column *column = column_of(found->columns, cells_next(&rest, separator));
+        cells++;
+        if (column && !found->places[column - found->columns]) {
+            found->places[column - found->columns] = cells;
+            found->named++;
+        }
+    }
+    return cells;
+}
+
+static bool starts_with_name(const struct column_names *found)
+{
+    for (size_t i = 0; i < MAX_NAMED_COLUMNS; i++)
+        if (found->places[i] == 1)
+            return true;
+    return false;
 }
 
 void column_names_note(struct column_names *best, const char *text, int64_t line)
 {
     if (!best)
         return;
-    struct column_names found = {best->columns, line, .is_comment = cells_are_comment(text)};
+    struct column_names found = {best->columns, line, .is_comment = cells_are_comment(text)},
+                        by_words = found;
     char names[MAX_HEADING];
     copy_names(text, names);
     char separator = strchr(names, ';') ? ';' : strchr(names, ',') ? ',' : strchr(names, '\t') ? '\t' : ' ';
-    size_t cells = 0;
-    bool starts_with_name = false;
-    for (char *rest = names; rest;) {
-        const struct column *column = column_of(found.columns, cells_next(&rest, separator));
-        starts_with_name |= ++cells == 1 && column;
-        if (column && !found.places[column - found.columns]) {
-            found.places[column - found.columns] = cells;
-            found.named++;
-        }
-    }
+    size_t count = count_columns(found.columns), cells = find_places(names, separator, &found);
+    /* Commas may only group the names, as in "m, x y z, vx vy vz". */
+    copy_names(text, names);
+    for (char *mark = names; (mark = strpbrk(mark, ",;"));)
+        *mark = ' ';
+    find_places(names, ' ', &by_words);
+    if (found.named < count && by_words.named == count)
+        found = by_words;
     /* A title may happen to have a word for each column, and a name among them. */
-    bool is_header = cells == count_columns(found.columns) && (separator != ' ' || starts_with_name);
+    bool is_header = cells == count && (separator != ' ' || starts_with_name(&found));
     bool is_better =
         found.named > best->named || (found.named == best->named && (best->is_comment || !found.is_comment));
     if (found.named > 0 && is_better && (is_header || found.named >= TELLING_NAMES))

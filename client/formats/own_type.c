@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "client/formats/decimal.h"
+#include "client/formats/fields.h"
 #include "client/formats/integers.h"
 
 /* Below this a double holds every whole number. */
@@ -33,12 +34,16 @@ bool own_type_make_real(struct input *input, struct array *earlier)
     return true;
 }
 
-/* No integer has the sign of -0. */
-static bool is_written_whole(const char *text, double value)
+enum notation { AS_INTEGER, WITH_ZERO_FRACTION, AS_REAL };
+
+static enum notation notation_of(const char *text)
 {
     for (text += *text == '-' || *text == '+'; is_digit(*text);)
         text++;
-    return (*text == '\0' || strchr(" \t;", *text)) && !(value == 0 && signbit(value));
+    bool has_point = *text == '.';
+    if (has_point)
+        text += 1 + strspn(text + 1, "0");
+    return *text != '\0' && !is_gap(*text) ? AS_REAL : has_point ? WITH_ZERO_FRACTION : AS_INTEGER;
 }
 
 static bool has_negative(const struct array *words, const struct integer_type *type)
@@ -53,16 +58,24 @@ bool own_type_take(struct input *input, const char *text, struct array *earlier,
 {
     if (!input->own)
         return !input->integers || word_from_text(input, text, value);
-    if (!is_written_whole(text, *value))
+    enum notation notation = notation_of(text);
+    /* No integer has the sign of -0. */
+    if (notation == AS_REAL || (*value == 0 && signbit(*value)))
         return own_type_make_real(input, earlier);
     long double number = fabs(*value) < EXACT_BELOW ? *value : strtold(text, NULL);
-    if (input->own->element == LK_I64 && number > INT64_MAX && !has_negative(earlier, input->integers))
-        own_type_set(input, LK_U64);
-    if (input->integers && number >= input->integers->least && number <= input->integers->most)
-        return word_from_number(input, number, value);
+    if (notation == AS_INTEGER && input->integers) {
+        if (input->own->element == LK_I64 && number > INT64_MAX && !has_negative(earlier, input->integers))
+            own_type_set(input, LK_U64);
+        if (number >= input->integers->least && number <= input->integers->most)
+            return word_from_number(input, number, value);
+    }
     /* Past 64 bits, `number` may have been rounded too. */
-    if (!input->own->may_round && (*value != number || fabsl(number) > UINT64_MAX))
-        return INPUT_FAIL(input, "no type holds %.40s exactly along with the other values: %s", text,
-                          OWN_TYPE_ADVICE);
+    bool rounds = *value != number || (notation == AS_INTEGER && fabsl(number) > UINT64_MAX);
+    if (rounds && !input->own->may_round)
+        return INPUT_FAIL(input,
+                          notation == AS_INTEGER
+                              ? "no type holds %.40s exactly along with the other values: %s"
+                              : "no real holds %.40s exactly: write it without a point, or %s",
+                          text, OWN_TYPE_ADVICE);
     return own_type_make_real(input, earlier);
 }

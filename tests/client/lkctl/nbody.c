@@ -67,6 +67,7 @@ START_TEST(a_header_gives_the_order_of_the_columns)
         {HEADER "1,2,3,4,5,6,7\n", HEADER MOVED},
         {"x,y,z,u,v,w,m\n1,2,3,4,5,6,7\n", HEADER MOVED},
         {"One body of unit mass in flight\n# x y z vx vy vz m\n1 2 3 4 5 6 7\n", MOVED},
+        {"# m, x\xC2\xA0y z, vx vy vz\n7 1 2 3 4 5 6\n", HEADER MOVED},
         {"mass,x,y,z,vx,vy,vz\n7,1,2,3,4,5,6\n", HEADER MOVED},
         {",\"X\",\"V_x\",\"Y\",\"V_y\",\"Z\",\"V_z\",\"M\"\n0,1,4,2,5,3,6,7\n", HEADER MOVED},
         {"# columns: m [kg] x [m] y [m] z [m] vx vy vz\n7 1 2 3 4 5 6\n", HEADER MOVED},

@@ -130,6 +130,7 @@ START_TEST(keys_that_would_be_misread_are_refused)
         {"", "-1\n18446744073709551615\n", "keys:2: no type holds 18446744073709551615 exactly"},
         {"", "18446744073709551615\n-1\n", "the earlier 18446744073709551615"},
         {"", "18446744073709551617\n", "give --precision double to round it"},
+        {"", "1.0\n9007199254740993.0\n", "keys:2: no real holds 9007199254740993.0 exactly"},
         {"", "1\n2j\n", "the keys are complex"},
         {"--type i32", "1\n2147483648\n", "keys:2: 2147483648 does not fit i32"},
         {"--values random:3", "1\n2\n", "random:3: the length is 3 but must be 2"},
