@@ -66,6 +66,9 @@ static uint32_t cut(struct nbody_params *nbody, struct traits workers, size_t po
     bool is_whole = count << nbody->block_bits <= costs.tile && count * point_bytes <= ARENA_BYTES;
     if (!is_whole)
         nbody->block_bits = most_bits;
+    uint32_t groups = (1U << nbody->block_bits) / (NBODY_THREAD_BYTES / (point_bytes / 4));
+    nbody->threads = (uint16_t)MIN(groups * WARP_THREADS, BLOCK_THREADS);
+    nbody->lane_bits = bits_for(nbody->threads / groups);
     uint64_t blocks = divide_up(count, 1U << nbody->block_bits), chunks = 1;
     if (!is_whole)
         chunks = MAX(divide_up(count, costs.tile >> most_bits), workers.on_gpu ? ENOUGH_TILES / blocks : 1);

@@ -17,6 +17,8 @@ enum {
     NBODY_COPY_TILE = 256, /* bodies */
     NBODY_LEAST_BLOCK = 8,
     NBODY_MOST_CPU_BLOCK = 64,
+    /* Of one coordinate of a GPU thread's targets. More would share each source's load, but spill. */
+    NBODY_THREAD_BYTES = 8,
 };
 
 struct nbody_params {
@@ -28,7 +30,8 @@ struct nbody_params {
     uint32_t burst;                /* the steps in a phase, which are several only if it has one tile */
     uint32_t inner_phases;         /* in all */
     struct divisor blocks, phases; /* the second counts those of a burst */
-    uint8_t block_bits;
+    uint16_t threads;              /* of a GPU tile, that have targets */
+    uint8_t block_bits, lane_bits; /* the second is of the threads that share their targets */
     bool single;
 };
 

@@ -13,7 +13,8 @@ enum {
 
 /* The stretch's keys follow this, then its values, and then their order, or before that a `sort_parts`. */
 struct sort_arena {
-    /* Each warp has a run of the keys. First how many have each digit, and then where the next one goes. */
+    /* Each warp has a run of the keys. First how many have each digit, and then where the next one goes.
+     * Once they are in order, this is the room for counting the next pass's digits. */
     alignas(16) uint32_t warps[BLOCK_THREADS / WARP_THREADS][SORT_DIGITS];
     uint32_t firsts[SORT_DIGITS];  /* of each digit in the stretch's order, by the counts */
     uint32_t offsets[SORT_DIGITS]; /* from there to its place in the target */

@@ -9,10 +9,9 @@
 template <typename Bits, bool IS_FLOAT> struct sort_digit {
     using key = Bits;
     Bits flip;
-    uint32_t shift;
+    uint32_t pass;
 
-    __device__ sort_digit(const sort_params *sort, uint32_t pass)
-        : flip(Bits(sort->flip)), shift(pass * SORT_DIGIT_BITS)
+    __device__ sort_digit(const sort_params *sort, uint32_t pass) : flip(Bits(sort->flip)), pass(pass)
     {
     }
 
@@ -20,7 +19,9 @@ template <typename Bits, bool IS_FLOAT> struct sort_digit {
     {
         Bits rank =
             sizeof(Bits) == 4 ? sort_rank_32(bits, flip, IS_FLOAT) : sort_rank_64(bits, flip, IS_FLOAT);
-        return uint32_t(rank >> (shift + passes_on * SORT_DIGIT_BITS)) % SORT_DIGITS;
+        uint32_t byte = pass + passes_on;
+        return sizeof(Bits) == 4 ? __byte_perm(rank, 0, 0x4440 + byte)
+                                 : uint8_t(rank >> byte * SORT_DIGIT_BITS);
     }
 
     /* A key whose every digit is the highest. */
@@ -47,17 +48,21 @@ PORTABLE void sort_count_stretch(const sort_params *sort, uint32_t pass, uint32_
     Digit digit(sort, pass);
     uint32_t size = sort->stretch.value, count = tile_share(sort->length, size, stretch),
              thread = thread_index();
-    auto *keys = global_at<const piece>(sort_source(sort, pass)->keys, stretch * size / LENGTH + thread);
+    auto *keys = global_at<const key>(sort_source(sort, pass)->keys, stretch * size);
+    uint32_t whole = count / LENGTH;
     UNROLL
     for (unsigned i = 0; i < SORT_PIECES; i++)
-        pieces[i] = (i * BLOCK_THREADS + thread) * LENGTH < count ? keys[i * BLOCK_THREADS] : piece{};
+        pieces[i] = i * BLOCK_THREADS + thread < whole
+                        ? reinterpret_cast<const piece *>(keys)[i * BLOCK_THREADS + thread]
+                        : piece{};
     UNROLL
-    for (unsigned i = 0; i < SORT_PIECES; i++) {
+    for (unsigned i = 0; i < SORT_PIECES && i * BLOCK_THREADS + thread < whole; i++) {
         UNROLL
         for (unsigned k = 0; k < LENGTH; k++)
-            if ((i * BLOCK_THREADS + thread) * LENGTH + k < count)
-                atomicAdd(&counts[digit.of(pieces[i].at[k])], 1);
+            atomicAdd(&counts[digit.of(pieces[i].at[k])], 1);
     }
+    if (thread < count % LENGTH)
+        atomicAdd(&counts[digit.of(keys[whole * LENGTH + thread])], 1);
 }
 
 template <typename Digit>
@@ -144,25 +149,28 @@ PORTABLE sort_tally sort_read_table(const sort_params *sort, uint32_t pass, uint
         sort_short_row(sort, pass + 2, stretch)[digit] = 0;
     sort_tally tally = {};
     UNROLL
-    for (unsigned i = 0; i < EACH_PART; i++) {
-        tally.counted += first + i == stretch ? counts[i] : 0;
-        tally.before += first + i < stretch ? counts[i] : 0;
-        tally.everywhere += counts[i];
+    for (uint32_t count : counts)
+        tally.everywhere += count;
+    tally.before = stretch >= first + EACH_PART ? tally.everywhere : 0;
+    if (stretch - first < EACH_PART) {
+        UNROLL
+        for (unsigned i = 0; i < EACH_PART; i++) {
+            tally.counted += first + i == stretch ? counts[i] : 0;
+            tally.before += first + i < stretch ? counts[i] : 0;
+        }
     }
     return tally;
 }
 
-/* Counts a key for the next pass. The whole warp calls it. */
-PORTABLE void sort_count_ahead(uint32_t *table, uint32_t cell, bool is_key)
+/* Adds what a tile has counted for the next pass, in a table of its own, to that pass's. */
+PORTABLE void sort_hand_on(const sort_params *sort, uint32_t pass, const uint64_t *own)
 {
-    /* High bytes are often all the same, and additions to one word would wait for each other. */
-    uint32_t amount = is_key;
-    if (__all_sync(WHOLE_WARP, is_key & (cell == __shfl_sync(WHOLE_WARP, cell, 0))))
-        amount = lane_index() == 0 ? WARP_THREADS : 0;
-    if (amount)
-        asm volatile("red.relaxed.gpu.global.add.u32 [%0], %1;" ::"l"(table + cell / 2),
-                     "r"(amount << cell % 2 * 16)
-                     : "memory");
+    constexpr unsigned IN_WORD = sizeof *own / sizeof(uint16_t);
+    auto *table = reinterpret_cast<uint64_t *>(sort_short_row(sort, pass + 1, 0));
+    UNROLL
+    for (unsigned i = 0; i < SORT_FEW_STRETCHES * SORT_DIGITS / IN_WORD; i += BLOCK_THREADS)
+        if (uint32_t at = i + thread_index(); own[at])
+            word_tally(table + at, own[at]);
 }
 
 #endif

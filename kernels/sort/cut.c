@@ -16,9 +16,9 @@ enum {
     /* Over the bus, and on the CPU. More would hold the worker too long. */
     MOST_SLOW_BYTES = 16 * 1024,
     MOST_ONE_BYTES = 16 * 1024, /* of keys: a lone tile takes about 1 us for each KiB */
-    MOST_FEW_LAPS = 8,          /* with more, the phases that are saved cost less than the idle workers */
+    MOST_FEW_LAPS = 4,          /* with more, the phases that are saved cost less than the idle workers */
     ENOUGH_TILES = 128,         /* for a card to have a worker for each */
-    MANY_TILES = 1024,          /* from here on, less is lost at a phase's end than between its tiles */
+    MANY_TILES = 1024,          /* that count: with more, less is lost at the phase's end than between them */
 };
 
 static uint32_t most_laps(const struct sort_params *sort, struct traits workers, bool is_remote)
@@ -60,7 +60,9 @@ size_t sort_cut(struct sort_params *sort, struct traits workers, bool is_remote)
     }
     sort->stretch = divisor_of((uint32_t)laps * LAP);
     sort->stretches = (uint32_t)divide_up(all, laps);
-    sort->counted_together = sort->stretches >= MANY_TILES && !is_remote ? SORT_MOST_TOGETHER : 1;
+    sort->counted_together = workers.on_gpu && !is_remote
+                                 ? (uint8_t)MIN(divide_up(sort->stretches, MANY_TILES), SORT_MOST_TOGETHER)
+                                 : 1;
     sort->count_tiles = (uint32_t)divide_up(sort->stretches, sort->counted_together);
     if (sort->way == SORT_MANY)
         return plant_tree(sort);

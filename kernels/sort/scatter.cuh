@@ -128,20 +128,24 @@ PORTABLE bool sort_find_places(const sort_stretch &at, sort_tally tally, bool is
     return has_changed;
 }
 
-/* The lanes whose digit is this one's. The instruction for that takes a turn for each different digit. */
-PORTABLE uint32_t sort_peers(uint32_t digit)
+/*
+ * The lanes whose digit is this one's. The instruction for that takes a turn for each different digit. The
+ * unit for logic sets the pace here, so the multiplier does the inverting, by a -1 that the compiler cannot
+ * see.
+ */
+PORTABLE uint32_t sort_peers(uint32_t digit, uint32_t minus_one)
 {
-    uint32_t peers = WHOLE_WARP;
+    uint32_t agree[SORT_DIGIT_BITS];
     UNROLL
-    for (unsigned bit = 0; bit < SORT_DIGIT_BITS; bit++) {
-        uint32_t agree;
+    for (unsigned bit = 0; bit < SORT_DIGIT_BITS; bit++)
         asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, 0xffffffff;"
-                     "@!set not.b32 %0, %0; }"
-                     : "=r"(agree)
-                     : "r"(digit & 1U << bit));
-        peers &= agree;
-    }
-    return peers;
+                     "@!set mad.lo.u32 %0, %0, %2, %2; }"
+                     : "=&r"(agree[bit])
+                     : "r"(digit & 1U << bit), "r"(minus_one));
+    UNROLL
+    for (unsigned bit = 2; bit < SORT_DIGIT_BITS; bit += 2)
+        asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(agree[0]) : "r"(agree[bit]), "r"(agree[bit + 1]));
+    return agree[0] & agree[1];
 }
 
 template <typename Digit> PORTABLE void sort_order_run(Digit digit, const sort_stretch &at)
@@ -149,14 +153,14 @@ template <typename Digit> PORTABLE void sort_order_run(Digit digit, const sort_s
     auto *keys = reinterpret_cast<const typename Digit::key *>(at.keys);
     uint32_t *places = at.arena->warps[warp_index()], lower = (1U << lane_index()) - 1;
     uint32_t run = at.size / BLOCK_WARPS, first = warp_index() * run + lane_index();
+    uint32_t minus_one = __ballot_sync(WHOLE_WARP, run != 0);
     NO_UNROLL
     for (uint32_t i = first; i < first + run; i += WARP_THREADS) {
-        uint32_t mine = digit.of(keys[i]), next = places[mine], peers = sort_peers(mine);
+        uint32_t mine = digit.of(keys[i]), next = places[mine], peers = sort_peers(mine, minus_one);
         uint32_t place = next + __popc(peers & lower);
         at.order[place] = uint16_t(i);
         __syncwarp();
-        /* The highest of them. */
-        if ((peers & ~lower) == lower + 1)
+        if (!(peers & ~lower << 1))
             places[mine] = place + 1;
         __syncwarp();
     }
@@ -212,20 +216,30 @@ PORTABLE void sort_put(const sort_params *sort, uint32_t pass, const sort_stretc
         return;
     }
     bool is_given = sort_source(sort, pass)->values;
-    auto *table = reinterpret_cast<uint32_t *>(sort_short_row(sort, pass + 1, 0));
+    uint32_t *ahead = at.arena->warps[0];
+    divisor stretch = sort->stretch;
+    if (counts_ahead) {
+        static_assert(SORT_FEW_STRETCHES * SORT_DIGITS * sizeof(uint16_t) == BLOCK_THREADS * sizeof(uint4));
+        reinterpret_cast<uint4 *>(ahead)[thread_index()] = {};
+        __syncthreads();
+    }
     NO_UNROLL
-    for (uint32_t i = thread_index(); i < at.size; i += BLOCK_THREADS) {
+    for (uint32_t i = thread_index(); i < at.count; i += BLOCK_THREADS) {
         uint32_t index = at.order[i];
         key mine = keys[index];
         uint32_t place =
             at.arena->offsets[has_changed ? sort_digit_at(at.arena->firsts, i) : digit.of(mine)] + i;
-        if (counts_ahead)
-            sort_count_ahead(table, divide(place, &sort->stretch).quotient * SORT_DIGITS + digit.of(mine, 1),
-                             i < at.count);
-        if (i < at.count)
-            global<key>(to.keys)[place] = mine;
-        if (i < at.count && value_bytes)
+        global<key>(to.keys)[place] = mine;
+        if (counts_ahead) {
+            uint32_t cell = divide(place, &stretch).quotient * SORT_DIGITS + digit.of(mine, 1);
+            atomicAdd(&ahead[cell / 2], 1U << cell % 2 * 16);
+        }
+        if (value_bytes)
             sort_put_value(at, index, to.values, place, value_bytes, is_given);
+    }
+    if (counts_ahead) {
+        __syncthreads();
+        sort_hand_on(sort, pass, reinterpret_cast<const uint64_t *>(ahead));
     }
 }
 

@@ -8,13 +8,13 @@
 #include "protocol/element.h"
 
 /*
- * A patch is the least of these for as long as a card has a worker for each, and then grows, which loses less
+ * A tile is the least of these for as long as a card has a worker for each, and then grows, which loses less
  * between tiles. Over the bus, and on the CPU, it stops at the smaller limit.
  */
-enum { LEAST_BYTES = 4 * 1024, MOST_SLOW_BYTES = 16 * 1024, MOST_BYTES = 64 * 1024, ENOUGH_TILES = 128 };
+enum { LEAST_BYTES = 4 * 1024, MOST_SLOW_BYTES = 16 * 1024, MOST_BYTES = 128 * 1024, ENOUGH_TILES = 128 };
 
-/* However small they are, more elements than this would take too long. */
-enum { MOST_ELEMENTS = 16 * 1024 };
+/* An element takes as long as one of this size, however small it is. */
+enum { LEAST_ELEMENT_BYTES = 4 };
 
 /* With the padding of its rows, a patch takes at most 1.5 times its own size. */
 enum { CPU_ARENA_BYTES = MOST_SLOW_BYTES * 3 / 2 };
@@ -29,7 +29,7 @@ static const struct field fields[] = {
 };
 
 /* A patch of up to `elements`: as square as the array allows, so a thin array gets long ones. */
-static uint64_t cut(struct transpose_params *transpose, uint32_t elements)
+static void cut(struct transpose_params *transpose, uint32_t elements)
 {
     uint8_t height_bits = 0, width_bits = 0;
     while (2U << (height_bits + width_bits) <= elements) {
@@ -47,12 +47,12 @@ static uint64_t cut(struct transpose_params *transpose, uint32_t elements)
     uint32_t width = 1U << width_bits;
     transpose->pitch = width + MIN(MAX(WARP_THREADS >> height_bits, 1U), width / 2);
     transpose->across = divisor_of((uint32_t)tiles_for(transpose->cols, width));
-    return tiles_for(transpose->rows, 1U << height_bits) * transpose->across.value;
+    transpose->patches = (uint32_t)tiles_for(transpose->rows, 1U << height_bits) * transpose->across.value;
 }
 
 static uint32_t arena_bytes(const struct transpose_params *transpose)
 {
-    return (transpose->pitch << transpose->height_bits) * transpose->element_bytes;
+    return TRANSPOSE_ROOMS * (transpose->pitch << transpose->height_bits) * transpose->element_bytes;
 }
 
 static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
@@ -73,11 +73,15 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
         (struct transpose_params){x->block->address, y->block->address, length ? rows : 0, length ? cols : 0,
                                   .element_bytes = (uint8_t)element_size(element)};
     bool is_slow = !maker->workers.on_gpu || x->block->remote || y->block->remote;
-    uint64_t bytes = MAX(x->block->bytes / ENOUGH_TILES, LEAST_BYTES);
-    bytes = MIN(bytes, is_slow ? MOST_SLOW_BYTES : MOST_BYTES);
-    uint32_t elements = (uint32_t)MIN(bytes / transpose->element_bytes, MOST_ELEMENTS);
-    for (*tiles = cut(transpose, elements); arena_bytes(transpose) > maker->workers.arena_bytes;)
-        *tiles = cut(transpose, elements /= 2);
+    uint32_t size = MAX(transpose->element_bytes, LEAST_ELEMENT_BYTES);
+    uint64_t bytes =
+        MIN(MAX(length * size / ENOUGH_TILES, LEAST_BYTES), is_slow ? MOST_SLOW_BYTES : MOST_BYTES);
+    uint32_t elements = (uint32_t)bytes / size, in_patch = elements;
+    do
+        cut(transpose, in_patch);
+    while (maker->workers.on_gpu && arena_bytes(transpose) > maker->workers.arena_bytes && (in_patch /= 2));
+    transpose->together = elements >> (transpose->height_bits + transpose->width_bits);
+    *tiles = divide_up(transpose->patches, transpose->together);
     return LK_OK;
 }
 
@@ -100,16 +104,18 @@ static void transpose_tile(const void *params, uint32_t phase, uint32_t tile)
 {
     (void)phase;
     const struct transpose_params *transpose = params;
-    struct patch patch = transpose_patch(transpose, tile);
     alignas(64) char arena[CPU_ARENA_BYTES];
-    if (transpose->element_bytes == 1)
-        turn(transpose, patch, arena, 1);
-    else if (transpose->element_bytes == 4)
-        turn(transpose, patch, arena, 4);
-    else if (transpose->element_bytes == 8)
-        turn(transpose, patch, arena, 8);
-    else
-        turn(transpose, patch, arena, 16);
+    for (uint32_t i = 0; i < tile_share(transpose->patches, transpose->together, tile); i++) {
+        struct patch patch = transpose_patch(transpose, tile * transpose->together + i);
+        if (transpose->element_bytes == 1)
+            turn(transpose, patch, arena, 1);
+        else if (transpose->element_bytes == 4)
+            turn(transpose, patch, arena, 4);
+        else if (transpose->element_bytes == 8)
+            turn(transpose, patch, arena, 8);
+        else
+            turn(transpose, patch, arena, 16);
+    }
 }
 
 const struct kind transpose_kind = {

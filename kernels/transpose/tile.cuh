@@ -28,35 +28,58 @@ template <typename T, typename Move> PORTABLE void patch_sweep(patch_lines lines
     }
 }
 
-template <typename T> PORTABLE void patch_turn(const transpose_params *transpose, patch patch, void *arena)
+template <typename T> PORTABLE void patch_fetch(const transpose_params *transpose, uint32_t number, T *room)
 {
+    patch patch = transpose_patch(transpose, number);
     patch_sweep({patch.rows, patch.cols, transpose->width_bits, transpose->cols, transpose->pitch, 1},
-                global_at<T>(transpose->x, patch.in_x), static_cast<T *>(arena), [](T *there, T *here) {
+                global_at<T>(transpose->x, patch.in_x), room, [](T *there, T *here) {
                     if constexpr (sizeof(T) == 1)
                         *here = *there;
                     else
                         __pipeline_memcpy_async(here, there, sizeof(T));
                 });
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    __syncthreads();
+}
+
+template <typename T> PORTABLE void patch_put(const transpose_params *transpose, uint32_t number, T *room)
+{
+    patch patch = transpose_patch(transpose, number);
     patch_sweep({patch.cols, patch.rows, transpose->height_bits, transpose->rows, 1, transpose->pitch},
-                global_at<T>(transpose->y, patch.in_y), static_cast<T *>(arena),
-                [](T *there, T *here) { *there = *here; });
+                global_at<T>(transpose->y, patch.in_y), room, [](T *there, T *here) { *there = *here; });
+}
+
+template <typename T>
+PORTABLE void patches_turn(const transpose_params *transpose, uint32_t tile, void *arena)
+{
+    constexpr unsigned AHEAD = TRANSPOSE_ROOMS - 1;
+    uint32_t first = tile * transpose->together, count = min(transpose->patches - first, transpose->together);
+    uint32_t size = transpose->pitch << transpose->height_bits;
+    auto *rooms = static_cast<T *>(arena);
+    NO_UNROLL
+    for (uint32_t i = 0; i < count + AHEAD; i++) {
+        /* This also frees the room of the patch that left last. */
+        if (i >= AHEAD) {
+            __pipeline_wait_prior(AHEAD - 1);
+            __syncthreads();
+        }
+        if (i < count)
+            patch_fetch(transpose, first + i, rooms + i % TRANSPOSE_ROOMS * size);
+        __pipeline_commit();
+        if (i >= AHEAD)
+            patch_put(transpose, first + i - AHEAD, rooms + (i - AHEAD) % TRANSPOSE_ROOMS * size);
+    }
 }
 
 PORTABLE void transpose_tile(const void *params, uint32_t, uint32_t tile, void *arena)
 {
     auto *transpose = static_cast<const transpose_params *>(params);
-    patch patch = transpose_patch(transpose, tile);
     if (transpose->element_bytes == 1)
-        patch_turn<uint8_t>(transpose, patch, arena);
+        patches_turn<uint8_t>(transpose, tile, arena);
     else if (transpose->element_bytes == 4)
-        patch_turn<uint32_t>(transpose, patch, arena);
+        patches_turn<uint32_t>(transpose, tile, arena);
     else if (transpose->element_bytes == 8)
-        patch_turn<uint2>(transpose, patch, arena);
+        patches_turn<uint2>(transpose, tile, arena);
     else
-        patch_turn<uint4>(transpose, patch, arena);
+        patches_turn<uint4>(transpose, tile, arena);
 }
 
 #endif

@@ -117,11 +117,11 @@ PORTABLE void block_copy(void *to, const void *from, uint32_t bytes)
     }
 }
 
-/* Starts the same on its way into the arena, without registers. The caller commits it, and waits. */
-PORTABLE void block_fetch(void *to, const void *from, uint32_t bytes)
+/* The first `threads` start the same on its way into the arena. They then commit it, and wait. */
+PORTABLE void block_fetch(void *to, const void *from, uint32_t bytes, uint32_t threads = BLOCK_THREADS)
 {
     NO_UNROLL
-    for (uint32_t at = thread_index() * sizeof(uint4); at < bytes; at += BLOCK_THREADS * sizeof(uint4))
+    for (uint32_t at = thread_index() * sizeof(uint4); at < bytes; at += threads * sizeof(uint4))
         __pipeline_memcpy_async(static_cast<char *>(to) + at, global<const char>(from) + at, sizeof(uint4));
 }
 

@@ -49,12 +49,12 @@ TEAM struct point sum_of(struct point a, struct point b)
 }
 
 /* Two steps' half drifts stay two, so that the bits are the same if a job ends between them. */
-TEAM void kick(const struct nbody_params *nbody, uint32_t step, uint32_t body, struct point velocity,
-               struct point pull)
+TEAM void kick(const struct nbody_params *nbody, uint32_t step, uint32_t body, struct point place,
+               struct point velocity, struct point pull)
 {
     real half = (real)nbody->dt / 2;
     velocity = advanced(velocity, pull, (real)(nbody->gravity * nbody->dt));
-    struct point place = advanced(side_of(nbody, step)[body], velocity, half);
+    place = advanced(place, velocity, half);
     FAR(struct point, nbody->velocities)[body] = velocity;
     side_of(nbody, step + 1)[body] = step + 1 < nbody->steps ? advanced(place, velocity, half) : place;
 }
@@ -67,13 +67,13 @@ TEAM struct point held_for(const struct nbody_params *nbody, const struct pull *
     return pull->layer && pull->is_first ? none : held[body];
 }
 
-TEAM void settle(const struct nbody_params *nbody, const struct pull *pull, uint32_t body, struct point held,
-                 struct point sum)
+TEAM void settle(const struct nbody_params *nbody, const struct pull *pull, uint32_t body, struct point place,
+                 struct point held, struct point sum)
 {
     if (pull->layer)
         FAR(struct point, pull->layer)[body] = sum_of(held, sum);
     else
-        kick(nbody, pull->step, body, held, sum);
+        kick(nbody, pull->step, body, place, held, sum);
 }
 
 TEAM real softening_squared(const struct nbody_params *nbody)

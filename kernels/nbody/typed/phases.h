@@ -37,7 +37,8 @@ TEAM void gather(const struct nbody_params *nbody, uint32_t step, uint32_t tile)
         UNROLL_4
         for (uint32_t layer = 0; layer < nbody->layer_count; layer++)
             sum = sum_of(sum, FAR(const struct point, nbody->layers)[layer * nbody->count + body]);
-        kick(nbody, step, body, FAR(const struct point, nbody->velocities)[body], sum);
+        kick(nbody, step, body, side_of(nbody, step)[body], FAR(const struct point, nbody->velocities)[body],
+             sum);
     }
 }
 
@@ -54,10 +55,6 @@ TEAM void run_tile(const struct nbody_params *nbody, uint32_t phase, uint32_t ti
     }
     uint32_t step = moment.quotient * nbody->burst, end = lesser(step + nbody->burst, nbody->steps);
     NO_UNROLL
-    for (;;) {
+    for (; step < end; step++)
         pull_tile(nbody, step, moment.remainder, tile, arena);
-        if (++step == end)
-            return;
-        team_sync();
-    }
 }

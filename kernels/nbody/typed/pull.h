@@ -33,5 +33,6 @@ TEAM void pull_tile(const struct nbody_params *nbody, uint32_t step, uint32_t ro
             soft[self] = softening_squared(nbody);
     }
     for (uint32_t i = 0, body = pull.first_target; i < targets; i++, body++)
-        settle(nbody, &pull, body, held_for(nbody, &pull, body), (struct point){ax[i], ay[i], az[i], 0});
+        settle(nbody, &pull, body, points[body], held_for(nbody, &pull, body),
+               (struct point){ax[i], ay[i], az[i], 0});
 }
