@@ -33,7 +33,7 @@ static const struct field fields[] = {
 
 /* What work costs on these workers, as a number of pairs of bodies. */
 struct costs {
-    uint32_t tile; /* the most: about 20 us on a GPU, and 10 on the CPU */
+    uint32_t tile; /* the most: about 25 us on a GPU, and 10 on the CPU */
     uint32_t step; /* the fixed cost of one within a tile */
     uint32_t lone; /* a step that is no quicker for being shared out */
 };
@@ -43,7 +43,7 @@ static struct costs costs_of(struct traits workers, bool single)
     if (!workers.on_gpu)
         return (struct costs){single ? 8192 : 4096, 64, 4096};
     uint32_t tile = 384 * 1024 / (single ? 1 : workers.fast_doubles ? 3 : 96);
-    return (struct costs){tile, tile / 12, tile / 16};
+    return (struct costs){tile, tile / 24, tile / 24};
 }
 
 static uint8_t bits_for(uint64_t count)
@@ -66,6 +66,7 @@ static uint32_t cut(struct nbody_params *nbody, struct traits workers, size_t po
     bool is_whole = count << nbody->block_bits <= costs.tile && count * point_bytes <= ARENA_BYTES;
     if (!is_whole)
         nbody->block_bits = most_bits;
+    assert(workers.on_gpu || 1U << nbody->block_bits <= NBODY_MOST_CPU_BLOCK);
     uint32_t groups = (1U << nbody->block_bits) / (NBODY_THREAD_BYTES / (point_bytes / 4));
     nbody->threads = (uint16_t)MIN(groups * WARP_THREADS, BLOCK_THREADS);
     nbody->lane_bits = bits_for(nbody->threads / groups);

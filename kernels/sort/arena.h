@@ -13,21 +13,24 @@ enum {
 
 /* The stretch's keys follow this, then its values, and then their order, or before that a `sort_parts`. */
 struct sort_arena {
-    /* Each warp has a run of the keys. First how many have each digit, and then where the next one goes.
-     * Once they are in order, this is the room for counting the next pass's digits. */
+    /*
+     * Each warp has a run of the keys: how many have each digit, and then where the next one goes. Once they
+     * are in order, the first half of each row is cleared. In the way SORT_FEW it then counts a stretch's
+     * next digits.
+     */
     alignas(16) uint32_t warps[BLOCK_THREADS / WARP_THREADS][SORT_DIGITS];
     uint32_t firsts[SORT_DIGITS];  /* of each digit in the stretch's order, by the counts */
     uint32_t offsets[SORT_DIGITS]; /* from there to its place in the target */
-    /* On the way to those: scans within each 32 digits, and their sums. */
-    uint32_t scanned[SORT_DIGITS];
-    uint32_t here[SORT_DIGITS / WARP_THREADS], everywhere[SORT_DIGITS / WARP_THREADS];
+    struct {
+        alignas(8) uint32_t here;
+        uint32_t everywhere;
+    } sums[SORT_DIGITS / WARP_THREADS]; /* over 32 digits each, on the way to those */
 };
 
-/* Of one digit. */
+/* What was counted of one digit: in this stretch, in those before it, and in all. */
 struct sort_tally {
-    alignas(16) uint32_t found;  /* in the stretch now */
-    uint32_t counted;            /* there, earlier */
-    uint32_t before, everywhere; /* in earlier stretches, and in all */
+    alignas(16) uint32_t counted;
+    uint32_t before, everywhere;
 };
 
 struct sort_parts {

@@ -162,15 +162,18 @@ PORTABLE sort_tally sort_read_table(const sort_params *sort, uint32_t pass, uint
     return tally;
 }
 
-/* Adds what a tile has counted for the next pass, in a table of its own, to that pass's. */
-PORTABLE void sort_hand_on(const sort_params *sort, uint32_t pass, const uint64_t *own)
+/* Adds what a tile has counted in its arena to the next pass's table. */
+PORTABLE void sort_hand_on(const sort_params *sort, uint32_t pass, const sort_arena *arena)
 {
-    constexpr unsigned IN_WORD = sizeof *own / sizeof(uint16_t);
-    auto *table = reinterpret_cast<uint64_t *>(sort_short_row(sort, pass + 1, 0));
+    static_assert(int{SORT_FEW_STRETCHES} == BLOCK_WARPS, "a warp has a row");
+    uint32_t row = warp_index(), lane = lane_index();
+    auto *own = reinterpret_cast<const uint64_t *>(arena->warps[row]);
+    auto *all = reinterpret_cast<uint64_t *>(sort_short_row(sort, pass + 1, row));
+    uint64_t counts[] = {own[lane], own[WARP_THREADS + lane]};
     UNROLL
-    for (unsigned i = 0; i < SORT_FEW_STRETCHES * SORT_DIGITS / IN_WORD; i += BLOCK_THREADS)
-        if (uint32_t at = i + thread_index(); own[at])
-            word_tally(table + at, own[at]);
+    for (unsigned i = 0; i < 2; i++)
+        if (counts[i])
+            word_tally(all + i * WARP_THREADS + lane, counts[i]);
 }
 
 #endif

@@ -16,7 +16,6 @@ enum {
     /* Over the bus, and on the CPU. More would hold the worker too long. */
     MOST_SLOW_BYTES = 16 * 1024,
     MOST_ONE_BYTES = 16 * 1024, /* of keys: a lone tile takes about 1 us for each KiB */
-    MOST_FEW_LAPS = 4,          /* with more, the phases that are saved cost less than the idle workers */
     ENOUGH_TILES = 128,         /* for a card to have a worker for each */
     MANY_TILES = 1024,          /* that count: with more, less is lost at the phase's end than between them */
 };
@@ -50,7 +49,7 @@ size_t sort_cut(struct sort_params *sort, struct traits workers, bool is_remote)
     if (workers.on_gpu && all <= most && (uint64_t)sort->length * sort->key_bytes <= MOST_ONE_BYTES) {
         sort->way = SORT_ONE;
         laps = all;
-    } else if (workers.on_gpu && divide_up(all, few) <= MIN(most, MOST_FEW_LAPS)) {
+    } else if (workers.on_gpu && divide_up(all, few) <= most) {
         sort->way = SORT_FEW;
         laps = divide_up(all, few);
     } else if (workers.on_gpu) {

@@ -66,66 +66,43 @@ template <typename Digit> PORTABLE void sort_count_run(Digit digit, const sort_s
         atomicAdd(&counts[digit.of(keys[first + i * WARP_THREADS])], 1);
 }
 
-/* The first threads take a digit each, and scan within their warps. True if the digit's count has changed. */
-PORTABLE bool sort_scan_digits(const sort_stretch &at, sort_parts *parts, bool is_counted, uint32_t digit)
-{
-    sort_tally all = parts->of[0][digit];
-    UNROLL
-    for (unsigned part = 1; part < SORT_PARTS; part++) {
-        sort_tally more = parts->of[part][digit];
-        all = {all.found + more.found, all.counted + more.counted, all.before + more.before,
-               all.everywhere + more.everywhere};
-    }
-    all.found -= digit == SORT_DIGITS - 1 ? at.size - at.count : 0;
-    if (!is_counted)
-        all.counted = all.everywhere = all.found;
-    /* A stretch has fewer than 2^16 keys, so both of its counts go in one word. */
-    uint32_t both = all.found << 16 | all.counted;
-    uint32_t here = lanes_scan(both), everywhere = lanes_scan(all.everywhere);
-    at.arena->scanned[digit] = here - both;
-    at.arena->offsets[digit] = everywhere - all.everywhere + all.before;
-    if (digit % WARP_THREADS == WARP_THREADS - 1) {
-        at.arena->here[digit / WARP_THREADS] = here;
-        at.arena->everywhere[digit / WARP_THREADS] = everywhere;
-    }
-    return all.found != all.counted;
-}
-
 /*
- * Turns the warps' counts into places in the stretch's order, and finds each digit's way from there to the
- * target. `tally` is this thread's part of what was counted. True if the keys have changed since.
+ * The first threads take a digit each. They turn the warps' counts into places in the stretch's order, and
+ * find the digit's way from there to the target. True if its count has changed.
  */
-PORTABLE bool sort_find_places(const sort_stretch &at, sort_tally tally, bool is_counted)
+PORTABLE bool sort_find_places(const sort_stretch &at, bool is_counted, uint32_t digit)
 {
-    constexpr unsigned EACH_PART = BLOCK_WARPS / SORT_PARTS;
     sort_arena *arena = at.arena;
-    auto *parts = reinterpret_cast<sort_parts *>(at.order);
-    uint32_t thread = thread_index(), part = thread / SORT_DIGITS, digit = thread % SORT_DIGITS;
-    uint32_t earlier[EACH_PART];
+    sort_tally all = {};
     UNROLL
-    for (unsigned i = 0; i < EACH_PART; i++) {
-        earlier[i] = tally.found;
-        tally.found += arena->warps[part * EACH_PART + i][digit];
+    for (auto &part : reinterpret_cast<const sort_parts *>(at.order)->of) {
+        sort_tally more = part[digit];
+        all = {all.counted + more.counted, all.before + more.before, all.everywhere + more.everywhere};
     }
-    parts->of[part][digit] = tally;
-    __syncthreads();
-    uint32_t first = 0;
+    uint32_t earlier[BLOCK_WARPS], found = 0;
     UNROLL
-    for (unsigned other = 0; other + 1 < SORT_PARTS; other++)
-        first += other < part ? parts->of[other][digit].found : 0;
-    bool has_changed = __syncthreads_or(part == 0 && sort_scan_digits(at, parts, is_counted, digit));
+    for (unsigned warp = 0; warp < BLOCK_WARPS; warp++) {
+        earlier[warp] = found;
+        found += arena->warps[warp][digit];
+    }
+    found -= digit == SORT_DIGITS - 1 ? at.size - at.count : 0;
+    if (!is_counted)
+        all.counted = all.everywhere = found;
 
-    uint32_t lane = thread % WARP_THREADS;
-    bool is_lower = lane < digit / WARP_THREADS;
-    uint32_t here = arena->scanned[digit] + gang_sum(is_lower ? arena->here[lane] : 0);
+    /* A stretch has fewer than 2^16 keys, so both of its counts go in one word. */
+    uint32_t both = found << 16 | all.counted, lane = digit % WARP_THREADS, warp = digit / WARP_THREADS;
+    uint2 through = {lanes_scan(both), lanes_scan(all.everywhere)};
+    if (lane == WARP_THREADS - 1)
+        arena->sums[warp] = {through.x, through.y};
+    first_threads_sync(SORT_DIGITS);
+    uint2 lower = lane < warp ? uint2{arena->sums[lane].here, arena->sums[lane].everywhere} : uint2{};
+    uint32_t here = through.x - both + gang_sum(lower.x), first = here & 0xffff;
+    arena->firsts[digit] = first;
+    arena->offsets[digit] = through.y - all.everywhere + gang_sum(lower.y) + all.before - first;
     UNROLL
-    for (unsigned i = 0; i < EACH_PART; i++)
-        arena->warps[part * EACH_PART + i][digit] = (here >> 16) + first + earlier[i];
-    if (part == 0) {
-        arena->firsts[digit] = here & 0xffff;
-        arena->offsets[digit] += gang_sum(is_lower ? arena->everywhere[lane] : 0) - (here & 0xffff);
-    }
-    return has_changed;
+    for (unsigned other = 0; other < BLOCK_WARPS; other++)
+        arena->warps[other][digit] = (here >> 16) + earlier[other];
+    return found != all.counted;
 }
 
 /*
@@ -216,13 +193,7 @@ PORTABLE void sort_put(const sort_params *sort, uint32_t pass, const sort_stretc
         return;
     }
     bool is_given = sort_source(sort, pass)->values;
-    uint32_t *ahead = at.arena->warps[0];
     divisor stretch = sort->stretch;
-    if (counts_ahead) {
-        static_assert(SORT_FEW_STRETCHES * SORT_DIGITS * sizeof(uint16_t) == BLOCK_THREADS * sizeof(uint4));
-        reinterpret_cast<uint4 *>(ahead)[thread_index()] = {};
-        __syncthreads();
-    }
     NO_UNROLL
     for (uint32_t i = thread_index(); i < at.count; i += BLOCK_THREADS) {
         uint32_t index = at.order[i];
@@ -230,16 +201,14 @@ PORTABLE void sort_put(const sort_params *sort, uint32_t pass, const sort_stretc
         uint32_t place =
             at.arena->offsets[has_changed ? sort_digit_at(at.arena->firsts, i) : digit.of(mine)] + i;
         global<key>(to.keys)[place] = mine;
-        if (counts_ahead) {
-            uint32_t cell = divide(place, &stretch).quotient * SORT_DIGITS + digit.of(mine, 1);
-            atomicAdd(&ahead[cell / 2], 1U << cell % 2 * 16);
-        }
+        if (uint32_t next = digit.of(mine, 1); counts_ahead)
+            atomicAdd(&at.arena->warps[divide(place, &stretch).quotient][next / 2], 1U << next % 2 * 16);
         if (value_bytes)
             sort_put_value(at, index, to.values, place, value_bytes, is_given);
     }
     if (counts_ahead) {
         __syncthreads();
-        sort_hand_on(sort, pass, reinterpret_cast<const uint64_t *>(ahead));
+        sort_hand_on(sort, pass, at.arena);
     }
 }
 
@@ -254,11 +223,12 @@ PORTABLE void sort_scatter(const sort_params *sort, uint32_t pass, uint32_t stre
         tally = sort_read_tree(sort, stretch, part, digit);
     else if (sort->way == SORT_FEW)
         tally = sort_read_table(sort, pass, stretch, part, digit);
+    reinterpret_cast<sort_parts *>(at.order)->of[part][digit] = tally;
     sort_count_run(Digit(sort, pass), at);
     __syncthreads();
-    bool has_changed = sort_find_places(at, tally, sort->way != SORT_ONE);
-    __syncthreads();
+    bool has_changed = __syncthreads_or(part == 0 && sort_find_places(at, sort->way != SORT_ONE, digit));
     sort_order_run(Digit(sort, pass), at);
+    reinterpret_cast<uint4 *>(arena->warps[warp_index()])[lane_index()] = {};
     __pipeline_wait_prior(0);
     __syncthreads();
     sort_put<Digit>(sort, pass, at, has_changed);

@@ -11,10 +11,13 @@
  * A tile is the least of these for as long as a card has a worker for each, and then grows, which loses less
  * between tiles. Over the bus, and on the CPU, it stops at the smaller limit.
  */
-enum { LEAST_BYTES = 4 * 1024, MOST_SLOW_BYTES = 16 * 1024, MOST_BYTES = 128 * 1024, ENOUGH_TILES = 128 };
+enum { LEAST_BYTES = 4 * 1024, MOST_SLOW_BYTES = 16 * 1024, MOST_BYTES = 256 * 1024, ENOUGH_TILES = 128 };
 
-/* An element takes as long as one of this size, however small it is. */
-enum { LEAST_ELEMENT_BYTES = 4 };
+/* Along each side, for cells to be squares. In a thinner array they would leave lines half written. */
+enum { LEAST_CELLS = 8 };
+
+/* A cell takes as long as one of this size, however small it is. */
+enum { LEAST_CELL_BYTES = 4 };
 
 /* With the padding of its rows, a patch takes at most 1.5 times its own size. */
 enum { CPU_ARENA_BYTES = MOST_SLOW_BYTES * 3 / 2 };
@@ -28,11 +31,11 @@ static const struct field fields[] = {
     [COLS] = {"cols", "of x", FIELD_INTEGER, .max = INT32_MAX},
 };
 
-/* A patch of up to `elements`: as square as the array allows, so a thin array gets long ones. */
-static void cut(struct transpose_params *transpose, uint32_t elements)
+/* A patch of up to `cells`: as square as the array allows, so a thin array gets long ones. */
+static void cut(struct transpose_params *transpose, uint32_t cells)
 {
     uint8_t height_bits = 0, width_bits = 0;
-    while (2U << (height_bits + width_bits) <= elements) {
+    while (2U << (height_bits + width_bits) <= cells) {
         bool may_rise = 1U << height_bits < transpose->rows, may_widen = 1U << width_bits < transpose->cols;
         if (may_rise && (height_bits <= width_bits || !may_widen))
             height_bits++;
@@ -43,16 +46,35 @@ static void cut(struct transpose_params *transpose, uint32_t elements)
     }
     transpose->height_bits = height_bits;
     transpose->width_bits = width_bits;
-    /* A warp that reads down the columns then meets each bank of shared memory once. */
-    uint32_t width = 1U << width_bits;
-    transpose->pitch = width + MIN(MAX(WARP_THREADS >> height_bits, 1U), width / 2);
+    /* Threads that read down the columns together then meet each bank of shared memory once. */
+    uint32_t width = 1U << width_bits,
+             together = MIN(WARP_THREADS, 128U / transpose->element_bytes / transpose->side);
+    transpose->pitch = width + MIN(MAX(together >> height_bits, 1U), width / 2);
     transpose->across = divisor_of((uint32_t)tiles_for(transpose->cols, width));
     transpose->patches = (uint32_t)tiles_for(transpose->rows, 1U << height_bits) * transpose->across.value;
 }
 
+static uint32_t cell_bytes(const struct transpose_params *transpose)
+{
+    return (uint32_t)transpose->side * transpose->side * transpose->element_bytes;
+}
+
 static uint32_t arena_bytes(const struct transpose_params *transpose)
 {
-    return TRANSPOSE_ROOMS * (transpose->pitch << transpose->height_bits) * transpose->element_bytes;
+    return TRANSPOSE_ROOMS * (transpose->pitch << transpose->height_bits) * cell_bytes(transpose);
+}
+
+static uint64_t lay_out(struct transpose_params *transpose, struct traits workers, bool is_remote)
+{
+    uint32_t size = MAX(cell_bytes(transpose), LEAST_CELL_BYTES);
+    uint64_t bytes = MAX((uint64_t)transpose->rows * transpose->cols * size / ENOUGH_TILES, LEAST_BYTES);
+    uint32_t cells = (uint32_t)MIN(bytes, is_remote || !workers.on_gpu ? MOST_SLOW_BYTES : MOST_BYTES) / size;
+    cut(transpose, cells);
+    for (uint32_t fewer = cells / 2; workers.on_gpu && arena_bytes(transpose) > workers.arena_bytes;
+         fewer /= 2)
+        cut(transpose, fewer);
+    transpose->together = cells >> (transpose->height_bits + transpose->width_bits);
+    return divide_up(transpose->patches, transpose->together);
 }
 
 static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
@@ -67,21 +89,19 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
         buffer_expect(y, "y", element, length, "as many as x", maker->cause))
         return maker->cause->status;
 
+    uint32_t size = (uint32_t)element_size(element), side = 16 / size;
+    if (!maker->workers.on_gpu || size == 1 || rows % side || cols % side ||
+        MIN(rows, cols) < LEAST_CELLS * side)
+        side = 1;
     /* An array without elements is one empty tile, however long its other side. */
     struct transpose_params *transpose = params;
-    *transpose =
-        (struct transpose_params){x->block->address, y->block->address, length ? rows : 0, length ? cols : 0,
-                                  .element_bytes = (uint8_t)element_size(element)};
-    bool is_slow = !maker->workers.on_gpu || x->block->remote || y->block->remote;
-    uint32_t size = MAX(transpose->element_bytes, LEAST_ELEMENT_BYTES);
-    uint64_t bytes =
-        MIN(MAX(length * size / ENOUGH_TILES, LEAST_BYTES), is_slow ? MOST_SLOW_BYTES : MOST_BYTES);
-    uint32_t elements = (uint32_t)bytes / size, in_patch = elements;
-    do
-        cut(transpose, in_patch);
-    while (maker->workers.on_gpu && arena_bytes(transpose) > maker->workers.arena_bytes && (in_patch /= 2));
-    transpose->together = elements >> (transpose->height_bits + transpose->width_bits);
-    *tiles = divide_up(transpose->patches, transpose->together);
+    *transpose = (struct transpose_params){x->block->address,
+                                           y->block->address,
+                                           length ? rows / side : 0,
+                                           length ? cols / side : 0,
+                                           .element_bytes = (uint8_t)size,
+                                           .side = (uint8_t)side};
+    *tiles = lay_out(transpose, maker->workers, x->block->remote || y->block->remote);
     return LK_OK;
 }
 
@@ -106,7 +126,7 @@ static void transpose_tile(const void *params, uint32_t phase, uint32_t tile)
     const struct transpose_params *transpose = params;
     alignas(64) char arena[CPU_ARENA_BYTES];
     for (uint32_t i = 0; i < tile_share(transpose->patches, transpose->together, tile); i++) {
-        struct patch patch = transpose_patch(transpose, tile * transpose->together + i);
+        struct patch patch = transpose_patch(transpose, tile * transpose->together + i, 1);
         if (transpose->element_bytes == 1)
             turn(transpose, patch, arena, 1);
         else if (transpose->element_bytes == 4)

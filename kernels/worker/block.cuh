@@ -67,6 +67,13 @@ template <typename T> PORTABLE T *shared_at(uint32_t *address)
     return static_cast<T *>(__cvta_shared_to_generic(*address));
 }
 
+/* A barrier for that many threads, in whole warps. The others must not use one but __syncthreads() meanwhile.
+ */
+PORTABLE void first_threads_sync(uint32_t threads)
+{
+    asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory");
+}
+
 /* Sums over each group of `lanes` neighbours, a power of two. The whole warp calls it, and all get the sum.
  */
 template <typename T> PORTABLE T lanes_sum(T value, unsigned lanes)

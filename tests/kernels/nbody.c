@@ -100,7 +100,7 @@ static void check_step(lk_client *client, size_t count, lk_element precision, lk
 
 CLIENT_TEST(a_step_matches_the_plain_sum, "")
 {
-    static const size_t counts[] = {0, 1, 2, 9, 33, 64, 65, 90, 156, 157, 513, 1025, 2500};
+    static const size_t counts[] = {0, 1, 2, 9, 33, 64, 65, 73, 128, 129, 513, 1025, 2500};
     for (unsigned i = 0; i < 4 * sizeof counts / sizeof *counts; i++)
         check_step(client, counts[i / 4], i & 1 ? LK_F32 : LK_F64, i % 3 ? LK_DEVICE : LK_SHARED,
                    i & 2 ? 0.25 : 0);

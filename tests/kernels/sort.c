@@ -149,6 +149,7 @@ CLIENT_TEST(every_type_and_length_sorts_as_qsort_does, "--sms 4 --partition one=
 
 CLIENT_TEST(counts_are_scanned_in_one_level_or_two, "")
 {
+    check_sort(client, "shared", (struct trial){530001, LK_F32, .place = LK_DEVICE});
     check_sort(client, "shared", (struct trial){300001, LK_I32, .place = LK_DEVICE, .descending = true});
     check_sort(client, "shared",
                (struct trial){140001, LK_F64, LK_C128, FEW_KEYS, LK_SHARED, .in_place = true});

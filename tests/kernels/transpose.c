@@ -31,8 +31,9 @@ static const lk_element elements[] = {LK_U8, LK_F32, LK_I64, LK_C128};
 
 CLIENT_TEST(awkward_shapes_of_every_size_of_element, "--sms 4 --partition one=1")
 {
-    static const size_t shapes[][2] = {{0, 0},    {0, 5},     {1, 1},     {2, 3},     {31, 33},  {64, 64},
-                                       {65, 127}, {1, 20001}, {3, 10007}, {17, 2049}, {257, 301}};
+    static const size_t shapes[][2] = {{0, 0},     {0, 5},     {1, 1},     {2, 3},     {31, 33},
+                                       {64, 64},   {65, 127},  {1, 20001}, {3, 10007}, {17, 2049},
+                                       {257, 301}, {32, 1028}, {36, 260},  {130, 66}};
     for (unsigned i = 0; i < 16 * sizeof shapes / sizeof *shapes; i++)
         check_shape(client, i % 3 ? "shared" : "one", shapes[i / 16][i % 2], shapes[i / 16][!(i % 2)],
                     elements[i / 2 % 4], i & 8 ? LK_SHARED : LK_DEVICE);
@@ -40,7 +41,7 @@ CLIENT_TEST(awkward_shapes_of_every_size_of_element, "--sms 4 --partition one=1"
 
 CLIENT_TEST(the_largest_patches_turn_too, "")
 {
-    static const size_t shapes[][2] = {{2049, 1501}, {2, 1500001}, {13, 200003}};
+    static const size_t shapes[][2] = {{2049, 1501}, {2, 1500001}, {13, 200003}, {2052, 1540}, {32, 100004}};
     for (unsigned i = 0; i < 8 * sizeof shapes / sizeof *shapes; i++)
         check_shape(client, "shared", shapes[i / 8][i % 2], shapes[i / 8][!(i % 2)], elements[i / 2 % 4],
                     LK_DEVICE);

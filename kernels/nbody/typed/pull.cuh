@@ -4,12 +4,6 @@
  * times as long.
  */
 
-/* Only for the threads that have targets. */
-PORTABLE void pull_sync(uint32_t threads)
-{
-    asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory");
-}
-
 PORTABLE void attract(point source, point target, real softening, point *sum)
 {
     real dx = source.x - target.x, dy = source.y - target.y, dz = source.z - target.z;
@@ -72,7 +66,7 @@ PORTABLE void pull_tile(const nbody_params *nbody, uint32_t step, uint32_t round
     bool meets_itself = pull.first_target < pull.first_source + pull.sources &&
                         pull.first_source < pull.first_target + pull.targets;
     __pipeline_wait_prior(0);
-    pull_sync(threads);
+    first_threads_sync(threads);
     if (!meets_itself)
         attract_run<TARGETS == 2 ? 8 : 2, false>(sources, &j, end, &mine);
     attract_run<TARGETS == 2 ? 4 : 2, true>(sources, &j, end, &mine);
@@ -88,5 +82,5 @@ PORTABLE void pull_tile(const nbody_params *nbody, uint32_t step, uint32_t round
     if (lane < TARGETS && first + lane <= last)
         settle(nbody, &pull, first + lane, is_odd ? mine.targets[TARGETS - 1] : mine.targets[0], held, sum);
     if (nbody->burst > 1)
-        pull_sync(threads);
+        first_threads_sync(threads);
 }
