@@ -442,7 +442,8 @@ lk_status lk_plan_transpose(lk_client *client, lk_policy policy, int64_t rows, i
 typedef struct lk_sort {
     lk_buffer *keys;
     lk_buffer *values; /* one for each key, of any type. They move with their keys */
-    /* Where the keys and the values go. With NULL they are sorted in place. */
+    /* Where the keys and the values go. With NULL they are sorted in place, and a job that is stopped may
+     * lose some. */
     lk_buffer *sorted_keys;
     /* Without `values` this gets the position that each key had, from 0, as 32- or 64-bit integers. */
     lk_buffer *sorted_values;
@@ -457,7 +458,7 @@ lk_status lk_plan_sort(lk_client *client, lk_policy policy, const lk_sort *sort,
  * bits do not depend on how jobs divide the steps. docs/blocks.md gives the formulas.
  */
 typedef struct lk_nbody {
-    lk_buffer *bodies; /* LK_F32 or LK_F64: up to 2^24 rows of x, y, z, vx, vy, vz and mass */
+    lk_buffer *bodies; /* LK_F32 or LK_F64: up to LK_MAX_BODIES rows of x, y, z, vx, vy, vz and mass */
     int64_t steps;     /* in each job, at least 1 */
     double dt;
     double softening; /* a length. With 0, two bodies in one place give NaN */

@@ -104,6 +104,7 @@ typedef enum lk_local_search {
 typedef enum lk_ga_stop { LK_STOP_GENERATIONS, LK_STOP_STALL, LK_STOP_TARGET, LK_STOP_BUDGET } lk_ga_stop;
 
 #define LK_BODY_LENGTH 7 /* elements in a row of an N-body job: x, y, z, vx, vy, vz and mass */
+#define LK_MAX_BODIES (1 << 24)
 
 #define LK_MAX_NAME 63     /* bytes in the name of a partition or an object */
 #define LK_MAX_INPUTS 3    /* scalars that a job may carry */

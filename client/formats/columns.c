@@ -175,6 +175,14 @@ bool column_names_apply(const struct column_names *best, const char *name, struc
             return false;
         }
     }
+    /* A comment may name only some, but a header has a word for each. */
+    for (size_t i = 0; !has_order && !best->is_comment && best->named >= TELLING_NAMES && i < count; i++) {
+        if (!best->places[i]) {
+            error_set(error, name, best->line, "no column is named %s: head them with the names %s",
+                      columns[i].name, names_of(columns).text);
+            return false;
+        }
+    }
     grid->header = moved || (best->named > 0 && !best->is_comment) ? columns : NULL;
     return true;
 }

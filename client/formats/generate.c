@@ -11,7 +11,6 @@
 enum { MAX_AXES = 3, RANDOM_ROW_LENGTH = 16, EDGE_FACTOR = 16, MAX_SCALE = 30, BLOCK = 3 };
 enum { MATRIX_SEED = 1, VECTOR_SEED = 2 };
 enum { MAP_SIDE = 1000000 };
-enum { BODY_VALUES = 7, MOST_BODIES = 1 << 24 };
 
 #define ROAD_CHANCE 0.7
 
@@ -233,12 +232,12 @@ static void draw_in_ball(uint64_t *state, double point[3])
 static bool bodies_grid(const struct request *request, struct grid *grid)
 {
     size_t count = (size_t)request->sizes[0];
-    grid->shape = (struct shape){2, .sides = {count, BODY_VALUES}};
-    if (!fill_array(request, count * BODY_VALUES, one, &grid->array))
+    grid->shape = (struct shape){2, .sides = {count, LK_BODY_LENGTH}};
+    if (!fill_array(request, count * LK_BODY_LENGTH, one, &grid->array))
         return false;
     uint64_t state = VECTOR_SEED;
     for (size_t i = 0; i < count; i++) {
-        double *body = grid->array.values + i * BODY_VALUES;
+        double *body = grid->array.values + i * LK_BODY_LENGTH;
         draw_in_ball(&state, body);
         draw_in_ball(&state, body + 3);
         body[6] = 1 / (double)count;
@@ -334,7 +333,7 @@ static const struct generator {
     bool (*grid)(const struct request *request, struct grid *grid); /* for one with a shape of its own */
     bool has_cities;
 } generators[] = {
-    {"bodies:", "bodies:N", 1, 1, MOST_BODIES, .makes = "a table of bodies", .grid = bodies_grid},
+    {"bodies:", "bodies:N", 1, 1, LK_MAX_BODIES, .makes = "a table of bodies", .grid = bodies_grid},
     {"cities:", "cities:N", 1, 1, GA_MOST_CITIES, .makes = "cities for a tour", .has_cities = true},
     {"dense:", "dense:ROWSxCOLS", 2, 2, CSR_MAX_SIDE, .sparse = dense_matrix, .grid_value = random_value},
     {"fem:", "fem:NXxNYxNZ", MAX_AXES, MAX_AXES, CSR_MAX_SIDE, .sparse = fem_matrix},

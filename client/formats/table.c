@@ -274,7 +274,9 @@ static bool read_table(struct reader *reader)
         if (!read_line(reader, line))
             return false;
     if (reader->rows == 0 && (reader->header_line || !input->may_be_empty))
-        return INPUT_FAIL(input, "no line starts with a number: %s", expected[reader->use]);
+        return INPUT_FAIL(
+            input, "no line starts with a number: %s%s", expected[reader->use],
+            reader->header_cells > 1 ? ". If names come first, empty the first cell of the header" : "");
     if (reader->rows == 1 && reader->cols > 1 && reader->margin > reader->header_margin) {
         input->line = reader->first_line;
         return INPUT_FAIL(input, "the row's first value is missing: fill or remove the empty field");

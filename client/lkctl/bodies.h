@@ -6,9 +6,9 @@
 #include "client/lkctl/session.h"
 
 /* Where a row has each. */
-enum { BODY_POSITION = 0, BODY_VELOCITY = 3, BODY_MASS = 6, BODY_VALUES };
+enum { BODY_POSITION = 0, BODY_VELOCITY = 3, BODY_MASS = 6 };
 
-extern const struct column body_columns[BODY_VALUES + 1];
+extern const struct column body_columns[LK_BODY_LENGTH + 1];
 
 /*
  * Gives bodies whose values are finite, and rounded to --precision. The caller frees the grid's array,

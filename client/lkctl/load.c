@@ -73,6 +73,8 @@ static enum exit_status load_array(const struct session *session, const char *so
                                                                      : make_real_if_exact(&typed.grid),
                                     typed.grid.array.is_complex);
     add_element(facts, typed.element);
+    if (typed.element < LK_F32)
+        json_object_del(facts, "precision");
     json_object_set_new(facts, "type", json_string(element_names[typed.element]));
     json_object_set_new(facts, "length", json_integer((json_int_t)typed.grid.array.length));
     return typed_upload(session, &typed, false, &object->buffer);

@@ -32,7 +32,7 @@ static double real_of(json_t *result, const char *key)
 
 static void add_energy(json_t *result, const char *key, const struct array *bodies)
 {
-    if (bodies->length / BODY_VALUES <= MOST_BODIES_FOR_ENERGY)
+    if (bodies->length / LK_BODY_LENGTH <= MOST_BODIES_FOR_ENERGY)
         json_object_set_new(
             result, key,
             report_number(bodies_energy(bodies, real_of(result, "gravity"), real_of(result, "softening"))));
@@ -42,7 +42,7 @@ static void describe(const struct options *options, const struct grid *bodies, j
 {
     json_object_update_new(result,
                            json_pack("{sI ss sb sI sf so sf sf}", "bodies",
-                                     (json_int_t)(bodies->array.length / BODY_VALUES), "precision",
+                                     (json_int_t)(bodies->array.length / LK_BODY_LENGTH), "precision",
                                      precision_name(options->precision), "header", bodies->header != NULL,
                                      "steps", (json_int_t)options->steps, "dt", options->dt, "time",
                                      report_number((double)options->steps * options->dt), "softening",
@@ -84,14 +84,14 @@ static enum exit_status conclude(const char *path, struct job *job, struct array
     if (bad < values.length) {
         snprintf(job->breakdown.text, sizeof job->breakdown.text,
                  "nbody broke down, and row %zu is no longer finite: bodies met or a value overflowed, so %s",
-                 bad / BODY_VALUES + 1,
+                 bad / LK_BODY_LENGTH + 1,
                  real_of(job->result, "softening") > 0 ? "raise --softening, or scale the units"
                                                        : "give --softening a length above 0");
         return EXIT_DONE;
     }
     add_energy(job->result, "energy_after", &values);
     struct grid bodies = {values,
-                          {2, .sides = {values.length / BODY_VALUES, BODY_VALUES}},
+                          {2, .sides = {values.length / LK_BODY_LENGTH, LK_BODY_LENGTH}},
                           .header =
                               json_is_true(json_object_get(job->result, "header")) ? body_columns : NULL};
     struct format_error error;

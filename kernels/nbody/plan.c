@@ -10,9 +10,8 @@
 static_assert(sizeof(struct nbody_params) <= STEP_PARAMS, "the params lie in the step");
 
 enum {
-    MOST_BODIES = 1 << 24,
     ENOUGH_TILES = 128, /* for a card to have a worker for each */
-    /* In a round. More lose less at its end, and take more memory for the layers. */
+    /* In a round of several layers. More lose less at its end, and take more memory for the layers. */
     MOST_TILES = 4096,
 };
 
@@ -33,7 +32,7 @@ static const struct field fields[] = {
 
 /* What work costs on these workers, as a number of pairs of bodies. */
 struct costs {
-    uint32_t tile; /* the most: about 25 us on a GPU, and 10 on the CPU */
+    uint32_t tile; /* the most: about 22 us on a GPU, and 10 on the CPU */
     uint32_t step; /* the fixed cost of one within a tile */
     uint32_t lone; /* a step that is no quicker for being shared out */
 };
@@ -42,8 +41,8 @@ static struct costs costs_of(struct traits workers, bool single)
 {
     if (!workers.on_gpu)
         return (struct costs){single ? 8192 : 4096, 64, 4096};
-    uint32_t tile = 384 * 1024 / (single ? 1 : workers.fast_doubles ? 3 : 96);
-    return (struct costs){tile, tile / 24, tile / 24};
+    uint32_t tile = 320 * 1024 / (single ? 1 : workers.fast_doubles ? 3 : 96);
+    return (struct costs){tile, tile / 20, tile / 20};
 }
 
 static uint8_t bits_for(uint64_t count)
@@ -94,9 +93,9 @@ static lk_status count_bodies(const struct buffer *bodies, struct nbody_params *
                     "bodies has %" PRIu64
                     " elements, but it needs %d for each body: x, y, z, vx, vy, vz and mass",
                     length, LK_BODY_LENGTH);
-    if (length / LK_BODY_LENGTH > MOST_BODIES)
+    if (length / LK_BODY_LENGTH > LK_MAX_BODIES)
         return fail(cause, LK_ERR_LIMIT, "there are %" PRIu64 " bodies, but may be at most %d",
-                    length / LK_BODY_LENGTH, MOST_BODIES);
+                    length / LK_BODY_LENGTH, LK_MAX_BODIES);
     nbody->count = (uint32_t)(length / LK_BODY_LENGTH);
     nbody->single = element == LK_F32;
     return LK_OK;
@@ -110,6 +109,7 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
         return maker->cause->status;
     size_t point_bytes = 4 * (nbody->single ? sizeof(float) : sizeof(double));
     uint32_t rounds = cut(nbody, maker->workers, point_bytes);
+    assert(rounds < LK_MAX_BODIES);
     nbody->bodies = bodies->block->address;
     nbody->steps = (uint32_t)arguments[STEPS].integer;
     nbody->phases = divisor_of(rounds + 1);

@@ -11,7 +11,7 @@ enum {
     SORT_MOST_TOGETHER = 2,
 };
 
-/* The stretch's keys follow this, then its values, and then their order, or before that a `sort_parts`. */
+/* The stretch's keys follow this. After them lies a `sort_parts`, and later the values and the order. */
 struct sort_arena {
     /*
      * Each warp has a run of the keys: how many have each digit, and then where the next one goes. Once they
@@ -37,10 +37,10 @@ struct sort_parts {
     struct sort_tally of[SORT_PARTS][SORT_DIGITS];
 };
 
-static inline uint32_t sort_arena_bytes(uint32_t keys, uint32_t bytes_each)
+static inline uint32_t sort_arena_bytes(uint32_t keys, uint32_t key_bytes, uint32_t value_bytes)
 {
-    uint32_t order = keys * sizeof(uint16_t), parts = sizeof(struct sort_parts);
-    return sizeof(struct sort_arena) + keys * bytes_each + (order > parts ? order : parts);
+    uint32_t later = keys * (value_bytes + sizeof(uint16_t)), parts = sizeof(struct sort_parts);
+    return sizeof(struct sort_arena) + keys * key_bytes + (later > parts ? later : parts);
 }
 
 #endif

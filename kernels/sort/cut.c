@@ -25,7 +25,8 @@ static uint32_t most_laps(const struct sort_params *sort, struct traits workers,
     uint32_t bytes_each = sort->key_bytes + sort->value_bytes;
     uint32_t laps = is_remote || !workers.on_gpu ? MAX(MOST_SLOW_BYTES / LAP / bytes_each, 1)
                                                  : SORT_PIECES * 16U / sort->key_bytes;
-    while (workers.on_gpu && laps > 1 && sort_arena_bytes(laps * LAP, bytes_each) > workers.arena_bytes)
+    while (workers.on_gpu &&
+           sort_arena_bytes(laps * LAP, sort->key_bytes, sort->value_bytes) > workers.arena_bytes)
         laps--;
     return laps;
 }
@@ -46,6 +47,7 @@ size_t sort_cut(struct sort_params *sort, struct traits workers, bool is_remote)
     uint64_t most = most_laps(sort, workers, is_remote);
     uint64_t few = MIN(MAX(sort->length * bytes_each / LEAST_STRETCH_BYTES, 1), SORT_FEW_STRETCHES);
     uint64_t laps = most;
+    assert(most > 0 && most <= UINT16_MAX / LAP);
     if (workers.on_gpu && all <= most && (uint64_t)sort->length * sort->key_bytes <= MOST_ONE_BYTES) {
         sort->way = SORT_ONE;
         laps = all;

@@ -67,11 +67,24 @@ static lk_status check_values(const union value *arguments, struct sort_params *
     return LK_OK;
 }
 
-static char *address_or(const union value *argument, char *otherwise, bool *is_remote)
+/* Only the first pass reads the inputs, and it writes only scratch. So an output may be either input. */
+static lk_status find_buffers(const union value *arguments, struct sort_params *sort, bool *is_remote,
+                              struct cause *cause)
 {
-    const struct buffer *buffer = argument->body;
-    *is_remote |= buffer && buffer->block->remote;
-    return buffer ? buffer->block->address : otherwise;
+    unsigned keys_to = arguments[SORTED_KEYS].body ? SORTED_KEYS : KEYS;
+    unsigned values_to = arguments[SORTED_VALUES].body ? SORTED_VALUES : VALUES;
+    if (arguments[keys_to].body == arguments[values_to].body)
+        return fail(cause, LK_ERR_ARGUMENT, "%s and %s are one buffer, and both are written",
+                    fields[keys_to].name, fields[values_to].name);
+    char *addresses[SORTED_VALUES + 1] = {0};
+    for (unsigned i = KEYS; i <= SORTED_VALUES; i++) {
+        const struct buffer *buffer = arguments[i].body;
+        addresses[i] = buffer ? buffer->block->address : NULL;
+        *is_remote |= buffer && buffer->block->remote;
+    }
+    sort->given = (struct sort_side){addresses[KEYS], addresses[VALUES]};
+    sort->sorted = (struct sort_side){addresses[keys_to], addresses[values_to]};
+    return LK_OK;
 }
 
 /* So that each part of the scratch begins on a sector of the GPU's memory. */
@@ -83,13 +96,10 @@ static size_t padded(size_t bytes)
 static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
 {
     struct sort_params *sort = params;
-    if (check_keys(arguments, sort, maker->cause) || check_values(arguments, sort, maker->cause))
-        return maker->cause->status;
     bool is_remote = false;
-    sort->given.keys = address_or(&arguments[KEYS], NULL, &is_remote);
-    sort->given.values = address_or(&arguments[VALUES], NULL, &is_remote);
-    sort->sorted.keys = address_or(&arguments[SORTED_KEYS], sort->given.keys, &is_remote);
-    sort->sorted.values = address_or(&arguments[SORTED_VALUES], sort->given.values, &is_remote);
+    if (check_keys(arguments, sort, maker->cause) || check_values(arguments, sort, maker->cause) ||
+        find_buffers(arguments, sort, &is_remote, maker->cause))
+        return maker->cause->status;
     size_t count_bytes = sort_cut(sort, maker->workers, is_remote);
     *tiles = sort->count_tiles;
 
@@ -99,12 +109,14 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     if (!scratch)
         return maker->cause->status;
     sort->counts = scratch;
-    sort->spare = (struct sort_side){scratch + count_bytes, scratch + count_bytes + key_bytes};
+    sort->spare = (struct sort_side){scratch + count_bytes,
+                                     sort->value_bytes ? scratch + count_bytes + key_bytes : NULL};
     return LK_OK;
 }
 
 const struct kind sort_kind = {
     .declaration = {"sort", "a stable sort of keys, and of values with them", DECLARE_ARGUMENTS(fields)},
+    .in_place = true,
     .next_only_reads = true,
     .plan = plan,
     .tile = sort_tile,

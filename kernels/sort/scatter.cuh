@@ -29,8 +29,7 @@ PORTABLE sort_stretch sort_stretch_of(const sort_params *sort, uint32_t stretch,
             reinterpret_cast<uint16_t *>(values + size * sort->value_bytes)};
 }
 
-/* Starts the keys on their way, and then the values. A warp fetches its own keys, and need wait for no other.
- */
+/* A warp fetches its own keys, and need wait for no other. */
 PORTABLE void sort_fetch(const sort_params *sort, const sort_side *from, const sort_stretch &at)
 {
     uint32_t run = at.size / BLOCK_WARPS * sort->key_bytes, begin = warp_index() * run;
@@ -39,10 +38,6 @@ PORTABLE void sort_fetch(const sort_params *sort, const sort_side *from, const s
     NO_UNROLL
     for (uint32_t i = begin + lane_index() * 16; i < end; i += WARP_THREADS * 16)
         __pipeline_memcpy_async(at.keys + i, keys + i, 16);
-    __pipeline_commit();
-    if (from->values)
-        block_fetch(at.values, from->values + uint64_t{at.first} * sort->value_bytes,
-                    at.count * sort->value_bytes);
     __pipeline_commit();
 }
 
@@ -55,7 +50,7 @@ template <typename Digit> PORTABLE void sort_count_run(Digit digit, const sort_s
     UNROLL
     for (unsigned i = 0; i < SORT_DIGITS / 4 / WARP_THREADS; i++)
         reinterpret_cast<uint4 *>(counts)[i * WARP_THREADS + lane] = {};
-    __pipeline_wait_prior(1);
+    __pipeline_wait_prior(0);
     __syncwarp();
     NO_UNROLL
     for (uint32_t i = first + run - WARP_THREADS; int32_t(i) >= int32_t(max(first, at.count));
@@ -75,7 +70,7 @@ PORTABLE bool sort_find_places(const sort_stretch &at, bool is_counted, uint32_t
     sort_arena *arena = at.arena;
     sort_tally all = {};
     UNROLL
-    for (auto &part : reinterpret_cast<const sort_parts *>(at.order)->of) {
+    for (auto &part : reinterpret_cast<const sort_parts *>(at.values)->of) {
         sort_tally more = part[digit];
         all = {all.counted + more.counted, all.before + more.before, all.everywhere + more.everywhere};
     }
@@ -223,10 +218,13 @@ PORTABLE void sort_scatter(const sort_params *sort, uint32_t pass, uint32_t stre
         tally = sort_read_tree(sort, stretch, part, digit);
     else if (sort->way == SORT_FEW)
         tally = sort_read_table(sort, pass, stretch, part, digit);
-    reinterpret_cast<sort_parts *>(at.order)->of[part][digit] = tally;
+    reinterpret_cast<sort_parts *>(at.values)->of[part][digit] = tally;
     sort_count_run(Digit(sort, pass), at);
     __syncthreads();
     bool has_changed = __syncthreads_or(part == 0 && sort_find_places(at, sort->way != SORT_ONE, digit));
+    if (const char *values = sort_source(sort, pass)->values)
+        block_fetch(at.values, values + uint64_t{at.first} * sort->value_bytes, at.count * sort->value_bytes);
+    __pipeline_commit();
     sort_order_run(Digit(sort, pass), at);
     reinterpret_cast<uint4 *>(arena->warps[warp_index()])[lane_index()] = {};
     __pipeline_wait_prior(0);

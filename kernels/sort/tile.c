@@ -109,7 +109,7 @@ TYPED void scatter(const struct sort_params *sort, uint32_t pass, uint32_t stret
             digit = places.next[roomy] == places.end[roomy] ? ++roomy : roomy;
         uint32_t place = places.next[digit]++;
         put(to.keys, place, key, type.bytes);
-        if (value_bytes)
+        if (to.values)
             move_value(to.values, place, from.values, at, value_bytes);
     }
 }

@@ -15,13 +15,14 @@ struct patch_lines {
 template <unsigned SIDE, typename T, typename Move>
 PORTABLE void patch_sweep(patch_lines lines, T *far, T *near, Move move)
 {
+    constexpr unsigned AT_ONCE = SIDE == 1 ? 4 : 1;
     uint32_t bits = min(lines.length_bits, BLOCK_THREAD_BITS), thread = thread_index() ^ lines.first_thread;
     uint32_t first = thread >> bits, leap = BLOCK_THREADS >> bits;
     NO_UNROLL
     for (uint32_t at = thread - (first << bits); at < lines.length; at += BLOCK_THREADS) {
         T *there = far + uint64_t{first} * SIDE * lines.far_pitch + at;
         T *here = near + (first * lines.near_pitch + at * lines.near_stride);
-#pragma unroll(SIDE == 1 ? 4 : 1)
+#pragma unroll AT_ONCE
         for (uint32_t left = (lines.count + leap - 1 - first) >> (BLOCK_THREAD_BITS - bits); left; left--) {
             move(global<T>(there), here, lines.far_pitch);
             there += uint64_t{leap} * SIDE * lines.far_pitch;

@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "kernels/sort/arena.h"
+#include "kernels/sort/cut.h"
 #include "protocol/element.h"
 #include "tests/kernels/sample.h"
 #include "tests/kernels/steps.h"
@@ -284,9 +286,36 @@ CLIENT_TEST(sorts_follow_each_other_in_a_chain, "")
                     LK_STEP("sort", lk_arg_buffer("keys", y), lk_arg_buffer("values", x),
                             lk_arg_text("descending", "yes"))));
     int32_t *got = buffer_contents(client, x);
-    ck_assert_mem_eq(got, ((int32_t[]){0, 4, -2, 1, 3}), 5 * sizeof *got);
+    ck_assert(memcmp(got, (int32_t[]){0, 4, -2, 1, 3}, 5 * sizeof *got) == 0);
     free(got);
 }
+
+CLIENT_TEST(keys_can_be_their_own_values, "")
+{
+    lk_buffer *keys = buffer_new(client, LK_DEVICE, LK_I32, 3, (int32_t[]){3, -1, 2});
+    lk_sort sort = {keys, keys, .sorted_values = buffer_new(client, LK_SHARED, LK_I32, 3, NULL)};
+    lk_plan *plan = NULL;
+    assert_ok(client, lk_plan_sort(client, lk_policy_default(), &sort, &plan));
+    run_patiently(client, plan);
+    ck_assert(memcmp(lk_buffer_data(sort.sorted_values), (int32_t[]){-1, 2, 3}, 3 * sizeof(int32_t)) == 0);
+}
+
+/* No job shows this on a card with a larger arena. */
+START_TEST(stretches_fit_the_least_arena)
+{
+    static const uint8_t value_bytes[] = {0, 1, 4, 8, 16};
+    for (unsigned i = 0; i < 20; i++) {
+        for (uint64_t length = 0; length <= INT32_MAX; length += length / 3 + 1) {
+            struct sort_params sort = {
+                .length = (uint32_t)length, .key_bytes = i % 2 ? 4 : 8, .value_bytes = value_bytes[i / 4]};
+            sort_cut(&sort, (struct traits){.on_gpu = true, .arena_bytes = ARENA_BYTES}, i & 2);
+            ck_assert_uint_le(sort_arena_bytes(sort.stretch.value, sort.key_bytes, sort.value_bytes),
+                              ARENA_BYTES);
+            ck_assert_uint_ge((uint64_t)sort.stretches * sort.stretch.value, length);
+        }
+    }
+}
+END_TEST
 
 SUITE(sort)
 {
@@ -297,5 +326,7 @@ SUITE(sort)
     suite_add(keys_that_change_meanwhile_still_fill_each_place_once, EACH_BACKEND);
     suite_add(scratch_is_at_most_a_fifth_more_than_the_input, EACH_BACKEND);
     suite_add(mismatches_are_refused_with_both_numbers, ONCE);
+    suite_add(keys_can_be_their_own_values, EACH_BACKEND);
+    suite_add(stretches_fit_the_least_arena, ONCE);
     suite_add(sorts_follow_each_other_in_a_chain, EACH_BACKEND);
 }

@@ -91,6 +91,8 @@ START_TEST(bodies_that_would_be_misread_are_refused)
         {"id," HEADER "0,1,2,3,4,5,6,7\n", "8 columns, but 7 are needed"},
         {"# shape 2x1x7\n" MOVED MOVED, "the shape is 2x1x7"},
         {"m,a,b,c,d,e,f\n" MOVED, "b:1: mass seems to be column 1"},
+        {"x,y,z,vx,vy,vz,radius\n" MOVED, "b:1: no column is named mass"},
+        {"name," HEADER "Sun," MOVED, "If names come first, empty the first cell of the header"},
         {"id,x,y,z,vx,vy,vz\n" MOVED, "b:1: x seems to be column 2"},
         {"# x y z in m and vx vy vz\n" MOVED, "b:1: vx seems to be column 7"},
         {HEADER MOVED "1,2,3,4,nan,6,7\n", "b: vy in row 2, counted from 1, is nan"},
