@@ -35,7 +35,10 @@ PORTABLE uint32_t warp_index()
  */
 PORTABLE bool worker_is_wanted();
 
-/* Whether the arena is as a tile of this same phase left it. A barrier must follow within the tile. */
+/*
+ * Whether the arena is as a tile with this phase's id left it, in this run of the step. A barrier must follow
+ * within the tile.
+ */
 PORTABLE bool worker_kept_arena();
 
 /* The same for any tile of this step, in this job or an earlier one. */

@@ -25,8 +25,10 @@ PORTABLE bool worker_kept_arena()
 {
     auto *room = reinterpret_cast<const struct room *>(shared_memory);
     const hand &now = room->worker.hand, &last = room->finishing;
-    return (now.slot == last.slot) & (now.epoch == last.epoch) & (now.open[OPEN_JOB] == last.open[OPEN_JOB]) &
-           (now.open[OPEN_STEP] == last.open[OPEN_STEP]) & (now.open[OPEN_ROUND] == last.open[OPEN_ROUND]);
+    /* The epoch would not do: it comes round again after 256 phases. */
+    return (now.slot == last.slot) & (now.task.phase == last.task.phase) &
+           (now.open[OPEN_JOB] == last.open[OPEN_JOB]) & (now.open[OPEN_STEP] == last.open[OPEN_STEP]) &
+           (now.open[OPEN_ROUND] == last.open[OPEN_ROUND]);
 }
 
 PORTABLE bool worker_kept_step()

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/element.h"
+#include "tests/kernels/steps.h"
 #include "tests/kernels/trial.h"
 
 /* One for each way through the solver. */
@@ -295,6 +296,26 @@ CLIENT_TEST(very_many_tiny_grids_are_not_solved_in_planes, "")
     assert_ok(client, lk_plan_poisson(client, lk_policy_default(), &poisson, &plan));
 }
 
+/* Most workers get no tile for hundreds of these phases, and must not take what they kept for the new one's.
+ */
+CLIENT_TEST(idle_workers_rejoin_a_solve_of_many_phases, "")
+{
+    enum { SIDE = 127, POINTS = SIDE * SIDE * 3, JOBS = 400 };
+    lk_poisson_problem problem = {{SIDE, SIDE, 3}, .options.method = LK_METHOD_BCR2};
+    lk_solver *solver = NULL;
+    assert_ok(client, lk_solver_create(client, &problem, &solver));
+    lk_buffer *y = buffer_new(client, LK_DEVICE, LK_F64, POINTS, NULL);
+    lk_plan *plan =
+        chain_plan(client, lk_policy_default(),
+                   STEPS(LK_STEP("fill", BUFFER(y), lk_arg_real("value", 1)),
+                         LK_STEP("poisson", lk_arg_solver("solver", solver), lk_arg_buffer("f", y)),
+                         LK_STEP("dot", lk_arg_buffer("x", y), BUFFER(y))));
+    double first = run_patiently(client, plan).results[0].real;
+    ck_assert_double_gt(first, 0);
+    for (int job = 1; job < JOBS; job++)
+        ck_assert_double_eq(run_patiently(client, plan).results[0].real, first);
+}
+
 SUITE(poisson_plans)
 {
     suite_add(padding_is_untouched_and_neither_it_nor_the_place_changes_the_bits, EACH_BACKEND);
@@ -306,5 +327,6 @@ SUITE(poisson_plans)
     suite_add(dear_points_make_smaller_tiles_than_were_asked_for, EACH_BACKEND);
     suite_add(very_many_tiny_grids_are_not_solved_in_planes, EACH_BACKEND);
     suite_add(scratch_is_at_most_twice_the_grid, EACH_BACKEND);
+    suite_add(idle_workers_rejoin_a_solve_of_many_phases, GPU_ONLY);
     suite_add(times_name_the_phases_in_order_and_change_no_bits, EACH_BACKEND);
 }
