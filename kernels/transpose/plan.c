@@ -50,8 +50,8 @@ static void cut(struct transpose_params *transpose, uint32_t cells)
     uint32_t width = 1U << width_bits,
              together = MIN(WARP_THREADS, 128U / transpose->element_bytes / transpose->side);
     transpose->pitch = width + MIN(MAX(together >> height_bits, 1U), width / 2);
-    transpose->across = divisor_of((uint32_t)tiles_for(transpose->cols, width));
-    transpose->patches = (uint32_t)tiles_for(transpose->rows, 1U << height_bits) * transpose->across.value;
+    transpose->down = divisor_of((uint32_t)tiles_for(transpose->rows, 1U << height_bits));
+    transpose->patches = (uint32_t)tiles_for(transpose->cols, width) * transpose->down.value;
 }
 
 static uint32_t cell_bytes(const struct transpose_params *transpose)
@@ -74,7 +74,9 @@ static uint64_t lay_out(struct transpose_params *transpose, struct traits worker
          fewer /= 2)
         cut(transpose, fewer);
     transpose->together = cells >> (transpose->height_bits + transpose->width_bits);
-    return divide_up(transpose->patches, transpose->together);
+    uint32_t wave = TRANSPOSE_ABREAST * transpose->together;
+    return (uint64_t)(transpose->patches / wave) * TRANSPOSE_ABREAST +
+           MIN(transpose->patches % wave, TRANSPOSE_ABREAST);
 }
 
 static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
@@ -125,8 +127,9 @@ static void transpose_tile(const void *params, uint32_t phase, uint32_t tile)
     (void)phase;
     const struct transpose_params *transpose = params;
     alignas(64) char arena[CPU_ARENA_BYTES];
-    for (uint32_t i = 0; i < tile_share(transpose->patches, transpose->together, tile); i++) {
-        struct patch patch = transpose_patch(transpose, tile * transpose->together + i, 1);
+    struct patches patches = transpose_patches(transpose, tile);
+    for (uint32_t i = 0; i < patches.count; i++) {
+        struct patch patch = transpose_patch(transpose, patches.first + i * TRANSPOSE_ABREAST, 1);
         if (transpose->element_bytes == 1)
             turn(transpose, patch, arena, 1);
         else if (transpose->element_bytes == 4)

@@ -84,7 +84,7 @@ template <typename Row, unsigned SIDE>
 PORTABLE void patches_turn(const transpose_params *transpose, uint32_t tile, void *arena)
 {
     constexpr unsigned AHEAD = TRANSPOSE_ROOMS - 1;
-    uint32_t first = tile * transpose->together, count = min(transpose->patches - first, transpose->together);
+    auto [first, count] = transpose_patches(transpose, tile);
     uint32_t plane = transpose->pitch << transpose->height_bits, size = SIDE * plane;
     auto *rooms = static_cast<Row *>(arena);
     NO_UNROLL
@@ -95,11 +95,12 @@ PORTABLE void patches_turn(const transpose_params *transpose, uint32_t tile, voi
             __syncthreads();
         }
         if (i < count)
-            patch_fetch<Row, SIDE>(transpose, first + i, rooms + i % TRANSPOSE_ROOMS * size, plane);
+            patch_fetch<Row, SIDE>(transpose, first + i * TRANSPOSE_ABREAST,
+                                   rooms + i % TRANSPOSE_ROOMS * size, plane);
         __pipeline_commit();
         if (i >= AHEAD)
-            patch_put<Row, SIDE>(transpose, first + i - AHEAD, rooms + (i - AHEAD) % TRANSPOSE_ROOMS * size,
-                                 plane);
+            patch_put<Row, SIDE>(transpose, first + (i - AHEAD) * TRANSPOSE_ABREAST,
+                                 rooms + (i - AHEAD) % TRANSPOSE_ROOMS * size, plane);
     }
 }
 
