@@ -6,12 +6,11 @@
 #include "kernels/worker/resident.h"
 
 enum {
-    SORT_PARTS = BLOCK_THREADS / SORT_DIGITS, /* threads for each digit */
-    SORT_PIECES = 4,                          /* of 16 bytes: the most keys that a thread has of a stretch */
+    SORT_PIECES = 4, /* of 16 bytes: the most keys that a thread has of a stretch */
     SORT_MOST_TOGETHER = 2,
 };
 
-/* The stretch's keys follow this. After them lies a `sort_parts`, and later the values and the order. */
+/* The stretch's keys follow this, then its values, and then their order. */
 struct sort_arena {
     /*
      * Each warp has a run of the keys: how many have each digit, and then where the next one goes. Once they
@@ -27,20 +26,9 @@ struct sort_arena {
     } sums[SORT_DIGITS / WARP_THREADS]; /* over 32 digits each, on the way to those */
 };
 
-/* What was counted of one digit: in this stretch, in those before it, and in all. */
-struct sort_tally {
-    alignas(16) uint32_t counted;
-    uint32_t before, everywhere;
-};
-
-struct sort_parts {
-    struct sort_tally of[SORT_PARTS][SORT_DIGITS];
-};
-
 static inline uint32_t sort_arena_bytes(uint32_t keys, uint32_t key_bytes, uint32_t value_bytes)
 {
-    uint32_t later = keys * (value_bytes + sizeof(uint16_t)), parts = sizeof(struct sort_parts);
-    return sizeof(struct sort_arena) + keys * key_bytes + (later > parts ? later : parts);
+    return sizeof(struct sort_arena) + keys * (key_bytes + value_bytes + sizeof(uint16_t));
 }
 
 #endif

@@ -68,7 +68,7 @@ PORTABLE void sort_count_stretch(const sort_params *sort, uint32_t pass, uint32_
 template <typename Digit>
 PORTABLE void sort_count(const sort_params *sort, uint32_t pass, uint32_t tile, uint32_t *counts)
 {
-    static_assert(int{SORT_MOST_TOGETHER} <= SORT_PARTS, "each count has a thread");
+    static_assert(SORT_MOST_TOGETHER * SORT_DIGITS <= BLOCK_THREADS, "each count has a thread");
     uint32_t first = tile * sort->counted_together;
     uint32_t stretches = tile_share(sort->stretches, sort->counted_together, tile);
     counts[thread_index()] = 0;
@@ -120,44 +120,39 @@ PORTABLE void sort_scan(const sort_params *sort, uint32_t level, uint32_t tile, 
         global<uint4>(sort_row(sort, level + 1, tile))[column] = sort_add(earlier, sums[DEEP - 1]);
 }
 
-/* Each part reads one level of the tree, so that all take one trip. */
-PORTABLE sort_tally sort_read_tree(const sort_params *sort, uint32_t stretch, uint32_t part, uint32_t digit)
+/* What was counted of one digit: in this stretch, in those before it, and in all. */
+struct sort_tally {
+    uint32_t counted, before, everywhere;
+};
+
+PORTABLE sort_tally sort_read_tree(const sort_params *sort, uint32_t stretch, uint32_t digit)
 {
-    static_assert(int{SORT_SCANS} < SORT_PARTS && SORT_GROUP == 1 << 7);
-    uint32_t row = stretch >> 7 * part;
-    sort_tally tally = {};
-    if (part > sort->scans)
-        return tally;
-    const uint32_t *own = global<const uint32_t>(sort_row(sort, part, row)) + digit;
-    uint32_t through = *own;
-    tally.before = row % SORT_GROUP ? own[-SORT_DIGITS] : 0;
-    tally.counted = part == 0 ? through - tally.before : 0;
-    tally.everywhere = part == sort->scans ? through : 0;
+    uint32_t earlier[SORT_SCANS];
+    UNROLL
+    for (uint32_t level = 0, row = stretch; level < SORT_SCANS; level++, row /= SORT_GROUP)
+        earlier[level] = row % SORT_GROUP ? global<const uint32_t>(sort_row(sort, level, row - 1))[digit] : 0;
+    sort_tally tally = {global<const uint32_t>(sort_row(sort, 0, stretch))[digit] - earlier[0], 0,
+                        global<const uint32_t>(sort_row(sort, sort->scans, 0))[digit]};
+    UNROLL
+    for (uint32_t count : earlier)
+        tally.before += count;
     return tally;
 }
 
-PORTABLE sort_tally sort_read_table(const sort_params *sort, uint32_t pass, uint32_t stretch, uint32_t part,
-                                    uint32_t digit)
+/* Also clears the stretch's row for the pass after the next. */
+PORTABLE sort_tally sort_read_table(const sort_params *sort, uint32_t pass, uint32_t stretch, uint32_t digit)
 {
-    constexpr unsigned EACH_PART = SORT_FEW_STRETCHES / SORT_PARTS;
-    uint32_t first = part * EACH_PART, counts[EACH_PART];
-    const uint16_t *rows = sort_short_row(sort, pass, first) + digit;
+    uint32_t counts[SORT_FEW_STRETCHES], stretches = sort->stretches;
+    const uint16_t *rows = sort_short_row(sort, pass, 0) + digit;
     UNROLL
-    for (unsigned i = 0; i < EACH_PART; i++)
-        counts[i] = first + i < sort->stretches ? rows[i * SORT_DIGITS] : 0;
-    if (part == 0)
-        sort_short_row(sort, pass + 2, stretch)[digit] = 0;
-    sort_tally tally = {};
+    for (unsigned i = 0; i < SORT_FEW_STRETCHES; i++)
+        counts[i] = i < stretches ? rows[i * SORT_DIGITS] : 0;
+    sort_tally tally = {rows[stretch * SORT_DIGITS], 0, 0};
+    sort_short_row(sort, pass + 2, stretch)[digit] = 0;
     UNROLL
-    for (uint32_t count : counts)
-        tally.everywhere += count;
-    tally.before = stretch >= first + EACH_PART ? tally.everywhere : 0;
-    if (stretch - first < EACH_PART) {
-        UNROLL
-        for (unsigned i = 0; i < EACH_PART; i++) {
-            tally.counted += first + i == stretch ? counts[i] : 0;
-            tally.before += first + i < stretch ? counts[i] : 0;
-        }
+    for (unsigned i = 0; i < SORT_FEW_STRETCHES; i++) {
+        tally.before = i == stretch ? tally.everywhere : tally.before;
+        tally.everywhere += counts[i];
     }
     return tally;
 }

@@ -65,15 +65,9 @@ template <typename Digit> PORTABLE void sort_count_run(Digit digit, const sort_s
  * The first threads take a digit each. They turn the warps' counts into places in the stretch's order, and
  * find the digit's way from there to the target. True if its count has changed.
  */
-PORTABLE bool sort_find_places(const sort_stretch &at, bool is_counted, uint32_t digit)
+PORTABLE bool sort_find_places(const sort_stretch &at, sort_tally all, bool is_counted, uint32_t digit)
 {
     sort_arena *arena = at.arena;
-    sort_tally all = {};
-    UNROLL
-    for (auto &part : reinterpret_cast<const sort_parts *>(at.values)->of) {
-        sort_tally more = part[digit];
-        all = {all.counted + more.counted, all.before + more.before, all.everywhere + more.everywhere};
-    }
     uint32_t earlier[BLOCK_WARPS], found = 0;
     UNROLL
     for (unsigned warp = 0; warp < BLOCK_WARPS; warp++) {
@@ -212,16 +206,17 @@ PORTABLE void sort_scatter(const sort_params *sort, uint32_t pass, uint32_t stre
 {
     sort_stretch at = sort_stretch_of(sort, stretch, arena);
     sort_fetch(sort, sort_source(sort, pass), at);
-    uint32_t part = thread_index() / SORT_DIGITS, digit = thread_index() % SORT_DIGITS;
+    uint32_t digit = thread_index();
     sort_tally tally = {};
-    if (sort->way == SORT_MANY)
-        tally = sort_read_tree(sort, stretch, part, digit);
-    else if (sort->way == SORT_FEW)
-        tally = sort_read_table(sort, pass, stretch, part, digit);
-    reinterpret_cast<sort_parts *>(at.values)->of[part][digit] = tally;
+    if (digit < SORT_DIGITS && sort->way == SORT_MANY)
+        tally = sort_read_tree(sort, stretch, digit);
+    else if (digit < SORT_DIGITS && sort->way == SORT_FEW)
+        tally = sort_read_table(sort, pass, stretch, digit);
     sort_count_run(Digit(sort, pass), at);
     __syncthreads();
-    bool has_changed = __syncthreads_or(part == 0 && sort_find_places(at, sort->way != SORT_ONE, digit));
+    bool has_changed =
+        __syncthreads_or(digit < SORT_DIGITS && sort_find_places(at, tally, sort->way != SORT_ONE, digit));
+    /* They arrive while the keys are put in order. */
     if (const char *values = sort_source(sort, pass)->values)
         block_fetch(at.values, values + uint64_t{at.first} * sort->value_bytes, at.count * sort->value_bytes);
     __pipeline_commit();
