@@ -198,14 +198,17 @@ CLIENT_TEST(jobs_with_one_small_budget_finish_a_search, "--sms 1")
                              .distances = random_distances(8, 1, 1000, true)};
     struct herd *herd = herd_create(client, problem);
     herd_advance(herd, 0);
-    double idle_us = INFINITY;
-    for (int trial = 0; trial < 5; trial++)
-        idle_us = fmin(idle_us, census_run(client, (lk_ga){herd->population, .budget_us = 0.001}).run_us);
-    lk_plan *plan = plan_of(client, lk_policy_default(),
-                            (lk_ga){herd->population, .generations = 1, .budget_us = 3 * idle_us});
     lk_completion done = {0};
-    for (int job = 0; job < 4000 && !done.results[1].integer; job++)
-        assert_ok(client, lk_run(plan, &done));
+    /* The budget follows the machine, which other work may slow down meanwhile. */
+    for (int round = 0; round < 40 && !done.results[1].integer; round++) {
+        double idle_us = INFINITY;
+        for (int trial = 0; trial < 5; trial++)
+            idle_us = fmin(idle_us, census_run(client, (lk_ga){herd->population, .budget_us = 0.001}).run_us);
+        lk_plan *plan = plan_of(client, lk_policy_default(),
+                                (lk_ga){herd->population, .generations = 1, .budget_us = 3 * idle_us});
+        for (int job = 0; job < 100 && !done.results[1].integer; job++)
+            assert_ok(client, lk_run(plan, &done));
+    }
     ck_assert_int_eq(done.results[1].integer, 1);
     assert_as_unbroken(herd);
     herd_free(herd);
