@@ -10,7 +10,6 @@
 static_assert(sizeof(struct nbody_params) <= STEP_PARAMS, "the params lie in the step");
 
 enum {
-    ENOUGH_TILES = 128, /* for a card to have a worker for each */
     /* In a round of several layers. More lose less at its end, and take more memory for the layers. */
     MOST_TILES = 4096,
 };

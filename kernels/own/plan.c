@@ -15,7 +15,7 @@ static_assert(sizeof(struct own_params) <= STEP_PARAMS, "the params lie in the s
  * tiles of half that, so that a small partition shares it. Once there are so many that a large card is busy,
  * they grow, which loses less between them. Nothing is known of what a point costs.
  */
-enum { LEAST_POINTS = BLOCK_THREADS / 2, MOST_POINTS = 4 * BLOCK_THREADS, ENOUGH_TILES = 128 };
+enum { LEAST_POINTS = BLOCK_THREADS / 2, MOST_POINTS = 4 * BLOCK_THREADS };
 
 /* Rows of so many points are read in whole cache lines. */
 enum { LEAST_ROW = 32 };

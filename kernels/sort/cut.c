@@ -16,7 +16,6 @@ enum {
     /* Over the bus, and on the CPU. More would hold the worker too long. */
     MOST_SLOW_BYTES = 16 * 1024,
     MOST_ONE_BYTES = 16 * 1024, /* of keys: a lone tile takes about 1 us for each KiB */
-    ENOUGH_TILES = 128,         /* for a card to have a worker for each */
     MANY_TILES = 1024,          /* that count: with more, less is lost at the phase's end than between them */
 };
 

@@ -11,7 +11,7 @@
  * A tile is the least of these for as long as a card has a worker for each, and then grows, which loses less
  * between tiles. Over the bus, and on the CPU, it stops at the smaller limit.
  */
-enum { LEAST_BYTES = 4 * 1024, MOST_SLOW_BYTES = 16 * 1024, MOST_BYTES = 256 * 1024, ENOUGH_TILES = 128 };
+enum { LEAST_BYTES = 4 * 1024, MOST_SLOW_BYTES = 16 * 1024, MOST_BYTES = 256 * 1024 };
 
 /* Along each side, for cells to be squares. In a thinner array they would leave lines half written. */
 enum { LEAST_CELLS = 8 };

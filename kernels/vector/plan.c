@@ -13,12 +13,7 @@ static_assert(2 * MOST_AXPYS <= STEP_BINDINGS, "each alpha and beta of a joined 
  * Of one vector. A tile is the least of these for as long as a card has a worker for each, and then grows,
  * which loses less between tiles. Only the length may decide a dot's tile, since that decides the sum's bits.
  */
-enum {
-    LEAST_TILE_BYTES = 16 * 1024,
-    MOST_TILE_BYTES = 64 * 1024,
-    ENOUGH_TILES = 128,
-    REMOTE_AXPY_BYTES = 8 * 1024
-};
+enum { LEAST_TILE_BYTES = 16 * 1024, MOST_TILE_BYTES = 64 * 1024, REMOTE_AXPY_BYTES = 8 * 1024 };
 
 enum { X, Y, D, ALPHA, BETA };
 

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* For a card to have a worker for each. Plans go by this, and never by the real number of workers. */
+enum { ENOUGH_TILES = 128 };
+
 struct traits {
     bool on_gpu;
     bool fast_doubles;    /* it has FP64 tensor cores that deserve the name */
