@@ -11,6 +11,11 @@ static inline int64_t integer_of(json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+static inline double real_of(json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
 /* The same, or else "". */
 static inline const char *string_of(json_t *object, const char *key)
 {

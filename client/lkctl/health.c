@@ -1,5 +1,7 @@
 #include "client/lkctl/health.h"
 
+#include "client/lkctl/answer.h"
+
 static json_t *warning_for(json_t *module, json_t *kernel)
 {
     return json_sprintf(
@@ -7,7 +9,7 @@ static json_t *warning_for(json_t *module, json_t *kernel)
         "over 100 us, and the longest %.0f us: give it a smaller tiling (--tile, or "
         "lk_with_tiling())",
         string_of(kernel, "name"), string_of(module, "name"), (long long)integer_of(kernel, "long_tiles"),
-        (long long)integer_of(kernel, "tiles"), json_number_value(json_object_get(kernel, "longest_us")));
+        (long long)integer_of(kernel, "tiles"), real_of(kernel, "longest_us"));
 }
 
 lk_status health_ask(const struct session *session, json_t **status)

@@ -1,4 +1,5 @@
 /* `submit nbody`. */
+#include "client/lkctl/answer.h"
 #include "client/lkctl/bodies.h"
 #include "client/lkctl/convert.h"
 #include "client/lkctl/job.h"
@@ -23,11 +24,6 @@ static enum exit_status check(const struct session *session)
         if (convert_check_single(&(struct array){1, &values[i], false}, names[i]))
             return EXIT_USAGE;
     return EXIT_DONE;
-}
-
-static double real_of(json_t *result, const char *key)
-{
-    return json_number_value(json_object_get(result, key));
 }
 
 static void add_energy(json_t *result, const char *key, const struct array *bodies)

@@ -1,5 +1,7 @@
 #include "client/lkctl/phases.h"
 
+#include "client/lkctl/answer.h"
+
 #include <stdlib.h>
 
 enum exit_status phases_add(const struct session *session, lk_buffer *times, json_t *result)
@@ -23,7 +25,7 @@ enum exit_status phases_add(const struct session *session, lk_buffer *times, jso
 
 static void add_to(json_t *sum, const char *key, double amount)
 {
-    json_object_set_new(sum, key, json_real(json_number_value(json_object_get(sum, key)) + amount));
+    json_object_set_new(sum, key, json_real(real_of(sum, key) + amount));
 }
 
 void phases_print(json_t *phases)
@@ -38,8 +40,8 @@ void phases_print(json_t *phases)
         }
         json_t *sum = json_object_get(by_name, name);
         add_to(sum, "count", 1);
-        add_to(sum, "tiles", json_number_value(json_object_get(phase, "tiles")));
-        add_to(sum, "us", json_number_value(json_object_get(phase, "us")));
+        add_to(sum, "tiles", real_of(phase, "tiles"));
+        add_to(sum, "us", real_of(phase, "us"));
     }
     report_table(sums, (const char *const[]){"phase", "count", "tiles", "us", NULL}, 0);
     json_decref(sums);

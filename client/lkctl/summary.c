@@ -1,5 +1,7 @@
 #include "client/lkctl/summary.h"
 
+#include "client/lkctl/answer.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
@@ -114,11 +116,6 @@ void summary_add(json_t *summary, const struct options *options, const struct me
         json_object_set_new(summary, "load", load_done(measurement));
 }
 
-static double number(json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 /* The bars are logarithmic, so that one job in a million shows. */
 static void print_histogram(json_t *rows, double jobs)
 {
@@ -126,8 +123,8 @@ static void print_histogram(json_t *rows, double jobs)
     json_t *row = NULL;
     printf("\n%12s %11s\n", "below_us", "jobs");
     json_array_foreach (rows, i, row) {
-        printf("%12.10g %11.0f", number(row, "below_us"), number(row, "jobs"));
-        int length = (int)ceil(BAR_WIDTH * log1p(number(row, "jobs")) / log1p(jobs));
+        printf("%12.10g %11.0f", real_of(row, "below_us"), real_of(row, "jobs"));
+        int length = (int)ceil(BAR_WIDTH * log1p(real_of(row, "jobs")) / log1p(jobs));
         for (int column = 0; column < length; column++)
             fputs(column == 0 ? "  #" : "#", stdout);
         putchar('\n');
@@ -158,9 +155,9 @@ void summary_print(json_t *summary)
     json_decref(fields);
     if (json_array_size(worst) == 0)
         return;
-    print_histogram(json_object_get(summary, "histogram"), number(summary, "jobs"));
+    print_histogram(json_object_get(summary, "histogram"), real_of(summary, "jobs"));
     print_worst(worst);
-    if (number(summary, "missed") > number(summary, "refused")) {
+    if (real_of(summary, "missed") > real_of(summary, "refused")) {
         fputs("\nMisses by their longest part: ", stdout);
         report_value(json_object_get(summary, "missed_in"), 0);
         putchar('\n');

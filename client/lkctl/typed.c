@@ -61,9 +61,7 @@ enum exit_status typed_upload(const struct session *session, struct typed *typed
                                   ? elements_download(session, name, typed->loaded, typed->element, &elements)
                                   : elements_pack(&typed->grid.array, typed->element, name, &elements);
     if (!status)
-        status = vector_create(session, &vector, buffer);
-    if (!status)
-        status = session_check(session, lk_buffer_write(*buffer, 0, elements, lk_buffer_size(*buffer)), NULL);
+        status = vector_upload(session, &vector, elements, buffer);
     free(elements);
     return status;
 }

@@ -24,6 +24,15 @@ enum exit_status vector_create(const struct session *session, const struct vecto
     return session_check(session, outcome, NULL);
 }
 
+enum exit_status vector_upload(const struct session *session, const struct vector *vector,
+                               const void *elements, lk_buffer **buffer)
+{
+    enum exit_status status = vector_create(session, vector, buffer);
+    if (status)
+        return status;
+    return session_check(session, lk_buffer_write(*buffer, 0, elements, lk_buffer_size(*buffer)), NULL);
+}
+
 enum exit_status vector_read(const struct session *session, lk_buffer *buffer, void **elements)
 {
     *elements = malloc(lk_buffer_size(buffer) + 1);
@@ -156,9 +165,7 @@ enum exit_status operand_upload(const struct session *session, struct operand *o
     void *elements = NULL;
     enum exit_status status = operand_take(session, operand, vector, &elements);
     if (!status)
-        status = vector_create(session, vector, buffer);
-    if (!status)
-        status = session_check(session, lk_buffer_write(*buffer, 0, elements, lk_buffer_size(*buffer)), NULL);
+        status = vector_upload(session, vector, elements, buffer);
     free(elements);
     return status;
 }

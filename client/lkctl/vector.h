@@ -18,6 +18,10 @@ lk_place vector_place(const struct vector *vector);
 enum exit_status vector_create(const struct session *session, const struct vector *vector,
                                lk_buffer **buffer);
 
+/* The same, as a copy of the elements. */
+enum exit_status vector_upload(const struct session *session, const struct vector *vector,
+                               const void *elements, lk_buffer **buffer);
+
 /* Each copies a whole buffer: as it is, or as doubles. The caller frees the copy, whatever the outcome. */
 enum exit_status vector_read(const struct session *session, lk_buffer *buffer, void **elements);
 enum exit_status vector_download(const struct session *session, lk_buffer *buffer, struct array *array);

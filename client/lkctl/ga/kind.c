@@ -60,11 +60,8 @@ static enum exit_status populate(const struct session *session, struct job *job)
 static enum exit_status upload_points(const struct session *session, const struct tsp *tsp,
                                       lk_buffer **buffer)
 {
-    enum exit_status status =
-        vector_create(session, &(struct vector){LK_F64, .length = 2 * (size_t)tsp->cities}, buffer);
-    return status ? status
-                  : session_check(session, lk_buffer_write(*buffer, 0, tsp->points, lk_buffer_size(*buffer)),
-                                  NULL);
+    struct vector points = {LK_F64, .length = 2 * (size_t)tsp->cities};
+    return vector_upload(session, &points, tsp->points, buffer);
 }
 
 static enum exit_status prepare(const struct session *session, struct job *job)

@@ -87,7 +87,7 @@ static void put_cell(struct page *page, json_t *worker)
            strcmp(string_of(json_array_get(page->partitions, partition), "name"),
                   string_of(worker, "partition")) != 0)
         partition++;
-    double busy = json_number_value(json_object_get(worker, "busy"));
+    double busy = real_of(worker, "busy");
     set_style(page, busy >= 0.5 ? REVERSE : busy > 0 ? BOLD : FAINT);
     put_key(page, partition, json_is_true(json_object_get(worker, "lent")));
     put(page, "%c", busy > 0 ? "0123456789#"[lround(busy * 10)] : '.');
@@ -136,7 +136,7 @@ static void put_heading(struct page *page, json_t *frame)
         json_is_true(json_object_get(frame, "resident")) ? "resident" : "idle");
     put_bytes(page, frame, "device_bytes", "on the device");
     put_bytes(page, frame, "shared_bytes", "pinned");
-    put(page, "; last %.3g s", json_number_value(json_object_get(frame, "interval_s")));
+    put(page, "; last %.3g s", real_of(frame, "interval_s"));
     end_line(page);
 
     size_t i = 0;
@@ -173,7 +173,7 @@ static void put_partition(struct page *page, size_t index, int name_width)
     set_style(page, PLAIN);
     put(page, " %-*.*s%s %4d %5d %5.0f%%", name_width - cut, name_width - cut, name, cut ? "~" : "",
         (int)integer_of(partition, "sms"), (int)integer_of(partition, "lent"),
-        100 * json_number_value(json_object_get(partition, "busy")));
+        100 * real_of(partition, "busy"));
     put_figure(page, json_object_get(partition, "jobs_per_s"), counts);
     put_figure(page, json_object_get(partition, "queue"), counts);
     put_figure(page, json_object_get(partition, "p50_us"), times);

@@ -92,7 +92,7 @@ static json_t *describe_partition(json_t *partition, json_t *workers)
             continue;
         sms++;
         lent += json_is_true(json_object_get(worker, "lent"));
-        busy += json_number_value(json_object_get(worker, "busy"));
+        busy += real_of(worker, "busy");
     }
     return json_pack("{ss si si sf sI sn sn sn sn sn}", "name", name, "sms", sms, "lent", lent, "busy",
                      sms ? busy / sms : 0, "queue", (json_int_t)integer_of(partition, "active"), "jobs",
