@@ -1,5 +1,4 @@
 /* One end is killed under the other. */
-#include <dirent.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,18 +10,7 @@
 /* Sockets and shared memory: what the daemon opens for clients. A GPU's driver opens others as it pleases. */
 static int client_descriptors(pid_t daemon)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd", (int)daemon);
-    DIR *directory = opendir(path);
-    ck_assert_ptr_nonnull(directory);
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(directory));) {
-        char target[256] = "";
-        if (readlinkat(dirfd(directory), entry->d_name, target, sizeof target - 1) > 0)
-            count += strstr(target, "socket:") || strstr(target, "memfd:lkd");
-    }
-    closedir(directory);
-    return count;
+    return descriptors_of(daemon, "socket:") + descriptors_of(daemon, "memfd:lkd");
 }
 
 static void work_for_ever(const char *transport, int ready)

@@ -1,6 +1,7 @@
 #include "tests/support/process.h"
 
 #include <check.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -107,6 +108,22 @@ void daemon_stop(pid_t daemon)
     char *log = file_read("lkd.log", NULL);
     ck_assert_msg(status == 0, "lkd ended with %d: %.3500s", status, log);
     free(log);
+}
+
+int descriptors_of(pid_t process, const char *part)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd", (int)process);
+    DIR *directory = opendir(path);
+    ck_assert_ptr_nonnull(directory);
+    int count = 0;
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        char target[256] = "";
+        count += readlinkat(dirfd(directory), entry->d_name, target, sizeof target - 1) > 0 &&
+                 strstr(target, part);
+    }
+    closedir(directory);
+    return count;
 }
 
 void file_write(const char *path, const void *data, size_t bytes)

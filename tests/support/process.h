@@ -33,6 +33,9 @@ void daemon_stop(pid_t daemon);
 /* Waits for a child, and gives its status as struct outcome does. */
 int child_wait(pid_t child);
 
+/* How many of its descriptors lead to something with that text in its name, such as "socket:". */
+int descriptors_of(pid_t process, const char *part);
+
 void file_write(const char *path, const void *data, size_t bytes);
 void file_write_text(const char *path, const char *text);
 

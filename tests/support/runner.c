@@ -1,7 +1,6 @@
 /* lktest [SUITE...]: runs the suites named, or all. $LK_TEST_BACKEND keeps it to one back end. */
 #include "tests/support/runner.h"
 
-#include <dirent.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -101,17 +100,6 @@ void suite_add(const TTest *test, unsigned needs)
         add_or_skip(cuda_case, "cuda", test, needs | EACH_BACKEND);
 }
 
-static int count_descriptors(void)
-{
-    DIR *directory = opendir("/proc/self/fd");
-    ck_assert_ptr_nonnull(directory);
-    int count = 0;
-    while (readdir(directory))
-        count++;
-    closedir(directory);
-    return count;
-}
-
 static void before_test(const char *backend)
 {
     backend_in_use = backend;
@@ -120,7 +108,7 @@ static void before_test(const char *backend)
     ck_assert(mkdtemp(directory) && chdir(directory) == 0);
     setenv("BACKEND", test_backend(), 1);
     setenv("XDG_RUNTIME_DIR", directory, 1);
-    descriptors_before = count_descriptors();
+    descriptors_before = descriptors_of(getpid(), "");
 }
 
 static void before_cpu_test(void)
@@ -137,7 +125,7 @@ static void after_test(void)
 {
     /* The CUDA driver keeps descriptors of its own in a test that loads it. */
     if (strcmp(test_backend(), "cpu") == 0)
-        ck_assert_msg(count_descriptors() == descriptors_before, "the test left a descriptor open");
+        ck_assert_msg(descriptors_of(getpid(), "") == descriptors_before, "the test left a descriptor open");
 }
 
 static TCase *add_case(Suite *suite, const char *backend, void (*before)(void))
