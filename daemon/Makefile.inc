@@ -40,11 +40,11 @@ libdaemon_a_SOURCES = \
 	daemon/server/drain.c daemon/server/drain.h daemon/server/fault.c daemon/server/fault.h \
 	daemon/server/labels.c daemon/server/labels.h daemon/server/reload.c daemon/server/reload.h \
 	daemon/server/rights.c daemon/server/rights.h daemon/server/warden.c daemon/server/warden.h \
-	daemon/server/watch_methods.c
+	daemon/server/watch_methods.c daemon/server/leases.c daemon/server/leases.h
 if HAVE_CUDA
 libdaemon_a_SOURCES += daemon/backend/cuda.c daemon/backend/cuda.h daemon/backend/cuda_kernel.c \
 	daemon/backend/cuda_memory.c daemon/backend/driver.c daemon/backend/driver.h \
-	daemon/backend/cuda_code.c daemon/backend/jit.c daemon/backend/jit.h
+	daemon/backend/cuda_code.c daemon/backend/cuda_export.c daemon/backend/jit.c daemon/backend/jit.h
 endif
 DAEMON_LIBS = libdaemon.a libkernels.a libprotocol.la $(SERVICE_LIBS) -ldl -lm
 

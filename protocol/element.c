@@ -2,7 +2,7 @@
 
 const char *const element_names[] = {"bytes", "u8",  "i32", "u32",  "i64", "u64",
                                      "f32",   "f64", "c64", "c128", NULL};
-const char *const place_names[] = {"shared", "device", NULL};
+const char *const place_names[] = {"shared", "device", "exportable", NULL};
 const char *const no_yes_names[] = {"no", "yes", NULL};
 
 size_t element_size(lk_element element)

@@ -47,7 +47,8 @@ typedef enum lk_element {
 /* Where a buffer lives. */
 typedef enum lk_place {
     LK_SHARED, /* host memory that client, daemon and GPU all map: small inputs and outputs of a hot loop */
-    LK_DEVICE  /* GPU memory: large vectors, and whatever stays between jobs */
+    LK_DEVICE, /* GPU memory: large vectors, and whatever stays between jobs */
+    LK_EXPORTABLE /* GPU memory that the client can map too. It takes whole pages, of 2 MiB on most cards */
 } lk_place;
 
 /* What a genetic algorithm optimises. docs/ga.md gives the formulas. */
@@ -106,6 +107,7 @@ typedef enum lk_ga_stop { LK_STOP_GENERATIONS, LK_STOP_STALL, LK_STOP_TARGET, LK
 #define LK_BODY_LENGTH 7 /* elements in a row of an N-body job: x, y, z, vx, vy, vz and mass */
 #define LK_MAX_BODIES (1 << 24)
 
+#define LK_UUID_BYTES 16   /* of a GPU's identity */
 #define LK_MAX_NAME 63     /* bytes in the name of a partition or an object */
 #define LK_MAX_INPUTS 3    /* scalars that a job may carry */
 #define LK_MAX_RESULTS 3   /* scalars that a job may return */

@@ -55,7 +55,8 @@ void stream_open(struct stream *stream, int fd, struct frame_limits limits)
 
 void stream_close(struct stream *stream)
 {
-    close(stream->fd);
+    if (stream->fd >= 0)
+        close(stream->fd);
     descriptors_close(&stream->outgoing);
     free(stream->in.data);
     free(stream->out.data);

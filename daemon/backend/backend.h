@@ -45,6 +45,10 @@ struct backend_ops {
     /* The rest is for a remote back end. Pinning lets workers reach pages of the host. */
     lk_status (*pin)(struct backend *backend, void *host, size_t bytes, void **address, struct cause *cause);
     void (*unpin)(struct backend *backend, void *host);
+    /* Device memory in pages of its own, and a descriptor by which another process can map them. */
+    lk_status (*allocate_exportable)(struct backend *backend, size_t bytes, void **address, int *fd,
+                                     struct cause *cause);
+    void (*release_exportable)(struct backend *backend, void *address, size_t bytes);
     lk_status (*upload)(struct backend *backend, void *to, const void *from, size_t bytes,
                         struct cause *cause);
     lk_status (*download)(struct backend *backend, void *to, const void *from, size_t bytes,
@@ -58,6 +62,8 @@ struct backend {
     int gpu;                        /* its index. The CPU stands in for the one that was asked for */
     unsigned workers, most_workers; /* at first, and after growing */
     size_t memory_bytes;
+    size_t page_bytes;                 /* of exportable memory; 0 if there is none */
+    unsigned char uuid[LK_UUID_BYTES]; /* of a GPU */
     struct traits traits;
     /* Workers are across a bus: they have memory of their own, and cannot ring the doorbell. */
     bool remote;

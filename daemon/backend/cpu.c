@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "daemon/backend/cpu_code.h"
 #include "kernels/worker/crew.h"
@@ -109,6 +110,7 @@ lk_status cpu_open(const struct backend_request *request, struct backend **backe
                                     .device = "CPU",
                                     .workers = count_workers(request),
                                     .memory_bytes = host_memory_share(),
+                                    .page_bytes = (size_t)sysconf(_SC_PAGESIZE),
                                     .most_workers = request->workers ? request->workers : MAX_WORKERS,
                                     .lease_ns = NEVER,
                                     .guard_tuning = {.bus_workers = MAX_WORKERS},

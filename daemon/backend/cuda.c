@@ -57,12 +57,14 @@ static lk_status examine(struct cuda *cuda, const struct backend_request *reques
     struct backend *backend = &cuda->backend;
     if (!driver_ok(cu.cuDeviceGetName(backend->device, sizeof backend->device, cuda->device), "name the GPU",
                    cause) ||
+        !driver_ok(cu.cuDeviceGetUuid((CUuuid *)backend->uuid, cuda->device), "identify the GPU", cause) ||
         !driver_ok(cu.cuDeviceTotalMem(&backend->memory_bytes, cuda->device), "size the GPU's memory", cause))
         return cause->status;
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
         if (!driver_attribute(cuda->device, needs[i].attribute))
             return fail(cause, LK_ERR_DEVICE, "%s lacks %s", backend->device, needs[i].lacks);
 
+    backend->page_bytes = cuda_page_bytes(cuda->device);
     backend->traits = traits_of(cuda->device);
     if (backend->traits.arena_bytes < ARENA_BYTES)
         return fail(cause, LK_ERR_DEVICE, "%s has too little shared memory for a worker", backend->device);
@@ -128,6 +130,8 @@ lk_status cuda_open(const struct backend_request *request, struct backend **back
                                            .uninstall = cuda_uninstall,
                                            .pin = cuda_pin,
                                            .unpin = cuda_unpin,
+                                           .allocate_exportable = cuda_allocate_exportable,
+                                           .release_exportable = cuda_release_exportable,
                                            .upload = cuda_upload,
                                            .download = cuda_download};
     struct cuda *cuda = aligned_alloc(alignof(struct cuda), sizeof *cuda);

@@ -70,4 +70,10 @@ lk_status cuda_download(struct backend *backend, void *to, const void *from, siz
 lk_status cuda_read_board(struct backend *backend, void *to, size_t offset, size_t bytes,
                           struct cause *cause);
 
+/* cuda_export.c */
+size_t cuda_page_bytes(CUdevice device); /* 0 if the card cannot export memory */
+lk_status cuda_allocate_exportable(struct backend *backend, size_t bytes, void **address, int *fd,
+                                   struct cause *cause);
+void cuda_release_exportable(struct backend *backend, void *address, size_t bytes);
+
 #endif

@@ -18,6 +18,8 @@
     X(cuStreamCreate) X(cuStreamQuery) X(cuStreamSynchronize) \
     X(cuMemAlloc) X(cuMemsetD8Async) X(cuMemAllocAsync) X(cuMemFreeAsync) \
     X(cuMemHostAlloc) X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemHostGetDevicePointer) \
+    X(cuMemGetAllocationGranularity) X(cuMemCreate) X(cuMemRelease) X(cuMemExportToShareableHandle) \
+    X(cuMemAddressReserve) X(cuMemAddressFree) X(cuMemMap) X(cuMemUnmap) X(cuMemSetAccess) \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)
 // clang-format on
 

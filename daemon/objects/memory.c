@@ -18,11 +18,10 @@ void memory_init(struct memory *memory, struct backend *backend)
     *memory =
         (struct memory){.backend = backend,
                         .limit = {[LK_SHARED] = host_memory_share(), [LK_DEVICE] = backend->memory_bytes}};
-    /* Each takes a descriptor and a mapping. The other half of both is for connections, an administrator's
-     * too. */
+    /* A buffer takes a mapping too. The other half of both is for connections, an administrator's too. */
     struct rlimit descriptors = {0, RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &descriptors);
-    memory->most_mapped = (unsigned)MIN(descriptors.rlim_max / 2, MAX_SHARED_BUFFERS);
+    memory->most_descriptors = (unsigned)MIN(descriptors.rlim_max / 2, MAX_SHARED_BUFFERS);
 }
 
 void memory_destroy(struct memory *memory)
@@ -64,11 +63,14 @@ int sealed_memory_create(const char *name, size_t bytes, void **host, struct cau
     return -1;
 }
 
-/* What a block really takes. An empty one still has an address. */
-static size_t padded(const struct block *block)
+lk_status memory_take_descriptor(struct memory *memory, struct cause *cause)
 {
-    size_t unit = block->place == LK_SHARED ? (size_t)sysconf(_SC_PAGESIZE) : STEP_BYTES;
-    return tiles_for(block->bytes, (uint32_t)unit) * unit;
+    if (++memory->descriptors <= memory->most_descriptors)
+        return LK_OK;
+    memory->descriptors--;
+    return fail(cause, LK_ERR_LIMIT,
+                "lkd holds at most %u shared buffers, exportable ones and exports: use fewer and larger ones",
+                memory->most_descriptors);
 }
 
 static lk_status refuse(const struct block *block, size_t free, struct cause *cause)
@@ -77,7 +79,15 @@ static lk_status refuse(const struct block *block, size_t free, struct cause *ca
                 place_names[block->place], free);
 }
 
-static lk_status charge(struct account *account, const struct block *block, struct cause *cause)
+static size_t padding_unit(const struct backend *backend, const struct block *block)
+{
+    if (block->place == LK_SHARED)
+        return (size_t)sysconf(_SC_PAGESIZE);
+    return block->exportable ? backend->page_bytes : STEP_BYTES;
+}
+
+/* Sets the block's extent, and charges that. An empty block has one too, and so an address. */
+static lk_status charge(struct account *account, struct block *block, struct cause *cause)
 {
     _Atomic size_t *all = &account->memory->used[block->place];
     size_t limit = account->memory->limit[block->place], used = *all;
@@ -85,7 +95,8 @@ static lk_status charge(struct account *account, const struct block *block, stru
     /* First, since padding such a size could overflow. */
     if (block->bytes > limit)
         return refuse(block, limit - used, cause);
-    size_t bytes = padded(block);
+    size_t unit = padding_unit(account->memory->backend, block);
+    size_t bytes = block->extent = tiles_for(block->bytes, (uint32_t)unit) * unit;
     if (quota_charge(&account->quotas, quota, bytes, cause) != LK_OK)
         return cause->status;
     do {
@@ -99,46 +110,51 @@ static lk_status charge(struct account *account, const struct block *block, stru
 
 static void refund(struct account *account, const struct block *block)
 {
-    quota_refund(&account->quotas, (enum quota)block->place, padded(block));
-    account->memory->used[block->place] -= padded(block);
+    quota_refund(&account->quotas, (enum quota)block->place, block->extent);
+    account->memory->used[block->place] -= block->extent;
 }
 
-static void unmap_shared(const struct block *block)
+/* Gives the block memory that a client can map by its descriptor. The CPU's device memory is the host's. */
+static lk_status open_mappable(struct backend *backend, struct block *block, struct cause *cause)
 {
-    munmap(block->host, padded(block));
-    close(block->fd);
-}
-
-static lk_status map_shared(struct backend *backend, struct block *block, struct cause *cause)
-{
-    block->fd = sealed_memory_create("lkd-buffer", padded(block), &block->host, cause);
+    if (block->exportable && backend->remote)
+        return backend->ops->allocate_exportable(backend, block->extent, &block->address, &block->fd, cause);
+    block->fd = sealed_memory_create("lkd-buffer", block->extent, &block->host, cause);
     if (block->fd < 0)
         return cause->status;
     block->address = block->host;
     block->remote = backend->remote;
-    lk_status status = block->remote
-                           ? backend->ops->pin(backend, block->host, padded(block), &block->address, cause)
-                           : LK_OK;
-    if (status != LK_OK)
-        unmap_shared(block);
-    return status;
+    if (!block->remote || !backend->ops->pin(backend, block->host, block->extent, &block->address, cause))
+        return LK_OK;
+    munmap(block->host, block->extent);
+    close(block->fd);
+    return cause->status;
 }
 
-static lk_status allocate_shared(struct memory *memory, struct block *block, struct cause *cause)
+static void close_mappable(struct backend *backend, const struct block *block)
 {
-    lk_status status =
-        ++memory->mapped <= memory->most_mapped
-            ? map_shared(memory->backend, block, cause)
-            : fail(cause, LK_ERR_LIMIT, "lkd holds at most %u shared buffers: use fewer and larger ones",
-                   memory->most_mapped);
-    memory->mapped -= status != LK_OK;
+    if (block->remote)
+        backend->ops->unpin(backend, block->host);
+    if (block->host)
+        munmap(block->host, block->extent);
+    else
+        backend->ops->release_exportable(backend, block->address, block->extent);
+    close(block->fd);
+}
+
+static lk_status allocate_mappable(struct memory *memory, struct block *block, struct cause *cause)
+{
+    if (memory_take_descriptor(memory, cause) != LK_OK)
+        return cause->status;
+    lk_status status = open_mappable(memory->backend, block, cause);
+    memory->descriptors -= status != LK_OK;
     return status;
 }
 
 static lk_status allocate_device(struct memory *memory, struct block *block, struct cause *cause)
 {
     struct backend *backend = memory->backend;
-    lk_status status = backend->ops->allocate(backend, padded(block), &block->address, cause);
+    lk_status status = backend->ops->allocate(backend, block->extent, &block->address, cause);
     block->host = backend->remote ? NULL : block->address;
     return status;
 }
@@ -146,11 +162,17 @@ static lk_status allocate_device(struct memory *memory, struct block *block, str
 lk_status block_allocate(struct account *account, lk_place place, size_t bytes, struct block *block,
                          struct cause *cause)
 {
-    *block = (struct block){.bytes = bytes, .place = place, .fd = -1};
+    struct memory *memory = account->memory;
+    *block = (struct block){.bytes = bytes,
+                            .place = place == LK_SHARED ? LK_SHARED : LK_DEVICE,
+                            .exportable = place == LK_EXPORTABLE,
+                            .fd = -1};
+    if (block->exportable && !memory->backend->page_bytes)
+        return fail(cause, LK_ERR_DEVICE, "%s cannot export memory: use a buffer that is not exportable",
+                    memory->backend->device);
     if (charge(account, block, cause) != LK_OK)
         return cause->status;
-    lk_status status =
-        (place == LK_SHARED ? allocate_shared : allocate_device)(account->memory, block, cause);
+    lk_status status = (place == LK_DEVICE ? allocate_device : allocate_mappable)(memory, block, cause);
     if (status != LK_OK)
         refund(account, block);
     return status;
@@ -159,13 +181,12 @@ lk_status block_allocate(struct account *account, lk_place place, size_t bytes, 
 void block_free(struct account *account, const struct block *block)
 {
     struct backend *backend = account->memory->backend;
-    if (block->remote)
-        backend->ops->unpin(backend, block->host);
-    if (block->place == LK_SHARED)
-        unmap_shared(block);
-    else
+    if (block->fd >= 0) {
+        close_mappable(backend, block);
+        account->memory->descriptors--;
+    } else {
         backend->ops->release(backend, block->address);
-    account->memory->mapped -= block->place == LK_SHARED;
+    }
     refund(account, block);
 }
 

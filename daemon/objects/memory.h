@@ -14,8 +14,8 @@ struct memory {
     struct backend *backend;
     size_t limit[PLACES];
     _Atomic size_t used[PLACES];
-    unsigned most_mapped;
-    _Atomic unsigned mapped;         /* shared blocks */
+    unsigned most_descriptors;
+    _Atomic unsigned descriptors;    /* of shared and exportable blocks, and of exports */
     _Atomic unsigned objects, plans; /* that exist, whoever holds them */
     struct account *accounts;
 };
@@ -32,6 +32,9 @@ void memory_destroy(struct memory *memory);
 
 /* Finds the user's account, or opens it without limits. It lasts until memory_destroy(). One thread only. */
 struct account *memory_account(struct memory *memory, uid_t user);
+
+/* Counts one more among `descriptors`, if there is room. */
+lk_status memory_take_descriptor(struct memory *memory, struct cause *cause);
 
 lk_status block_allocate(struct account *account, lk_place place, size_t bytes, struct block *block,
                          struct cause *cause);

@@ -169,6 +169,7 @@ static lk_status take_message(struct connection *connection, struct cause *cause
     connection->has_asked = true;
 
     via_client_acquire(RING_TO_SOCKET);
+    leases_reap(connection->server);
     struct request *request = &connection->request;
     *request = (struct request){
         .connection = connection, .server = connection->server, .id = message.id, .params = message.params};

@@ -23,6 +23,7 @@ static const struct method {
     {"write", "buffer, offset, data", 3, 3, method_write},
     {"read", "buffer, offset, size", 3, 3, method_read},
     {"map", "buffer", 1, 1, method_map},
+    {"export", "buffer", 1, 1, method_export},
     {"load", "name, source, file?", 2, 3, method_load},
     {"unload", "name", 1, 1, method_unload},
     {"modules", "", 0, 0, method_modules},

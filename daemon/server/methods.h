@@ -29,7 +29,7 @@ request_fn method_create, method_free, method_keep, method_open, method_drop;
 void pack_object(msgpack_packer *packer, const struct object *object, const char *name, uint64_t handle);
 
 /* buffer_methods.c */
-request_fn method_write, method_read, method_map;
+request_fn method_write, method_read, method_map, method_export;
 
 /* plan_methods.c, job_methods.c, search_methods.c and detached.c */
 request_fn method_plan;

@@ -72,8 +72,10 @@ static void plan_added(struct errand *adding)
         return;
     }
     msgpack_packer *packer = request_reply(request);
-    msgpack_pack_map(packer, 1);
+    msgpack_pack_map(packer, 2);
     pack_integer_field(packer, "handle", (int64_t)handle->id);
+    pack_text(packer, "results");
+    declaration_pack_results(packer, handle->object->outcome, (union value[LK_MAX_RESULTS]){0});
     request_continue(request, LK_OK);
 }
 

@@ -7,13 +7,14 @@
 #include "daemon/server/handles.h"
 #include "daemon/server/methods.h"
 
-enum { VERSION_KEYS = 3 };
+enum { VERSION_KEYS = 4 };
 
 static void pack_versions(msgpack_packer *packer, const struct server *server)
 {
     pack_text_field(packer, "version", PACKAGE_VERSION);
     pack_integer_field(packer, "protocol", PROTOCOL_VERSION);
     pack_integer_field(packer, "gpu", server->backend->gpu);
+    pack_text_field(packer, "backend", server->backend->name);
 }
 
 lk_status method_version(struct request *request)
@@ -116,9 +117,8 @@ lk_status method_status(struct request *request)
         sms += server->partitions.layout.terms[index].workers;
 
     msgpack_packer *packer = request_reply(request);
-    msgpack_pack_map(packer, 21 + VERSION_KEYS + DISPATCHER_KEYS);
+    msgpack_pack_map(packer, 20 + VERSION_KEYS + DISPATCHER_KEYS);
     pack_versions(packer, server);
-    pack_text_field(packer, "backend", server->backend->name);
     pack_text_field(packer, "device", server->backend->device);
     pack_integer_field(packer, "pid", getpid());
     pack_real_field(packer, "uptime_s", (double)(clock_ns() - server->started_ns) / 1e9);

@@ -30,8 +30,10 @@ void server_tidy(struct server *server)
         names_remove(&server->names, server->names, &server->dead);
     while (deserted && server->detached)
         detached_forget(server->detached);
-    if (deserted)
+    if (deserted) {
         catalogue_clear(&server->catalogue, &server->dead);
+        leases_stop(server);
+    }
 
     pool_advance(server);
     bool pending = server->pool.being_destroyed || server->warden.checking || server->detached_alive ||

@@ -11,6 +11,7 @@
 #include "daemon/server/arranging.h"
 #include "daemon/server/drain.h"
 #include "daemon/server/labels.h"
+#include "daemon/server/leases.h"
 #include "daemon/server/listed.h"
 #include "daemon/server/listener.h"
 #include "daemon/server/pool.h"
@@ -37,6 +38,7 @@ struct server {
 
     struct memory memory;
     struct named *names;
+    struct leases leases;
     struct catalogue catalogue;
     struct labels labels;
     struct connection *connections;

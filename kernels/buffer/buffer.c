@@ -32,8 +32,11 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
     if (place == LK_SHARED)
         return LK_OK;
 
+    /* An export shows the padding too, which may hold what another user left. */
+    struct block whole = *buffer->block;
+    whole.bytes = whole.extent;
     /* The driver's memset is a kernel, and would wait for the resident one to end. */
-    struct buffer as_bytes = {buffer->block, LK_U8};
+    struct buffer as_bytes = {&whole, LK_U8};
     union value zero[] = {[FILL_Y] = {.body = &as_bytes}, [FILL_VALUE] = {.real = 0}};
     return maker->set_up(maker, &fill_kind, zero);
 }

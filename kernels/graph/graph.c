@@ -41,7 +41,7 @@ static const struct field properties_declared[] = {
 static bool copy_ids(struct maker *maker, const struct block *ids, struct graph *graph)
 {
     const void *copy = maker_fetch(maker, ids);
-    graph->ids = copy ? maker_place(maker, copy, ids->bytes) : NULL;
+    graph->ids = copy ? maker_place_padded(maker, copy, ids->bytes) : NULL;
     maker->give_back(maker, copy);
     return graph->ids;
 }
@@ -93,7 +93,7 @@ static lk_status refuse_repeated_id(struct maker *maker, const struct graph *gra
 static lk_status place_distinct_ids(struct maker *maker, const struct block *given, struct graph *graph)
 {
     uint64_t *ids = maker_fetch(maker, given);
-    if (!ids || !(graph->ids = maker_place(maker, ids, given->bytes)))
+    if (!ids || !(graph->ids = maker_place_padded(maker, ids, given->bytes)))
         return maker->cause->status;
     if (!ids_rise(ids, graph->vertices, graph->id_type)) {
         uint64_t *spare = maker->borrow(maker, graph->ids->bytes);

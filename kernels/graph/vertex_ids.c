@@ -18,7 +18,7 @@ static const struct block *count_from_first_id(struct maker *maker, const struct
         return NULL;
     for (uint32_t vertex = 0; vertex < graph->vertices; vertex++)
         ids[vertex] = graph->first_id + vertex;
-    return maker_place(maker, ids, graph->vertices * sizeof *ids);
+    return maker_place_padded(maker, ids, graph->vertices * sizeof *ids);
 }
 
 static lk_status plan(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)

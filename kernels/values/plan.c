@@ -163,7 +163,7 @@ static lk_status plan_entries(struct maker *maker, const union value *arguments,
         if (!to)
             continue;
         const struct block *from =
-            maker_place(maker, i ? listing.columns : listing.row_indices, to->block->bytes);
+            maker_place_padded(maker, i ? listing.columns : listing.row_indices, to->block->bytes);
         if (!from)
             return maker->cause->status;
         move->indices[i].to = to->block->address;

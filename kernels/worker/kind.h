@@ -17,9 +17,11 @@ struct block {
     void *address; /* as workers see it */
     void *host;    /* as the daemon sees it; NULL on a GPU's device memory */
     size_t bytes;
-    lk_place place;
-    bool remote; /* workers reach it over a bus, slowly */
-    int fd;      /* of a shared block */
+    size_t extent;   /* with the padding */
+    lk_place place;  /* LK_SHARED or LK_DEVICE */
+    bool exportable; /* device memory that a client may map, padding and all, and rewrite at any moment */
+    bool remote;     /* workers reach it over a bus, slowly */
+    int fd;          /* of a shared or an exportable block */
 };
 
 struct kind;
@@ -60,6 +62,21 @@ static inline const struct block *maker_place(struct maker *maker, const void *d
 {
     const struct block *block = maker->allocate(maker, LK_DEVICE, bytes);
     return block && maker->upload(maker, block, 0, data, bytes) == LK_OK ? block : NULL;
+}
+
+/*
+ * The same with zeros in its padding, for what tiles copy into a buffer. They take some padding along, which
+ * the buffer's owner can map, and which would hold what another user left.
+ */
+static inline const struct block *maker_place_padded(struct maker *maker, const void *data, size_t bytes)
+{
+    static const char zeros[STEP_BYTES] = {0};
+    const struct block *block = maker_place(maker, data, bytes);
+    if (!block)
+        return NULL;
+    struct block whole = *block;
+    whole.bytes = whole.extent;
+    return maker->upload(maker, &whole, bytes, zeros, whole.bytes - bytes) == LK_OK ? block : NULL;
 }
 
 /* The address of such a copy, or NULL. */

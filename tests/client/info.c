@@ -58,9 +58,9 @@ START_TEST(what_is_absent_or_of_another_type_reads_as_nothing)
     const lk_info *absent = lk_info_get(lk_info_at(lk_info_get(version, "absent"), 0), "deeper");
     const lk_info *text = lk_info_get(version, "version"), *number = lk_info_get(version, "protocol");
     ck_assert(text && number && !absent && lk_info_type_of(absent) == LK_INFO_NONE);
-    ck_assert(!lk_info_at(version, 3) && !lk_info_get(text, "key") && !lk_info_count(text));
+    ck_assert(!lk_info_at(version, 4) && !lk_info_get(text, "key") && !lk_info_count(text));
     ck_assert(!lk_info_integer(text) && !lk_info_integer(absent) && lk_info_real(text) == 0);
-    ck_assert(!*lk_info_text(number) && !*lk_info_text(absent) && !*lk_info_key(version, 3));
+    ck_assert(!*lk_info_text(number) && !*lk_info_text(absent) && !*lk_info_key(version, 4));
     lk_disconnect(client);
     daemon_stop(daemon);
 }

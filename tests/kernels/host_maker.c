@@ -9,7 +9,7 @@ static const struct block *host_allocate(struct maker *maker, lk_place place, si
     struct host_maker *host = (struct host_maker *)maker;
     ck_assert_uint_lt(host->count, sizeof host->blocks / sizeof *host->blocks);
     void *memory = calloc(bytes + 1, 1);
-    host->blocks[host->count] = (struct block){memory, memory, bytes, .place = place};
+    host->blocks[host->count] = (struct block){memory, memory, bytes, .extent = bytes, .place = place};
     return &host->blocks[host->count++];
 }
 
