@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "client/client.h"
+#include "client/uncached.h"
 #include "protocol/element.h"
 
 struct lk_buffer {
@@ -43,7 +44,7 @@ lk_status lk_buffer_create_typed(lk_client *client, lk_place place, lk_element e
                                  lk_buffer **buffer)
 {
     *buffer = NULL;
-    if ((place != LK_SHARED && place != LK_DEVICE) || !element_size(element))
+    if ((unsigned)place > LK_EXPORTABLE || !element_size(element))
         return fail(&client->cause, LK_ERR_ARGUMENT, "a buffer needs an lk_place and an lk_element");
     lk_arg args[] = {lk_arg_text("place", place_names[place]), lk_arg_text("element", element_names[element]),
                      lk_arg_integer("length", (int64_t)length)};
@@ -85,6 +86,27 @@ lk_status lk_buffer_keep(lk_buffer *buffer, const char *name)
 void lk_buffer_free(lk_buffer *buffer)
 {
     held_free((struct held *)buffer);
+}
+
+lk_status lk_buffer_export(lk_buffer *buffer, lk_export *exported)
+{
+    lk_client *client = buffer->held.client;
+    *exported = (lk_export){.memory = -1, .lease = -1};
+    const msgpack_object *reply = NULL;
+    msgpack_pack_uint64(call_begin(client, "export", 1), buffer->held.handle);
+    lk_status status;
+    if (!(status = call_end(client, &reply)) && !(status = client_expect_descriptors(client, 2))) {
+        int64_t bytes = 0;
+        value_integer(value_get(reply, "bytes"), &bytes);
+        const msgpack_object *uuid = value_get(reply, "gpu_uuid");
+        *exported = (lk_export){client->received.fd[0], client->received.fd[1], (size_t)bytes,
+                                .on_gpu = value_text_length(uuid) == LK_UUID_BYTES};
+        if (exported->on_gpu)
+            memcpy(exported->gpu_uuid, uuid->via.bin.ptr, LK_UUID_BYTES);
+        client->received.count = 0;
+    }
+    descriptors_close(&client->received);
+    return status;
 }
 
 void *lk_buffer_data(const lk_buffer *buffer)
@@ -130,7 +152,11 @@ lk_status lk_buffer_write(lk_buffer *buffer, size_t offset_bytes, const void *da
     lk_client *client = buffer->held.client;
     lk_status status = check_range(buffer, offset_bytes, bytes);
     if (status == LK_OK && bytes && buffer->held.mapping) {
-        memmove((char *)buffer->held.mapping + offset_bytes, data, bytes);
+        char *to = (char *)buffer->held.mapping + offset_bytes;
+        if (client->on_gpu)
+            copy_uncached(to, data, bytes);
+        else
+            memmove(to, data, bytes);
         return LK_OK;
     }
     for (size_t done = 0, piece = 0; status == LK_OK && done < bytes; done += piece) {

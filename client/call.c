@@ -145,11 +145,18 @@ lk_status call_end_by(lk_client *client, uint64_t deadline, const msgpack_object
     return LK_OK;
 }
 
+lk_status client_expect_descriptors(lk_client *client, unsigned count)
+{
+    if (client->received.count == count)
+        return LK_OK;
+    return fail(&client->cause, LK_ERR_SYSTEM,
+                "the daemon's descriptors did not arrive: too many files are open");
+}
+
 lk_status client_map(lk_client *client, unsigned count, size_t bytes, void **mapping)
 {
-    if (client->received.count != count)
-        return fail(&client->cause, LK_ERR_SYSTEM,
-                    "the daemon's descriptors did not arrive: too many files are open");
+    if (client_expect_descriptors(client, count) != LK_OK)
+        return client->cause.status;
     void *mapped =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, client->received.fd[0], 0);
     if (mapped == MAP_FAILED)

@@ -29,6 +29,10 @@ struct lk_plan {
     struct rows rows;    /* of `in_place` */
     double inputs[LK_MAX_INPUTS];
     uint64_t spin_ns;
+    struct {
+        char name[LK_MAX_NAME + 1]; /* empty past the last */
+        bool is_integer;
+    } results[LK_MAX_RESULTS];
 };
 
 /* A place for a job from its submission until it is collected. */
@@ -47,6 +51,7 @@ struct lk_client {
     uint32_t last_request;
     struct cause cause;
     struct cause lost; /* why the connection is gone; LK_OK while it is not */
+    bool on_gpu;       /* the daemon's workers are */
     struct held *held;
     msgpack_zone *answer; /* of the last lk_query() */
 
@@ -86,7 +91,10 @@ void client_sleep(lk_client *client, int fd, uint64_t deadline);
 /* Ends the connection for the reason in client->cause. Every later call fails with it. */
 lk_status client_lose(lk_client *client);
 
-/* Maps the first descriptor that came with the last reply, which had to bring `count`. */
+/* Fails unless the last reply brought so many. */
+lk_status client_expect_descriptors(lk_client *client, unsigned count);
+
+/* The same, and maps the first of them. */
 lk_status client_map(lk_client *client, unsigned count, size_t bytes, void **mapping);
 
 /* A name of any length gets the daemon's refusal, rather than making the message too long. */

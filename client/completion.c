@@ -70,7 +70,8 @@ lk_status completion_hand_over(lk_client *client, const struct completion *got, 
         *completion = (lk_completion){.job = job,
                                       .queue_us = (double)got->queue_ns / 1000,
                                       .run_us = (double)got->run_ns / 1000,
-                                      .total_us = (double)got->total_ns / 1000};
+                                      .total_us = (double)got->total_ns / 1000,
+                                      .status = (lk_status)got->status};
         memcpy(completion->results, got->results, sizeof got->results);
     }
     return explain((lk_status)got->status, got->total_ns, &client->cause);

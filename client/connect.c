@@ -57,6 +57,7 @@ static lk_status greet(lk_client *client, const char *path, int gpu)
         return fail(&client->cause, LK_ERR_PROTOCOL,
                     "the daemon speaks protocol %d, and liblk needs %d: update lkd", (int)version,
                     PROTOCOL_VERSION);
+    client->on_gpu = value_equals(value_get(reply, "backend"), "cuda");
     value_integer(value_get(reply, "gpu"), &its_gpu);
     return gpu == ANY_GPU || gpu == its_gpu
                ? LK_OK
@@ -164,16 +165,28 @@ lk_status lk_connect_gpu(unsigned gpu, lk_client **client)
     return find_daemon((int)gpu, client);
 }
 
-void lk_disconnect(lk_client *client)
+void lk_hang_up(lk_client *client)
 {
-    if (!client)
+    if (!client || client->stream.fd < 0)
         return;
-    while (client->held)
-        held_forget(client->held);
+    /* No shutdown(), which would also end the connection of a process that this one was forked from. */
+    close(client->stream.fd);
     if (client->ring) {
         munmap(client->ring, sizeof *client->ring);
         close(client->bell);
     }
+    client->stream.fd = client->bell = -1;
+    client->ring = NULL;
+    cause_set(&client->lost, LK_ERR_DISCONNECTED, "this client is closed");
+}
+
+void lk_disconnect(lk_client *client)
+{
+    if (!client)
+        return;
+    lk_hang_up(client);
+    while (client->held)
+        held_forget(client->held);
     if (client->answer)
         msgpack_zone_free(client->answer);
     descriptors_close(&client->received);

@@ -206,6 +206,15 @@ lk_status lk_run(lk_plan *plan, lk_completion *completion)
     return status != LK_OK ? status : lk_wait(plan->held.client, job, LK_FOREVER, completion);
 }
 
+lk_status lk_run_for(lk_plan *plan, double timeout_us, lk_completion *completion)
+{
+    *completion = (lk_completion){0};
+    lk_status status = lk_submit(plan, &completion->job);
+    if (status == LK_OK)
+        status = lk_wait(plan->held.client, completion->job, timeout_us, completion);
+    return completion->status = status;
+}
+
 lk_status lk_cancel(lk_client *client, lk_job job)
 {
     if (job != LK_ANY_JOB && !berth_of(client, job))

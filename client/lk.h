@@ -58,6 +58,13 @@ bool lk_is_restart(lk_status status);
  */
 void lk_disconnect(lk_client *client);
 
+/*
+ * Closes the client's descriptors, so the daemon sees it leave, but frees nothing yet: shared buffers keep
+ * their memory, and calls fail as LK_ERR_DISCONNECTED. lk_disconnect() must still follow. After a fork(), the
+ * child can do this without harm to its parent's connection.
+ */
+void lk_hang_up(lk_client *client);
+
 /* Why the client's last failed call failed. With NULL: why this thread's last lk_connect() did. */
 const char *lk_last_error(const lk_client *client);
 
@@ -73,19 +80,38 @@ lk_status lk_buffer_create(lk_client *client, lk_place place, size_t bytes, lk_b
 lk_status lk_buffer_create_typed(lk_client *client, lk_place place, lk_element element, size_t length,
                                  lk_buffer **buffer);
 
-/* A shared buffer's memory, valid until the buffer is freed. NULL for a device buffer. */
+/* A shared buffer's memory, valid until the buffer is freed. NULL for any other. */
 void *lk_buffer_data(const lk_buffer *buffer);
 
 lk_element lk_buffer_element(const lk_buffer *buffer);
 size_t lk_buffer_length(const lk_buffer *buffer); /* in elements */
 size_t lk_buffer_size(const lk_buffer *buffer);   /* in bytes */
 
-/* Copy to and from a buffer in either place. They do not wait for jobs that use it. */
+/*
+ * Copy to and from a buffer in any place. They do not wait for jobs that use it. A GPU reads 16 KiB or more
+ * of a shared buffer faster after lk_buffer_write() than after memcpy(), which leaves the bytes in this
+ * core's cache.
+ */
 lk_status lk_buffer_write(lk_buffer *buffer, size_t offset_bytes, const void *data, size_t bytes);
 lk_status lk_buffer_read(lk_buffer *buffer, size_t offset_bytes, void *data, size_t bytes);
 
 /* Gives the buffer up. Plans and jobs that use it keep it alive in the daemon. */
 void lk_buffer_free(lk_buffer *buffer);
+
+/* An LK_EXPORTABLE buffer's memory, ready to be mapped. docs/gpu-memory.md gives the rules. */
+typedef struct lk_export {
+    int memory; /* for cuMemImportFromShareableHandle(), or on the CPU back end for mmap() */
+    /* Keep this open for as long as the memory is mapped. Until then the daemon keeps the buffer and charges
+     * you for it, also after lk_buffer_free() and lk_disconnect(). */
+    int lease;
+    size_t bytes; /* to map: whole pages, with the buffer at their start. Jobs may write past its end */
+    bool on_gpu;
+    unsigned char gpu_uuid[LK_UUID_BYTES];
+    uint64_t reserved[4];
+} lk_export;
+
+/* Both descriptors are yours to close. <lk_cuda.h> maps them. */
+lk_status lk_buffer_export(lk_buffer *buffer, lk_export *exported);
 
 /* ---- Matrices ---- */
 
@@ -418,7 +444,7 @@ lk_status lk_plan_noop(lk_client *client, lk_policy policy, lk_plan **plan);
  */
 lk_status lk_plan_fill(lk_client *client, lk_policy policy, lk_buffer *y, double value, lk_plan **plan);
 
-/* Copies x to y, which has the same type and length. Either may be in either place. */
+/* Copies x to y, which has the same type and length. Either may be in any place. */
 lk_status lk_plan_copy(lk_client *client, lk_policy policy, lk_buffer *x, lk_buffer *y, lk_plan **plan);
 
 /* The dot product of x and y, summed in double precision, as results[0].real of each completion. */
@@ -566,6 +592,12 @@ lk_status lk_plan_kernel(lk_client *client, lk_policy policy, const char *kernel
 /* Sets an input for the jobs submitted from now on. Inputs start as 0. */
 lk_status lk_plan_set_input(lk_plan *plan, unsigned index, double value);
 
+/*
+ * What a completion's results[index] is called, or NULL if the plan's jobs have no such result. It is valid
+ * as long as the plan. *is_integer says which of its two members to read.
+ */
+const char *lk_plan_result(const lk_plan *plan, unsigned index, bool *is_integer);
+
 /* The number by which the workers' log knows the plan. */
 uint64_t lk_plan_id(const lk_plan *plan);
 
@@ -608,11 +640,18 @@ typedef struct lk_completion {
         double real;
         int64_t integer;
     } results[LK_MAX_RESULTS];
-    uint64_t reserved[8];
+    lk_status status; /* as the call returned it */
+    uint64_t reserved[7];
 } lk_completion;
 
 /* Runs the plan and waits. LK_OK and LK_LATE mean that the output is valid. `completion` may be NULL. */
 lk_status lk_run(lk_plan *plan, lk_completion *completion);
+
+/*
+ * The same, but it waits for at most `timeout_us`, and then gives LK_PENDING. It always sets the completion's
+ * `status`, and its `job`, which is 0 if none was started. Collect a pending job as a submitted one.
+ */
+lk_status lk_run_for(lk_plan *plan, double timeout_us, lk_completion *completion);
 
 /* Starts a job. Collect each with lk_poll() or lk_wait(); LK_MAX_JOBS may be outstanding. `job` may be NULL.
  */
@@ -681,7 +720,7 @@ lk_status lk_detached_free(lk_client *client, uint64_t id);
  */
 typedef struct lk_cg {
     lk_matrix *a;
-    lk_buffer *b, *x;       /* in the matrix's precision, and in either place */
+    lk_buffer *b, *x;       /* in the matrix's precision, and in any place */
     double tolerance;       /* 0 means 1e-8, or 1e-5 in single precision, whose least is 1e-6. LK_NONE is 0 */
     int64_t max_iterations; /* 0 means ten for each row */
     bool jacobi;            /* scale by the diagonal, as it is when the job runs */

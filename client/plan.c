@@ -2,6 +2,17 @@
 #include "client/client.h"
 #include "protocol/clock.h"
 
+/* The reply gives each result as a zero of its type. */
+static void read_results(lk_plan *plan, const msgpack_object *results)
+{
+    uint32_t count = results && results->type == MSGPACK_OBJECT_MAP ? results->via.map.size : 0;
+    for (uint32_t i = 0; i < count && i < LK_MAX_RESULTS; i++) {
+        const msgpack_object_kv *result = &results->via.map.ptr[i];
+        value_printable(&result->key, plan->results[i].name, sizeof plan->results[i].name);
+        plan->results[i].is_integer = value_integer(&result->val, &(int64_t){0});
+    }
+}
+
 lk_status lk_plan_create(lk_client *client, lk_policy policy, const lk_step *steps, size_t step_count,
                          lk_plan **plan)
 {
@@ -30,6 +41,7 @@ lk_status lk_plan_create(lk_client *client, lk_policy policy, const lk_step *ste
         return status;
     *plan = held;
     (*plan)->spin_ns = ns_from_us(policy.spin_us);
+    read_results(*plan, value_get(reply, "results"));
     return LK_OK;
 }
 
@@ -46,6 +58,13 @@ lk_status lk_plan_set_input(lk_plan *plan, unsigned index, double value)
                     LK_MAX_INPUTS - 1);
     plan->inputs[index] = value;
     return LK_OK;
+}
+
+const char *lk_plan_result(const lk_plan *plan, unsigned index, bool *is_integer)
+{
+    bool exists = index < LK_MAX_RESULTS && *plan->results[index].name;
+    *is_integer = exists && plan->results[index].is_integer;
+    return exists ? plan->results[index].name : NULL;
 }
 
 uint64_t lk_plan_id(const lk_plan *plan)

@@ -85,7 +85,7 @@ END_TEST
 
 SUITE(client_buffer)
 {
-    suite_add(a_write_of_several_pieces_changes_just_its_range, ONCE);
+    suite_add(a_write_of_several_pieces_changes_just_its_range, EACH_BACKEND);
     suite_add(a_range_outside_the_buffer_is_refused_and_changes_nothing, ONCE);
     suite_add(a_buffer_that_cannot_be_made_says_why, ONCE);
 }

@@ -17,6 +17,22 @@ TRANSPORT_TEST(a_wait_ends_at_its_time_limit, "--partition side=1")
     }
 }
 
+TRANSPORT_TEST(a_run_with_a_time_limit_says_which_job_is_pending, "")
+{
+    lk_completion done;
+    lk_plan *quick = noop_plan(client, lk_policy_default());
+    assert_ok(client, lk_run_for(quick, LK_FOREVER, &done));
+    ck_assert(done.job && done.status == LK_OK && done.total_us > 0);
+
+    assert_status(client, lk_run_for(endless_plan(client, lk_policy_default()), 100, &done), LK_PENDING);
+    ck_assert_int_eq(done.status, LK_PENDING);
+    ck_assert_int_eq(cancel_and_collect(client, done.job).status, LK_CANCELLED);
+
+    lk_hang_up(client);
+    assert_status(client, lk_run_for(quick, 100, &done), LK_ERR_DISCONNECTED);
+    ck_assert(!done.job && done.status == LK_ERR_DISCONNECTED);
+}
+
 TRANSPORT_TEST(each_job_is_collected_once_and_in_any_order, "")
 {
     lk_plan *plan = noop_plan(client, lk_policy_default());
@@ -131,6 +147,7 @@ TRANSPORT_TEST(a_job_that_misses_its_deadline_is_late_and_valid, "")
 SUITE(client_job)
 {
     suite_add(a_wait_ends_at_its_time_limit, ONCE);
+    suite_add(a_run_with_a_time_limit_says_which_job_is_pending, ONCE);
     suite_add(each_job_is_collected_once_and_in_any_order, ONCE);
     suite_add(any_job_is_the_one_that_finished_first, ONCE);
     suite_add(a_full_queue_refuses_jobs_until_one_is_collected, ONCE);

@@ -4,6 +4,7 @@ lktest_SOURCES += \
 	tests/daemon/deaths.c \
 	tests/daemon/detached.c \
 	tests/daemon/disturbance.c \
+	tests/daemon/exports.c \
 	tests/daemon/guard.c \
 	tests/daemon/idle.c \
 	tests/daemon/jobs.c \

@@ -47,3 +47,14 @@ a_module_builds_against_the_header_and_runs() {
     same "$(lkd --backend cpu --config lkd.conf -- ./sum_squares)" 285
 }
 run_test a_module_builds_against_the_header_and_runs pkg-config
+
+# Preprocessing it takes no toolkit.
+the_header_for_cuda_is_there_and_finds_the_library_header() {
+    local flags
+    read -ra flags <<<"$(pkg-config --cflags lk)"
+    touch cuda.h
+    echo '#include <lk_cuda.h>' | cc -I. "${flags[@]}" -E -x c - >expanded
+    grep -q 'lk_cuda_map(' expanded
+    grep -q 'lk_buffer_export(' expanded
+}
+run_test the_header_for_cuda_is_there_and_finds_the_library_header pkg-config

@@ -12,5 +12,5 @@ lktest_SOURCES += tests/kernels/ga_fitness.c tests/kernels/ga_genomes.c \
 	tests/kernels/ga_tours.c
 lktest_SOURCES += tests/kernels/axpy.c tests/kernels/cg.c tests/kernels/chains.c tests/kernels/formulas.c \
 	tests/kernels/own.c tests/kernels/steps.c tests/kernels/steps.h
-lktest_SOURCES += tests/kernels/nbody.c tests/kernels/sort.c tests/kernels/transpose.c
+lktest_SOURCES += tests/kernels/nbody.c tests/kernels/scribble.c tests/kernels/sort.c tests/kernels/transpose.c
 EXTRA_DIST += tests/kernels/modules/constants.c tests/kernels/modules/samples.c
