@@ -31,6 +31,7 @@ include client/Makefile.inc
 include client/examples/Makefile.inc
 include client/formats/Makefile.inc
 include client/lkctl/Makefile.inc
+include client/python/Makefile.inc
 if WITH_BENCH
 include bench/Makefile.inc
 endif

@@ -19,4 +19,5 @@ include tests/bench/Makefile.inc
 include tests/client/Makefile.inc
 include tests/client/formats/Makefile.inc
 include tests/client/lkctl/Makefile.inc
+include tests/client/python/Makefile.inc
 endif

@@ -21,7 +21,7 @@ problem = body["problem"]
 genomes = list(struct.iter_unpack(f"<{problem['genes']}d", body["genomes"]))
 scores = struct.unpack(f"<{problem['size']}d", body["scores"])
 assert len(genomes) == problem["size"]
-for genome, score in zip(genomes, scores):
+for genome, score in zip(genomes, scores, strict=False):
     assert abs(sum(gene * gene for gene in genome) - score) < 1e-9
 
 generations = [int(row[0]) for row in struct.iter_unpack("<5d", body["statistics"])]
