@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
+import functools
 import os
 import select
 import time
@@ -16,49 +16,62 @@ if TYPE_CHECKING:
     from ._link import Link
 
 _LONGEST_POLL_S = 3600.0  # epoll refuses what does not fit an int of milliseconds
+_ONCE = select.EPOLLIN | select.EPOLLONESHOT
+_WATCHED = 2  # descriptors in a sleeper's set
+
+
+@functools.cache
+def _ever_ready() -> int:
+    """A descriptor that nobody reads. An epoll set that asks for it once is woken once."""
+    return os.eventfd(1, os.EFD_CLOEXEC)
+
+
+# A child of fork() may close what it has inherited.
+os.register_at_fork(after_in_child=_ever_ready.cache_clear)
 
 
 class Sleeper:
-    """Once it is open, `events` is readable whenever a job may have ended."""
+    """
+    Once it is open, `events` is readable whenever a job may have ended, and polling takes a wake-up in.
+
+    `events` closes itself as it goes, so an interruption leaks nothing once the link has let go. Hence that
+    comes first in a `finally`, and not in close(): Python hears signals as a function starts.
+    """
 
     def __init__(self, link: Link) -> None:
-        self._link, self._nudge = link, -1
+        self._link, self._nudge = link, _ever_ready()
         # Unlike a copy of the link's descriptor, this lets the connection end when another thread closes it.
         self.events = select.epoll()
 
     def open(self) -> None:
         # It starts awake, since a call may have come between the last look and this.
-        self._nudge = os.eventfd(1, os.EFD_CLOEXEC | os.EFD_NONBLOCK)
-        self.events.register(self._nudge, select.EPOLLIN)
+        self.events.register(self._nudge, _ONCE)
         with self._link.lock:
             if (descriptor := self._link.lib.lk_descriptor(self._link.pointer)) >= 0:
                 self.events.register(descriptor, select.EPOLLIN)
             self._link.sleepers.add(self)
 
     def wake(self) -> None:
-        os.eventfd_write(self._nudge, 1)
-
-    def hush(self) -> None:
-        with contextlib.suppress(BlockingIOError):
-            os.eventfd_read(self._nudge)
+        self.events.modify(self._nudge, _ONCE)
 
     def close(self) -> None:
+        # Whoever holds the lock may be about to wake it.
         with self._link.lock:
-            self._link.sleepers.discard(self)
-        if self._nudge >= 0:
-            os.close(self._nudge)
-        self.events.close()
+            self.events.close()
 
 
 def sleep(link: Link, job: Job, deadline: float) -> None:
     """Until the job has ended, or time.monotonic() reaches the deadline. Signal handlers run meanwhile."""
     if job.done():
         return
-    with contextlib.closing(Sleeper(link)) as sleeper:
+    sleeper = Sleeper(link)
+    try:
         sleeper.open()
         while not job.done() and (left := deadline - time.monotonic()) > 0:
-            sleeper.events.poll(min(left, _LONGEST_POLL_S))
-            sleeper.hush()
+            sleeper.events.poll(min(left, _LONGEST_POLL_S), _WATCHED)
+    finally:
+        link.sleepers.discard(sleeper)
+        sleeper.close()
 
 
 class _LoopSleeper(Sleeper):
@@ -74,7 +87,7 @@ class _LoopSleeper(Sleeper):
         self.loop.add_reader(self.events, self._look)
 
     def _look(self) -> None:
-        self.hush()
+        self.events.poll(0, _WATCHED)
         # Asking about a job that has not ended collects all others too.
         for job in self.waiting.values():
             if not job.done():
@@ -103,4 +116,5 @@ async def sleep_in_loop(link: Link, job: Job) -> None:
     finally:
         del sleeper.waiting[ended]
         if not sleeper.waiting:
+            link.sleepers.discard(sleeper)
             sleeper.close()

@@ -4,6 +4,8 @@ import asyncio
 import concurrent.futures
 import contextlib
 import gc
+import inspect
+import itertools
 import os
 import signal
 import subprocess
@@ -208,6 +210,50 @@ def test_an_interrupted_wait_can_be_taken_up_again(lk, rng, on_alarm):
         assert job.wait(20).results == {"us": us}
 
 
+def interrupt_at(moment, function):
+    """Python hears signals as its functions start and as C's return. False if there were not so many."""
+    passed = itertools.count()
+
+    def watch(frame, event, argument):
+        # Unlike a signal handler's, an exception from here would skip the `finally` of a frame that resumes.
+        resumable = frame.f_code.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE)
+        if (event == "c_return" or event == "call" and not resumable) and next(passed) == moment:
+            ring()
+
+    try:
+        sys.setprofile(watch)
+        function()
+    except Alarm:
+        return True
+    finally:
+        sys.setprofile(None)
+    return False
+
+
+@pytest.mark.parametrize("awaited", [False, True])
+def test_a_sleep_leaves_no_descriptor_wherever_it_is_interrupted(lk, on_alarm, awaited):
+    job = lasting(lk, spin_us=0).submit(FOR_GOOD)
+
+    def sleep():
+        with contextlib.suppress(TimeoutError):
+            job.wait(0.002)
+
+    def begin_to_await():
+        waiting = job.__await__()
+        next(waiting)
+        with contextlib.suppress(TimeoutError):
+            waiting.throw(TimeoutError)
+
+    async def main(wait):
+        return next(moment for moment in itertools.count() if not interrupt_at(moment, wait))
+
+    sleep()
+    before = len(os.listdir("/proc/self/fd"))
+    assert asyncio.run(main(begin_to_await if awaited else sleep)) > 20
+    gc.collect()
+    assert len(os.listdir("/proc/self/fd")) == before
+
+
 def test_interrupted_submissions_take_no_room_for_good(lk, rng, on_alarm):
     plan = lk.plan("noop")
     for seconds in rng.uniform(1e-5, 1e-4, 50):
@@ -272,6 +318,7 @@ def test_many_jobs_are_awaited_together(lk):
     async def main():
         return await asyncio.gather(*(plan.submit(us) for us in range(200)))
 
+    asyncio.run(main())
     before = len(os.listdir("/proc/self/fd"))
     assert [completion.results["us"] for completion in asyncio.run(main())] == list(range(200))
     assert len(os.listdir("/proc/self/fd")) == before
