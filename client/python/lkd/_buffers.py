@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from ctypes import byref
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -45,7 +45,9 @@ class DeviceBuffer(Buffer):
     jobs.
     """
 
-    _mapped: Export | None = None
+    # The export, in an array. The collector does not know those, so it cannot unmap the memory while another
+    # finaliser in a cycle of garbage can still reach this buffer.
+    _mapped: Array | None = None
 
     def read(self) -> Array:
         """A copy on the host. Like write(), it does not wait for jobs that use the buffer."""
@@ -65,8 +67,10 @@ class DeviceBuffer(Buffer):
                 export = Export()
                 self._link.call(self._link.lib.lk_buffer_export, self._pointer, byref(export.descriptors))
                 export.map(self._interface)
-                self._mapped = export
-            return self._mapped
+                holder = np.empty(1, object)
+                holder[0] = export
+                self._mapped = holder
+            return cast(Export, self._mapped[0])
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:

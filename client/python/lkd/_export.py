@@ -57,8 +57,7 @@ class Export:
 
     def __del__(self) -> None:
         # Not left to the reaper: a wait for the GPU at a moment of its choosing could break a graph's
-        # capture. A DLPack view holds this through an array, which the collector does not know, and so
-        # keeps it alive even in a cycle of garbage.
+        # capture. Views and the buffer hold this through arrays, so it is never part of a cycle of garbage.
         try:
             if self._mapping is not None:
                 self._mapping.close()

@@ -79,6 +79,19 @@ def test_views_and_unused_capsules_leave_nothing_behind(lk, view, eventually):
     eventually(lambda: lk.query("status")["objects"] == 0)
 
 
+def test_a_finaliser_in_a_cycle_can_still_use_a_view(lk, backend):
+    program = (
+        f"import gc, lkd, {'numpy' if backend == 'cpu' else 'cupy'} as arrays\n"
+        "class Robot:\n"
+        "    def __del__(self): print(arrays.from_dlpack(self.buffer).tolist())\n"
+        "buffer = lkd.connect().to_device([7]); buffer.__dlpack__()\n"
+        "robot = Robot(); robot.buffer, robot.itself = buffer, robot\n"
+        "del buffer, robot; gc.collect()"
+    )
+    outcome = subprocess.run([sys.executable, "-c", program], text=True, capture_output=True)
+    assert (outcome.stdout, outcome.stderr, outcome.returncode) == ("[7]\n", "", 0)
+
+
 def test_threads_that_export_at_once_share_one_mapping(lk):
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         for _ in range(20):
