@@ -34,7 +34,7 @@ static inline CUresult lk_cuda_find_device(const lk_export *exported, CUdevice *
         return result;
     for (int index = 0; index < count; index++) {
         CUuuid uuid;
-        if ((result = cuDeviceGet(device, index)) || (result = cuDeviceGetUuid(&uuid, *device)) ||
+        if ((result = cuDeviceGet(device, index)) || (result = cuDeviceGetUuid_v2(&uuid, *device)) ||
             memcmp(uuid.bytes, exported->gpu_uuid, LK_UUID_BYTES) == 0)
             return result;
     }

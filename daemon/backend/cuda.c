@@ -57,7 +57,7 @@ static lk_status examine(struct cuda *cuda, const struct backend_request *reques
     struct backend *backend = &cuda->backend;
     if (!driver_ok(cu.cuDeviceGetName(backend->device, sizeof backend->device, cuda->device), "name the GPU",
                    cause) ||
-        !driver_ok(cu.cuDeviceGetUuid((CUuuid *)backend->uuid, cuda->device), "identify the GPU", cause) ||
+        !driver_ok(cu.cuDeviceGetUuid_v2((CUuuid *)backend->uuid, cuda->device), "identify the GPU", cause) ||
         !driver_ok(cu.cuDeviceTotalMem(&backend->memory_bytes, cuda->device), "size the GPU's memory", cause))
         return cause->status;
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)

@@ -60,7 +60,7 @@ static bool is_called(CUdevice device, int index, const char *name)
     CUuuid uuid;
     if (strcasecmp(name, text) == 0)
         return true;
-    if (cu.cuDeviceGetUuid(&uuid, device) != CUDA_SUCCESS)
+    if (cu.cuDeviceGetUuid_v2(&uuid, device) != CUDA_SUCCESS)
         return false;
     int length = 0;
     for (int i = 0; i < 16; i++)

@@ -10,7 +10,7 @@
 // clang-format off
 #define EACH_DRIVER_FUNCTION(X) \
     X(cuInit) X(cuGetErrorString) \
-    X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetUuid) X(cuDeviceGetAttribute) \
+    X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetUuid_v2) X(cuDeviceGetAttribute) \
     X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
     X(cuCtxSetCurrent) X(cuCtxDestroy) \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) \
