@@ -50,10 +50,11 @@ class Export:
         # On a GPU this describes memory that the host cannot read. Only dlpack() makes an array of it.
         self.__array_interface__ = describe(address)
 
-    def _close(self, name: str) -> None:
+    # An export may outlast the module `os` when Python exits.
+    def _close(self, name: str, close: Callable[[int], None] = os.close) -> None:
         if (descriptor := getattr(self.descriptors, name)) >= 0:
             setattr(self.descriptors, name, -1)
-            os.close(descriptor)
+            close(descriptor)
 
     def __del__(self) -> None:
         # Not left to the reaper: a wait for the GPU at a moment of its choosing could break a graph's

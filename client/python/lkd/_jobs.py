@@ -36,8 +36,13 @@ class Job:
         link, completion = self._link, self._completion
         if is_pending(completion):
             with link.lock:
-                if not link.jobs.collect(link):
-                    link.jobs.wait(link, completion, 0)
+                try:
+                    if not link.jobs.collect(link):
+                        link.jobs.wait(link, completion, 0)
+                except BaseException:
+                    # Not after every look, or sleepers would wake each other without end.
+                    link.stir()
+                    raise
         return not is_pending(completion)
 
     def wait(self, timeout: float | None = None) -> Completion:

@@ -3,6 +3,9 @@ One connection of liblk's, and what it holds, made safe for threads, signal hand
 
 Nothing is freed while Python can still reach it: each thing ends with its last reference, and refers to its
 link. Closing a link only hangs up.
+
+No loop in this package stands directly inside a `with` or a `try` that cleans up: Python 3.13 skips the
+cleaning for a signal that it hears as the loop jumps back.
 """
 
 from __future__ import annotations
@@ -84,11 +87,14 @@ class Link:
     def sweep(self) -> None:
         """Frees what has lost its last reference."""
         with self.lock:
-            while self.unfreed:
-                try:
-                    self.unfreed.popleft().claim.settle()
-                finally:
-                    self.stir()
+            self._settle_unfreed()
+
+    def _settle_unfreed(self) -> None:
+        while self.unfreed:
+            try:
+                self.unfreed.popleft().claim.settle()
+            finally:
+                self.stir()
 
     def close(self) -> None:
         self.is_closed = True

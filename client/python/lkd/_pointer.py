@@ -60,8 +60,10 @@ def new_pointer(free: Callable[[c_void_p], None], link: Link | None) -> Pointer:
     pointer = Pointer.from_buffer(claim.cell)
     pointer.token = np.empty(0)
     for callback in (_queue.put, link.unfreed.append) if link else (_queue.put,):
-        claim.notices.append(notice := Notice(pointer.token, callback))
+        # Only a notice that is kept is ever delivered, so it must be complete by then.
+        notice = Notice(pointer.token, callback)
         notice.claim = claim
+        claim.notices.append(notice)
     _claims.add(claim)
     _reaper.start()
     return pointer

@@ -22,7 +22,10 @@ _WATCHED = 2  # descriptors in a sleeper's set
 
 @functools.cache
 def _ever_ready() -> int:
-    """A descriptor that nobody reads. An epoll set that asks for it once is woken once."""
+    """
+    A descriptor that nobody reads. An epoll set that asks for it once is woken once. Linux lets event loops
+    watch 500 such sets.
+    """
     return os.eventfd(1, os.EFD_CLOEXEC)
 
 
@@ -51,6 +54,10 @@ class Sleeper:
                 self.events.register(descriptor, select.EPOLLIN)
             self._link.sleepers.add(self)
 
+    def sleep(self, job: Job, deadline: float) -> None:
+        while not job.done() and (left := deadline - time.monotonic()) > 0:
+            self.events.poll(min(left, _LONGEST_POLL_S), _WATCHED)
+
     def wake(self) -> None:
         self.events.modify(self._nudge, _ONCE)
 
@@ -67,8 +74,7 @@ def sleep(link: Link, job: Job, deadline: float) -> None:
     sleeper = Sleeper(link)
     try:
         sleeper.open()
-        while not job.done() and (left := deadline - time.monotonic()) > 0:
-            sleeper.events.poll(min(left, _LONGEST_POLL_S), _WATCHED)
+        sleeper.sleep(job, deadline)
     finally:
         link.sleepers.discard(sleeper)
         sleeper.close()
@@ -87,7 +93,17 @@ class _LoopSleeper(Sleeper):
         self.loop.add_reader(self.events, self._look)
 
     def _look(self) -> None:
-        self.events.poll(0, _WATCHED)
+        if not self.waiting:  # so its closing was interrupted
+            self.close()
+            return
+        try:
+            self.events.poll(0, _WATCHED)
+            self._wake_tasks()
+        except BaseException:
+            self.wake()
+            raise
+
+    def _wake_tasks(self) -> None:
         # Asking about a job that has not ended collects all others too.
         for job in self.waiting.values():
             if not job.done():
@@ -101,13 +117,20 @@ class _LoopSleeper(Sleeper):
         super().close()
 
 
+def _open_sleeper(link: Link, loop: asyncio.AbstractEventLoop) -> _LoopSleeper | None:
+    """The loop's, if it has one. This also forgets those of loops that were closed under their tasks."""
+    in_loops = [each for each in tuple(link.sleepers) if isinstance(each, _LoopSleeper)]
+    link.sleepers.difference_update([each for each in in_loops if each.loop.is_closed()])
+    return next((each for each in in_loops if each.loop is loop), None)
+
+
 async def sleep_in_loop(link: Link, job: Job) -> None:
     if job.done():
         return
     loop = asyncio.get_running_loop()
     ended = loop.create_future()
-    known = [each for each in tuple(link.sleepers) if isinstance(each, _LoopSleeper) and each.loop is loop]
-    sleeper = known[0] if known else _LoopSleeper(link, loop)
+    known = _open_sleeper(link, loop)
+    sleeper = known or _LoopSleeper(link, loop)
     sleeper.waiting[ended] = job
     try:
         if not known:

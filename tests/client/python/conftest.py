@@ -87,7 +87,10 @@ def surroundings(monkeypatch):
 
 
 @pytest.fixture
-def lk(daemon, monkeypatch):
+def lk(request, daemon, monkeypatch):
+    """A parameter names its transport."""
+    if hasattr(request, "param"):
+        monkeypatch.setenv("LK_TRANSPORT", request.param)
     monkeypatch.setenv("LK_SOCKET", str(daemon.socket))
     with lkd.connect() as client:
         yield client

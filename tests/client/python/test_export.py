@@ -92,6 +92,12 @@ def test_a_finaliser_in_a_cycle_can_still_use_a_view(lk, backend):
     assert (outcome.stdout, outcome.stderr, outcome.returncode) == ("[7]\n", "", 0)
 
 
+def test_python_exits_quietly_with_an_export_that_outlasts_its_modules(lk):
+    program = "import lkd, os; os.kept = lkd.connect().device(1); os.kept.__dlpack__()"
+    outcome = subprocess.run([sys.executable, "-c", program], text=True, capture_output=True)
+    assert (outcome.stderr, outcome.returncode) == ("", 0)
+
+
 def test_threads_that_export_at_once_share_one_mapping(lk):
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         for _ in range(20):
