@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import os
+import sys
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -50,13 +51,15 @@ class Export:
         # On a GPU this describes memory that the host cannot read. Only dlpack() makes an array of it.
         self.__array_interface__ = describe(address)
 
-    # An export may outlast the module `os` when Python exits.
-    def _close(self, name: str, close: Callable[[int], None] = os.close) -> None:
+    def _close(self, name: str) -> None:
         if (descriptor := getattr(self.descriptors, name)) >= 0:
             setattr(self.descriptors, name, -1)
-            close(descriptor)
+            os.close(descriptor)
 
-    def __del__(self) -> None:
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        # Python may have emptied any module by then, and the end of the process releases everything.
+        if is_exiting():
+            return
         # Not left to the reaper: a wait for the GPU at a moment of its choosing could break a graph's
         # capture. Views and the buffer hold this through arrays, so it is never part of a cycle of garbage.
         try:
