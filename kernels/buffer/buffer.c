@@ -33,8 +33,7 @@ static lk_status create(struct maker *maker, const union value *arguments, void 
         return LK_OK;
 
     /* An export shows the padding too, which may hold what another user left. */
-    struct block whole = *buffer->block;
-    whole.bytes = whole.extent;
+    struct block whole = block_with_padding(buffer->block);
     /* The driver's memset is a kernel, and would wait for the resident one to end. */
     struct buffer as_bytes = {&whole, LK_U8};
     union value zero[] = {[FILL_Y] = {.body = &as_bytes}, [FILL_VALUE] = {.real = 0}};

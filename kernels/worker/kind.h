@@ -24,6 +24,14 @@ struct block {
     int fd;          /* of a shared or an exportable block */
 };
 
+/* The same memory, with its padding counted among its bytes. */
+static inline struct block block_with_padding(const struct block *block)
+{
+    struct block whole = *block;
+    whole.bytes = whole.extent;
+    return whole;
+}
+
 struct kind;
 
 /* The points of a kernel, and how many of them a tile has along each axis. Either count of axes may be 0. */
@@ -74,8 +82,7 @@ static inline const struct block *maker_place_padded(struct maker *maker, const 
     const struct block *block = maker_place(maker, data, bytes);
     if (!block)
         return NULL;
-    struct block whole = *block;
-    whole.bytes = whole.extent;
+    struct block whole = block_with_padding(block);
     return maker->upload(maker, &whole, bytes, zeros, whole.bytes - bytes) == LK_OK ? block : NULL;
 }
 

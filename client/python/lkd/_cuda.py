@@ -65,12 +65,12 @@ class CudaMapping:
             undo.callback(driver.cuMemUnmap, start, length)
             _call("cuMemSetAccess", start, length, access, c_size_t(1))
             self._undo = undo.pop_all()
-        self._driver = driver
         self.address = start.value
 
     def close(self) -> None:
         # Kernels that are still queued may use the memory, and unmapping does not wait for them.
-        if self._driver.cuCtxPushCurrent_v2(self._context) == 0:
-            self._driver.cuCtxSynchronize()
-            self._driver.cuCtxPopCurrent_v2(byref(c_void_p()))
+        driver = _driver()
+        if driver.cuCtxPushCurrent_v2(self._context) == 0:
+            driver.cuCtxSynchronize()
+            driver.cuCtxPopCurrent_v2(byref(c_void_p()))
         self._undo.close()

@@ -63,7 +63,7 @@ class Link:
                 Status.ERR_DISCONNECTED, "Python is exiting, and another thread was using this client"
             )
         with self.lock:
-            self.sweep()
+            self._settle_unfreed()
             try:
                 if status := function(*arguments):
                     raise error_for(status, self.last_error())
