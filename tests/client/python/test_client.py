@@ -2,22 +2,14 @@
 
 import copy
 import gc
-import os
 import pickle
-import subprocess
-import sys
 import time
 
 import numpy as np
 import pytest
+from processes import open_descriptors, python
 
 import lkd
-
-
-def python(program, **environment):
-    return subprocess.run(
-        [sys.executable, "-c", program], env=os.environ | environment, text=True, capture_output=True
-    )
 
 
 def test_a_missing_library_says_how_to_get_it(tmp_path):
@@ -142,10 +134,10 @@ def test_a_finaliser_in_a_cycle_of_garbage_can_still_use_its_client(lk):
 
 
 def test_closing_leaves_no_descriptor_while_arrays_live(lk):
-    before = len(os.listdir("/proc/self/fd"))
+    before = open_descriptors()
     with lkd.connect() as other:
         array = other.shared(4)
-    assert len(os.listdir("/proc/self/fd")) == before and array.sum() == 0
+    assert open_descriptors() == before and array.sum() == 0
 
 
 @pytest.mark.parametrize("transport", ["ring", "socket"])

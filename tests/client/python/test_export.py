@@ -3,13 +3,13 @@
 import concurrent.futures
 import gc
 import getpass
-import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from processes import open_descriptors, python
 
 import lkd
 
@@ -71,11 +71,11 @@ def test_memory_counts_against_the_quota_until_its_last_view_has_gone(own_daemon
 
 def test_views_and_unused_capsules_leave_nothing_behind(lk, view, eventually):
     view(lk.device(1))
-    before = len(os.listdir("/proc/self/fd"))
+    before = open_descriptors()
     for _ in range(20):
         view(lk.device(1))
         lk.device(0).__dlpack__()
-    assert len(os.listdir("/proc/self/fd")) == before
+    assert open_descriptors() == before
     eventually(lambda: lk.query("status")["objects"] == 0)
 
 
@@ -88,13 +88,13 @@ def test_a_finaliser_in_a_cycle_can_still_use_a_view(lk, backend):
         "robot = Robot(); robot.buffer, robot.itself = buffer, robot\n"
         "del buffer, robot; gc.collect()"
     )
-    outcome = subprocess.run([sys.executable, "-c", program], text=True, capture_output=True)
+    outcome = python(program)
     assert (outcome.stdout, outcome.stderr, outcome.returncode) == ("[7]\n", "", 0)
 
 
 def test_python_exits_quietly_with_an_export_that_outlasts_its_modules(lk):
     program = "import lkd, os; os.kept = lkd.connect().device(1); os.kept.__dlpack__()"
-    outcome = subprocess.run([sys.executable, "-c", program], text=True, capture_output=True)
+    outcome = python(program)
     assert (outcome.stderr, outcome.returncode) == ("", 0)
 
 
@@ -169,5 +169,5 @@ def test_python_exits_cleanly_with_tensors_alive(lk, torch):
     program = (
         "import lkd, torch; t = torch.from_dlpack(lkd.connect().device(9)); t += 1; print(t.sum().item())"
     )
-    outcome = subprocess.run([sys.executable, "-c", program], text=True, capture_output=True)
+    outcome = python(program)
     assert (outcome.stdout, outcome.stderr, outcome.returncode) == ("9.0\n", "", 0)

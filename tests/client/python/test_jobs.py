@@ -3,11 +3,13 @@
 import asyncio
 import concurrent.futures
 import contextlib
+import gc
 import threading
 import time
 
 import pytest
-from waiting import FOR_GOOD, lasting, open_descriptors, transports
+from processes import open_descriptors
+from waiting import FOR_GOOD, lasting, transports
 
 import lkd
 
@@ -126,6 +128,7 @@ def test_many_jobs_are_awaited_together(lk):
         return await asyncio.gather(*(plan.submit(us) for us in range(200)))
 
     asyncio.run(main())
+    gc.collect()
     before = open_descriptors()
     assert [completion.results["us"] for completion in asyncio.run(main())] == list(range(200))
     assert open_descriptors() == before
@@ -162,6 +165,7 @@ def test_loops_that_are_closed_under_their_tasks_leave_no_descriptor(lk):
         await plan.submit(20_000)
 
     asyncio.run(awaited())
+    gc.collect()
     before = open_descriptors()
     for _ in range(5):
         with contextlib.closing(asyncio.new_event_loop()) as loop:
@@ -169,4 +173,5 @@ def test_loops_that_are_closed_under_their_tasks_leave_no_descriptor(lk):
             loop.create_task(awaited())
             loop.run_until_complete(asyncio.sleep(0))
     asyncio.run(awaited())
+    gc.collect()
     assert open_descriptors() == before

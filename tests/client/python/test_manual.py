@@ -1,11 +1,10 @@
 """The manual's examples, each page's as one program."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from processes import python
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/gpu-memory.md"])
@@ -19,5 +18,5 @@ def test_a_pages_examples_run(own_daemon, monkeypatch, backend, page):
             pytest.skip("is for the CUDA back end")
         pytest.importorskip("torch")
     monkeypatch.setenv("LK_SOCKET", str(own_daemon().socket))
-    outcome = subprocess.run([sys.executable, "-c", program], text=True, capture_output=True)
+    outcome = python(program)
     assert outcome.returncode == 0, outcome.stderr

@@ -13,7 +13,8 @@ import time
 
 import numpy as np
 import pytest
-from waiting import FOR_GOOD, lasting, open_descriptors, transports
+from processes import open_descriptors
+from waiting import FOR_GOOD, lasting, transports
 
 import lkd
 
@@ -152,9 +153,11 @@ def test_a_sleep_leaves_no_descriptor_wherever_it_is_interrupted(lk, on_alarm, a
 
     async def main(wait):
         wait()
+        gc.collect()
         before = open_descriptors()
         assert next(moment for moment in itertools.count() if not interrupt_at(moment, wait)) > 20
         await asyncio.sleep(0.01)
+        gc.collect()
         assert open_descriptors() == before
 
     asyncio.run(main(begin_to_await if awaited else sleep))

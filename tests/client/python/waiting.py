@@ -1,8 +1,5 @@
 """What the tests of waiting share."""
 
-import gc
-import os
-
 import pytest
 
 import lkd
@@ -16,8 +13,3 @@ def lasting(lk, **policy):
     """Its jobs take as many microseconds as their input, which is their result too."""
     steps = [lkd.loop([lkd.step("noop"), lkd.until("elapsed_us >= input0")]), lkd.assign("us = input0")]
     return lk.chain([*steps, lkd.results("us")], policy=lkd.Policy(**policy))
-
-
-def open_descriptors():
-    gc.collect()
-    return len(os.listdir("/proc/self/fd"))
