@@ -4,8 +4,6 @@
 
 #include "tests/kernels/steps.h"
 
-#define USUAL lk_policy_default()
-
 /* `wanted` is written as for lk_step_results(). */
 static void assert_results(const lk_plan *plan, const char *wanted)
 {

@@ -4,10 +4,12 @@ lktest_SOURCES += \
 	tests/daemon/deaths.c \
 	tests/daemon/detached.c \
 	tests/daemon/disturbance.c \
+	tests/daemon/exporting.c tests/daemon/exporting.h \
 	tests/daemon/exports.c \
 	tests/daemon/guard.c \
 	tests/daemon/idle.c \
 	tests/daemon/jobs.c \
+	tests/daemon/leases.c \
 	tests/daemon/lending.c \
 	tests/daemon/locks.c \
 	tests/daemon/messages.c \

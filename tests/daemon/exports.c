@@ -1,60 +1,10 @@
-/* Exported buffers: what a mapping shows, and what its lease keeps charged. */
+/* Exported buffers: what a mapping shows, and what may be exported. */
 #include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 
+#include "tests/daemon/exporting.h"
 #include "tests/daemon/service/service.h"
 #include "tests/kernels/steps.h"
-
-/* BIG is whole pages on any back end, and the quota has room for one such buffer but not for two. */
-enum { BIG = 8 << 20 };
-
-static pid_t start_with_quota(const char *line)
-{
-    char configuration[128];
-    snprintf(configuration, sizeof configuration, "[quota %u]\n%s\n", (unsigned)geteuid(), line);
-    return service_start(configuration);
-}
-
-static pid_t start_with_room_for_one(void)
-{
-    return start_with_quota("device-memory = 12MiB");
-}
-
-static int64_t used_by(lk_client *client, const char *quota)
-{
-    return integer_at(lk_info_get(lk_info_at(answer_to(client, "quotas"), 0), "used"), quota);
-}
-
-static lk_buffer *exportable(lk_client *client, size_t bytes)
-{
-    return buffer_new(client, LK_EXPORTABLE, LK_U8, bytes, NULL);
-}
-
-static lk_export export_of(lk_client *client, lk_buffer *buffer)
-{
-    lk_export exported;
-    assert_ok(client, lk_buffer_export(buffer, &exported));
-    return exported;
-}
-
-static void export_close(lk_export exported)
-{
-    ck_assert(close(exported.memory) == 0 && close(exported.lease) == 0);
-}
-
-/* On the CPU back end. */
-static void *map(lk_export exported)
-{
-    void *data = mmap(NULL, exported.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, exported.memory, 0);
-    ck_assert(data != MAP_FAILED);
-    return data;
-}
 
 static void unmap(lk_export exported, void *data)
 {
@@ -74,19 +24,6 @@ static void fill(lk_client *client, lk_buffer *y, double value)
     chain_run(client, lk_policy_default(), STEPS(LK_STEP("fill", BUFFER(y), lk_arg_real("value", value))));
 }
 
-static void assert_no_room(lk_client *client)
-{
-    assert_refused(client, lk_buffer_create(client, LK_DEVICE, BIG, &(lk_buffer *){NULL}), LK_ERR_QUOTA,
-                   "\"device-memory\"");
-}
-
-static void assert_export_refused(lk_client *client, lk_buffer *buffer, lk_status status, const char *words)
-{
-    lk_export exported;
-    assert_refused(client, lk_buffer_export(buffer, &exported), status, words);
-    ck_assert(exported.memory == -1 && exported.lease == -1);
-}
-
 /* ---- What a mapping shows ---- */
 
 TRANSPORT_TEST(a_mapping_and_jobs_see_the_same_bytes, "")
@@ -95,7 +32,7 @@ TRANSPORT_TEST(a_mapping_and_jobs_see_the_same_bytes, "")
     lk_buffer *x = buffer_new(client, LK_EXPORTABLE, LK_F64, LENGTH, NULL);
     lk_buffer *y = buffer_new(client, LK_EXPORTABLE, LK_F64, LENGTH, NULL);
     lk_export of_x = export_of(client, x), of_y = export_of(client, y), again = export_of(client, y);
-    double *xs = map(of_x), *ys = map(of_y), *ys_again = map(again);
+    double *xs = export_map(of_x), *ys = export_map(of_y), *ys_again = export_map(again);
     lk_plan *plan = NULL;
     assert_ok(client, lk_plan_axpy(client, lk_policy_default(), 3, x, 0, y, &plan));
     for (int round = 0; round < 3; round++) {
@@ -122,7 +59,7 @@ CLIENT_TEST(a_new_mapping_is_all_zeros_whatever_was_there_before_or_lies_beside_
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         lk_buffer *dirty = exportable(client, sizes[i]);
         lk_export exported = export_of(client, dirty);
-        unmap(exported, memset(map(exported), 0xff, exported.bytes));
+        unmap(exported, memset(export_map(exported), 0xff, exported.bytes));
         lk_buffer_free(dirty);
 
         lk_buffer *before = exportable(client, 100), *buffer = exportable(client, sizes[i]);
@@ -132,7 +69,7 @@ CLIENT_TEST(a_new_mapping_is_all_zeros_whatever_was_there_before_or_lies_beside_
         exported = export_of(client, buffer);
         ck_assert_uint_eq(exported.bytes, pages[i] * page);
         ck_assert_int_eq(lseek(exported.memory, 0, SEEK_END), exported.bytes);
-        unsigned char *data = map(exported), neighbour[100];
+        unsigned char *data = export_map(exported), neighbour[100];
         assert_all(data, exported.bytes, 0);
 
         unmap(exported, memset(data, 0xff, exported.bytes));
@@ -148,7 +85,7 @@ CLIENT_TEST(a_mapping_that_is_kept_past_its_lease_shows_no_later_buffer, "")
     lk_buffer *buffer = exportable(client, 100);
     fill(client, buffer, 1);
     lk_export exported = export_of(client, buffer);
-    unsigned char *data = map(exported);
+    unsigned char *data = export_map(exported);
     export_close(exported);
     lk_buffer_free(buffer);
     await_empty(client);
@@ -159,6 +96,7 @@ CLIENT_TEST(a_mapping_that_is_kept_past_its_lease_shows_no_later_buffer, "")
 
 CLIENT_TEST(exported_memory_cannot_be_resized_under_the_daemon, "")
 {
+    enum { BIG = 8 << 20 };
     lk_buffer *buffer = exportable(client, BIG);
     lk_export exported = export_of(client, buffer);
     ck_assert(ftruncate(exported.memory, 0) != 0 && ftruncate(exported.memory, 2 * BIG) != 0);
@@ -258,224 +196,6 @@ CLIENT_TEST(a_named_buffer_is_exported_by_its_users_other_connection, "")
     await_empty(client);
 }
 
-/* ---- Leases ---- */
-
-START_TEST(a_freed_buffer_stays_charged_until_its_last_lease_closes_and_no_longer)
-{
-    pid_t daemon = start_with_room_for_one();
-    lk_client *client = client_connect("ring");
-    for (int round = 0; round < 20; round++) {
-        lk_buffer *buffer = exportable(client, BIG);
-        lk_export first = export_of(client, buffer), second = export_of(client, buffer);
-        int copy = dup(second.lease);
-        lk_buffer_free(buffer);
-        assert_no_room(client);
-        export_close(first);
-        assert_no_room(client);
-        export_close(second);
-        assert_no_room(client);
-        close(copy);
-    }
-    await_empty(client);
-    lk_disconnect(client);
-    daemon_stop(daemon);
-}
-END_TEST
-
-/* The daemon is stopped meanwhile, so it hears of the request before it hears of the lease. */
-START_TEST(a_closed_lease_makes_room_for_a_request_that_overtakes_the_news)
-{
-    pid_t daemon = start_with_room_for_one();
-    lk_client *client = client_connect("socket");
-    struct wire *wire = wire_open();
-    wire_call(wire, "version", "[]");
-    lk_buffer *buffer = exportable(client, BIG);
-    lk_export exported = export_of(client, buffer);
-    lk_buffer_free(buffer);
-
-    ck_assert(kill(daemon, SIGSTOP) == 0 && waitpid(daemon, NULL, WUNTRACED) == daemon);
-    wire_ask(wire, "version", "[]");
-    export_close(exported);
-    wire_ask(wire, "create", "['buffer', {'length': %d}]", BIG);
-    kill(daemon, SIGCONT);
-    wire_result(wire);
-    wire_result(wire);
-    wire_close(wire);
-    lk_disconnect(client);
-    daemon_stop(daemon);
-}
-END_TEST
-
-START_TEST(a_lease_outlasts_its_connection)
-{
-    pid_t daemon = start_with_room_for_one();
-    lk_client *leaver = client_connect("ring"), *client = client_connect("ring");
-    lk_export exported = export_of(leaver, exportable(leaver, BIG));
-    lk_disconnect(leaver);
-    await_status(client, "connections", 1);
-    assert_no_room(client);
-    export_close(exported);
-    lk_buffer_free(exportable(client, BIG));
-    await_empty(client);
-    lk_disconnect(client);
-    daemon_stop(daemon);
-}
-END_TEST
-
-START_TEST(a_closed_lease_is_noticed_without_a_request)
-{
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("socket");
-    lk_buffer *buffer = exportable(client, 1);
-    lk_export exported = export_of(client, buffer);
-    lk_buffer_free(buffer);
-    int before = descriptors_of(daemon, "");
-    export_close(exported);
-    /* The lease's and the buffer's. */
-    await_that(descriptors_of(daemon, "") == before - 2);
-    lk_disconnect(client);
-    daemon_stop(daemon);
-}
-END_TEST
-
-START_TEST(a_killed_clients_leases_end)
-{
-    pid_t daemon = start_with_room_for_one();
-    int ready[2];
-    ck_assert_int_eq(pipe(ready), 0);
-    pid_t victim = fork();
-    ck_assert_int_ge(victim, 0);
-    if (victim == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        lk_client *own = client_connect("ring");
-        lk_buffer *buffer = exportable(own, BIG);
-        export_of(own, buffer);
-        lk_buffer_free(buffer);
-        if (write(ready[1], "", 1) == 1)
-            pause();
-        _exit(1);
-    }
-    close(ready[1]);
-    ck_assert_int_eq(read(ready[0], &(char){0}, 1), 1);
-    close(ready[0]);
-    lk_client *client = client_connect("ring");
-    assert_no_room(client);
-    kill(victim, SIGKILL);
-    ck_assert_int_eq(child_wait(victim), 128 + SIGKILL);
-    lk_buffer_free(exportable(client, BIG));
-    await_empty(client);
-    lk_disconnect(client);
-    daemon_stop(daemon);
-}
-END_TEST
-
-CLIENT_TEST(an_export_that_its_client_never_reads_ends_with_the_connection, "")
-{
-    struct wire *wire = wire_open();
-    long buffer = wire_handle(wire, "create", "['buffer', {'place': 'exportable', 'length': 1}]");
-    for (int i = 0; i < 3; i++)
-        wire_ask(wire, "export", "[%ld]", buffer);
-    await_that(used_by(client, "objects") == 4);
-    wire_close(wire);
-    await_empty(client);
-    ck_assert_int_eq(used_by(client, "objects"), 0);
-}
-
-CLIENT_TEST(a_client_with_room_for_only_one_descriptor_is_told_so_and_holds_no_lease, "")
-{
-    lk_buffer *buffer = exportable(client, 1);
-    int lowest = dup(STDERR_FILENO);
-    close(lowest);
-    struct rlimit usual;
-    getrlimit(RLIMIT_NOFILE, &usual);
-    ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)lowest + 1, usual.rlim_max}), 0);
-    lk_export exported;
-    lk_status status = lk_buffer_export(buffer, &exported);
-    setrlimit(RLIMIT_NOFILE, &usual);
-    assert_refused(client, status, LK_ERR_SYSTEM, "too many files are open");
-    ck_assert(exported.memory == -1 && exported.lease == -1);
-    ck_assert_int_eq(used_by(client, "objects"), 1);
-}
-
-START_TEST(each_export_counts_as_an_object)
-{
-    pid_t daemon = start_with_quota("objects = 3");
-    lk_client *client = client_connect("ring");
-    lk_buffer *buffer = exportable(client, 1);
-    lk_export first = export_of(client, buffer), second = export_of(client, buffer);
-    for (int i = 0; i < 3; i++)
-        assert_export_refused(client, buffer, LK_ERR_QUOTA, "\"objects\" is 3");
-    ck_assert_int_eq(used_by(client, "objects"), 3);
-    export_close(first);
-    export_close(export_of(client, buffer));
-    export_close(second);
-    ck_assert_int_eq(used_by(client, "objects"), 1);
-    lk_buffer_free(buffer);
-    await_empty(client);
-    lk_disconnect(client);
-    daemon_stop(daemon);
-}
-END_TEST
-
-START_TEST(exports_leave_descriptors_for_others_and_a_refused_one_leaks_none)
-{
-    enum { LEASES = 62 };
-    pid_t daemon = daemon_start_as("prlimit --nofile=128 lkd", "--sms 1");
-    lk_client *greedy = client_connect("ring");
-    lk_buffer *buffer = exportable(greedy, 1), *spare = exportable(greedy, BIG);
-    lk_export exports[LEASES];
-    for (int i = 0; i < LEASES; i++)
-        exports[i] = export_of(greedy, buffer);
-    ck_assert_int_eq(used_by(greedy, "objects"), 2 + LEASES);
-    int before = descriptors_of(daemon, "");
-    for (int i = 0; i < 3; i++)
-        assert_export_refused(greedy, buffer, LK_ERR_LIMIT, "at most 64 shared buffers");
-    assert_status(greedy, lk_buffer_create(greedy, LK_SHARED, 1, &(lk_buffer *){NULL}), LK_ERR_LIMIT);
-    assert_status(greedy, lk_buffer_create(greedy, LK_EXPORTABLE, 1, &(lk_buffer *){NULL}), LK_ERR_LIMIT);
-    ck_assert_int_eq(descriptors_of(daemon, ""), before);
-    ck_assert_int_eq(used_by(greedy, "objects"), 2 + LEASES);
-    lk_client *other = client_connect("ring");
-    assert_served(other);
-    lk_disconnect(other);
-
-    /* What was freed, and what was closed, makes room for the very next request. */
-    for (int round = 0; round < 20; round++) {
-        lk_buffer_free(spare);
-        export_close(export_of(greedy, buffer));
-        spare = exportable(greedy, BIG);
-    }
-    for (int i = 0; i < LEASES; i++)
-        export_close(exports[i]);
-    lk_buffer_free(spare);
-    lk_buffer_free(buffer);
-    await_empty(greedy);
-    lk_disconnect(greedy);
-    daemon_stop(daemon);
-}
-END_TEST
-
-START_TEST(the_daemon_stops_cleanly_under_open_leases_and_the_memory_stays)
-{
-    pid_t daemon = daemon_start("");
-    lk_client *gone = client_connect("ring"), *client = client_connect("ring");
-    lk_export orphan = export_of(gone, exportable(gone, 1));
-    lk_disconnect(gone);
-    lk_buffer *buffer = buffer_new(client, LK_EXPORTABLE, LK_U8, 5, "kept");
-    lk_export exported = export_of(client, buffer);
-    char *text = exported.on_gpu ? NULL : map(exported);
-    daemon_stop(daemon);
-
-    assert_export_refused(client, buffer, LK_ERR_DISCONNECTED, "");
-    if (text) {
-        ck_assert_str_eq(text, "kept");
-        munmap(text, exported.bytes);
-    }
-    export_close(exported);
-    export_close(orphan);
-    lk_disconnect(client);
-}
-END_TEST
-
 SUITE(daemon_exports)
 {
     suite_add(a_mapping_and_jobs_see_the_same_bytes, ONCE);
@@ -486,14 +206,4 @@ SUITE(daemon_exports)
     suite_add(an_export_is_whole_pages_of_device_memory_and_says_whose, EACH_BACKEND);
     suite_add(only_an_exportable_buffer_is_exported_and_that_is_not_mapped_as_shared, EACH_BACKEND);
     suite_add(a_named_buffer_is_exported_by_its_users_other_connection, EACH_BACKEND);
-    suite_add(a_freed_buffer_stays_charged_until_its_last_lease_closes_and_no_longer, EACH_BACKEND);
-    suite_add(a_closed_lease_makes_room_for_a_request_that_overtakes_the_news, ONCE);
-    suite_add(a_lease_outlasts_its_connection, EACH_BACKEND);
-    suite_add(a_closed_lease_is_noticed_without_a_request, ONCE);
-    suite_add(a_killed_clients_leases_end, EACH_BACKEND);
-    suite_add(an_export_that_its_client_never_reads_ends_with_the_connection, EACH_BACKEND);
-    suite_add(a_client_with_room_for_only_one_descriptor_is_told_so_and_holds_no_lease, ONCE);
-    suite_add(each_export_counts_as_an_object, EACH_BACKEND);
-    suite_add(exports_leave_descriptors_for_others_and_a_refused_one_leaks_none, ONCE);
-    suite_add(the_daemon_stops_cleanly_under_open_leases_and_the_memory_stays, EACH_BACKEND);
 }

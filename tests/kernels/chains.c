@@ -4,8 +4,6 @@
 
 #include "tests/kernels/steps.h"
 
-#define USUAL lk_policy_default()
-
 /* y = 10 y + digit */
 #define DIGIT(digit)                                                                    \
     LK_STEP("axpy", lk_arg_buffer("x", one), BUFFER(y), lk_arg_formula("alpha", digit), \

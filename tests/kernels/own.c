@@ -4,7 +4,6 @@
 #include "tests/kernels/sample.h"
 #include "tests/kernels/steps.h"
 
-#define USUAL lk_policy_default()
 #define AXES(...) ((const int64_t[]){__VA_ARGS__})
 
 static const lk_info *about_kernel(lk_client *client, const char *name)

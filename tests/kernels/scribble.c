@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "tests/daemon/exporting.h"
 #include "tests/kernels/steps.h"
-
-#define USUAL lk_policy_default()
 
 enum { SEED = 1, MOST_TARGETS = 8, MOST_BYTES = 4 << 20, JOBS = 8, SWEEPS = 12, CITIES = 32 };
 
@@ -32,11 +31,9 @@ static lk_buffer *target(struct scribbler *scribbler, lk_element element, size_t
     ck_assert_uint_le(lk_buffer_size(new->buffer), MOST_BYTES);
     assert_ok(scribbler->client, lk_buffer_keep(new->buffer, name));
     assert_ok(scribbler->own, lk_buffer_open(scribbler->own, name, &new->opened));
-    assert_ok(scribbler->own, lk_buffer_export(new->opened, &new->exported));
+    new->exported = export_of(scribbler->own, new->opened);
     if (!new->exported.on_gpu)
-        new->words =
-            mmap(NULL, new->exported.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, new->exported.memory, 0);
-    ck_assert(new->words != MAP_FAILED);
+        new->words = export_map(new->exported);
     return new->buffer;
 }
 
@@ -74,7 +71,7 @@ static void under_scribbling(struct scribbler *scribbler, void (*act)(lk_client 
     scribbler->sweeps = 0;
     scribbler->stop = false;
     ck_assert_int_eq(pthread_create(&thread, NULL, scribble, scribbler), 0);
-    for (unsigned acts = 0; acts < JOBS || scribbler->sweeps<SWEEPS; acts += scribbler->sweeps> 0)
+    for (unsigned acts = 0; acts < JOBS || scribbler->sweeps < SWEEPS; acts += scribbler->sweeps != 0)
         act(scribbler->client, context);
     scribbler->stop = true;
     pthread_join(thread, NULL);
@@ -82,8 +79,7 @@ static void under_scribbling(struct scribbler *scribbler, void (*act)(lk_client 
         struct target *it = &scribbler->targets[--scribbler->count];
         if (it->words)
             munmap(it->words, it->exported.bytes);
-        close(it->exported.memory);
-        close(it->exported.lease);
+        export_close(it->exported);
         lk_buffer_free(it->opened);
         assert_ok(scribbler->own, lk_drop(scribbler->own, (char[]){(char)('a' + scribbler->count), '\0'}));
     }

@@ -4,6 +4,8 @@
 
 #include "tests/daemon/scene.h"
 
+#define USUAL lk_policy_default()
+
 /* An array of steps and their number, as two arguments. */
 #define STEPS(...) (const lk_step[]){__VA_ARGS__}, sizeof((const lk_step[]){__VA_ARGS__}) / sizeof(lk_step)
 

@@ -6,11 +6,6 @@
 
 enum { MIB = 1 << 20 };
 
-static int64_t used_by(lk_client *client, const char *quota)
-{
-    return integer_at(lk_info_get(lk_info_at(answer_to(client, "quotas"), 0), "used"), quota);
-}
-
 static lk_status allocate(lk_client *client, lk_place place, size_t bytes)
 {
     return lk_buffer_create(client, place, bytes, &(lk_buffer *){NULL});

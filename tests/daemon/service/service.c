@@ -54,3 +54,8 @@ const lk_info *partition_called(lk_client *client, const char *name)
 {
     return info_named(answer_to(client, "partitions"), name);
 }
+
+int64_t used_by(lk_client *client, const char *quota)
+{
+    return integer_at(lk_info_get(lk_info_at(answer_to(client, "quotas"), 0), "used"), quota);
+}

@@ -25,6 +25,9 @@ int log_count(const char *words);
 
 #define await_log(words) await_that(log_count(words))
 
+/* Of the first user in the answer to "quotas". */
+int64_t used_by(lk_client *client, const char *quota);
+
 /* A partition in the answer to "partitions", or NULL. */
 const lk_info *partition_called(lk_client *client, const char *name);
 
