@@ -20,4 +20,9 @@ include tests/client/Makefile.inc
 include tests/client/formats/Makefile.inc
 include tests/client/lkctl/Makefile.inc
 include tests/client/python/Makefile.inc
+include tests/fuzz/Makefile.inc
+include tests/abuse/Makefile.inc
+include tests/limits/Makefile.inc
+include tests/frozen/Makefile.inc
+include tests/manual/Makefile.inc
 endif
