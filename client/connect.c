@@ -93,12 +93,13 @@ static lk_status open_client(int fd, const char *path, int gpu, lk_client **clie
     stream_open(&made->stream, fd, (struct frame_limits){MAX_REPLY_BYTES, MAX_REPLY_BYTES});
     msgpack_unpacked_init(&made->message);
     made->bell = -1;
-    made->patience_ns = spin_patience_ns();
     if (greet(made, path, gpu) != LK_OK || open_ring(made) != LK_OK) {
         *cause = made->cause;
         lk_disconnect(made);
         return cause->status;
     }
+    /* Without a ring every job wakes the server, and Linux often wakes it on this very core. */
+    made->patience_ns = made->ring ? spin_patience_ns() : 0;
     *client = made;
     return LK_OK;
 }

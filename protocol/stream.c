@@ -6,9 +6,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* The least room offered to a read. It bounds how many small requests one turn of the server can take on. */
-enum { READ_BYTES = 4096 };
-
 union control {
     struct cmsghdr header;
     char space[CMSG_SPACE(STREAM_DESCRIPTORS * sizeof(int))];
@@ -88,13 +85,14 @@ static void take_descriptors(const struct msghdr *header, struct descriptors *re
         descriptors_close(received);
 }
 
-lk_status stream_receive(struct stream *stream, struct descriptors *received, struct cause *cause)
+lk_status stream_receive(struct stream *stream, size_t ahead, struct descriptors *received,
+                         struct cause *cause)
 {
     struct bytes *in = &stream->in;
-    if (!make_room(in, READ_BYTES))
+    if (!make_room(in, ahead))
         return out_of_memory(cause);
     size_t held = in->end - in->start, room = in->capacity - in->end;
-    size_t wanted = READ_BYTES + (stream->frame.length > held ? stream->frame.length - held : 0);
+    size_t wanted = ahead + (stream->frame.length > held ? stream->frame.length - held : 0);
 
     union control control;
     struct iovec vector = {in->data + in->end, wanted < room ? wanted : room};

@@ -7,7 +7,10 @@
 
 #include "protocol/frame.h"
 
-enum { STREAM_DESCRIPTORS = 2 }; /* the most that one message carries */
+enum {
+    STREAM_DESCRIPTORS = 2, /* the most that one message carries */
+    STREAM_AHEAD = 4096,    /* what stream_receive() is usually given */
+};
 
 struct bytes {
     char *data;
@@ -35,10 +38,12 @@ void stream_open(struct stream *stream, int fd, struct frame_limits limits);
 void stream_close(struct stream *stream);
 
 /*
- * Reads what has arrived: LK_OK, LK_PENDING if nothing has, or LK_ERR_DISCONNECTED. Descriptors that come
- * along are added to `received`; with NULL the kernel discards them.
+ * Reads what has arrived, up to `ahead` bytes beyond those that a message is known to lack: LK_OK, LK_PENDING
+ * if nothing has, or LK_ERR_DISCONNECTED. Descriptors that come along are added to `received`; with NULL the
+ * kernel discards them.
  */
-lk_status stream_receive(struct stream *stream, struct descriptors *received, struct cause *cause);
+lk_status stream_receive(struct stream *stream, size_t ahead, struct descriptors *received,
+                         struct cause *cause);
 
 /* Unpacks the next whole message, or gives LK_PENDING. Its texts last until the next stream_receive(). */
 lk_status stream_next(struct stream *stream, msgpack_unpacked *message, struct cause *cause);
@@ -48,6 +53,11 @@ void stream_attach(struct stream *stream, struct descriptors descriptors);
 
 /* Sends what has been packed: LK_OK, or LK_PENDING if the socket is full. */
 lk_status stream_send(struct stream *stream, struct cause *cause);
+
+static inline size_t stream_unread(const struct stream *stream)
+{
+    return stream->in.end - stream->in.start;
+}
 
 static inline size_t stream_unsent(const struct stream *stream)
 {

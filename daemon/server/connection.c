@@ -13,6 +13,9 @@
 /* A client that leaves this much unread gets no more answers until it reads. */
 enum { MAX_UNSENT = 256 * 1024 };
 
+/* What one in line reads at a time. Bytes that were sent singly are slow to read, and these fit a turn. */
+enum { SIP_BYTES = 64 };
+
 /* ---- Closing: jobs are cancelled, then the request in hand ends, the session, and the handle. ---- */
 
 static void release(uv_handle_t *poll)
@@ -71,6 +74,7 @@ void connection_close(struct connection *connection, const struct cause *why)
     else
         log_debug("%s has left", client_words(&connection->session.client).text);
     uv_poll_stop(&connection->poll);
+    turn_forgo(&connection->server->turns, &connection->turn);
     hang_up(connection, why);
     session_cancel(&connection->session, LK_ERR_DISCONNECTED);
     release_partitions_of(connection);
@@ -184,8 +188,8 @@ static lk_status take_message(struct connection *connection, struct cause *cause
 
 static bool takes_requests(const struct connection *connection)
 {
-    return !connection->busy && stream_unsent(&connection->stream) < MAX_UNSENT &&
-           !connection->stream.outgoing.count;
+    return !connection->closed && !connection->busy && !turn_is_awaited(&connection->turn) &&
+           stream_unsent(&connection->stream) < MAX_UNSENT && !connection->stream.outgoing.count;
 }
 
 static bool has_hung_up(const struct connection *connection)
@@ -211,29 +215,48 @@ static int sign_of_death(const struct connection *connection)
     return connection->sent_all ? UV_PRIORITIZED : UV_DISCONNECT;
 }
 
-static void socket_ready(uv_poll_t *poll, int failure, int events)
+/*
+ * Takes requests until `ends_ns`. When they run out it reads `ahead` bytes at a time, unless that is 0.
+ * LK_PENDING if it wants input.
+ */
+static lk_status take_requests(struct connection *connection, uint64_t ends_ns, size_t ahead,
+                               struct cause *cause)
 {
-    struct connection *connection = container_of(poll, struct connection, poll);
-    struct cause cause;
-    bool gone = failure || events & UV_PRIORITIZED || (events & UV_DISCONNECT && has_gone(connection));
-    lk_status status = gone ? LK_ERR_DISCONNECTED : LK_OK;
-    if (!gone && events & UV_READABLE && takes_requests(connection)) {
-        status = stream_receive(&connection->stream, NULL, &cause);
-        connection->read_all = status == LK_ERR_DISCONNECTED;
+    struct stream *stream = &connection->stream;
+    bool ran_dry = false;
+    while (takes_requests(connection)) {
+        lk_status status = take_message(connection, cause);
+        size_t unread = stream_unread(stream);
+        if (status == LK_OK) {
+            if ((unread || ahead) && takes_requests(connection) && clock_ns() >= ends_ns)
+                turn_await(&connection->server->turns, &connection->turn);
+        } else if (status == LK_PENDING && ahead) {
+            status = stream_receive(stream, ahead, NULL, cause);
+            connection->read_all = status == LK_ERR_DISCONNECTED;
+            if (status != LK_OK)
+                return connection->read_all ? LK_PENDING : status;
+            ran_dry = stream_unread(stream) - unread < ahead;
+            if (ran_dry || clock_ns() >= ends_ns)
+                ahead = 0;
+        } else if (status == LK_PENDING && ran_dry && unread) {
+            /* It sends in scraps, each of which would wake the loop. */
+            turn_rest(&connection->server->turns, &connection->turn);
+        } else {
+            return status;
+        }
     }
-    if (status == LK_OK || status == LK_PENDING || (!gone && connection->read_all))
-        connection_pump(connection);
-    else
-        connection_close(connection, status == LK_ERR_DISCONNECTED ? NULL : &cause);
+    return LK_OK;
 }
 
-void connection_pump(struct connection *connection)
+static void socket_ready(uv_poll_t *poll, int failure, int events);
+
+/* One turn, and its answers. */
+static void serve(struct connection *connection, size_t ahead)
 {
     struct cause cause;
-    while (!connection->closed) {
-        lk_status status = LK_OK;
-        while (takes_requests(connection) && (status = take_message(connection, &cause)) == LK_OK)
-            ;
+    uint64_t ends_ns = clock_ns() + SERVER_TURN_NS;
+    for (; !connection->closed; ahead = 0) {
+        lk_status status = take_requests(connection, ends_ns, ahead, &cause);
         bool starved = status == LK_PENDING;
         if (status == LK_OK || starved)
             status = stream_send(&connection->stream, &cause);
@@ -251,6 +274,29 @@ void connection_pump(struct connection *connection)
             return;
         }
     }
+}
+
+static void socket_ready(uv_poll_t *poll, int failure, int events)
+{
+    struct connection *connection = container_of(poll, struct connection, poll);
+    if (failure || events & UV_PRIORITIZED || (events & UV_DISCONNECT && has_gone(connection))) {
+        connection_close(connection, NULL);
+    } else if (events & UV_READABLE && takes_requests(connection)) {
+        turn_arrive(&connection->server->turns, &connection->turn);
+        serve(connection, STREAM_AHEAD);
+    } else {
+        connection_pump(connection);
+    }
+}
+
+void connection_pump(struct connection *connection)
+{
+    serve(connection, 0);
+}
+
+void connection_take_turn(struct turn *turn)
+{
+    serve(container_of(turn, struct connection, turn), SIP_BYTES);
 }
 
 static lk_status check_quota(struct connection *connection, struct cause *cause)

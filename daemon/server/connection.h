@@ -47,6 +47,7 @@ struct connection {
     struct stream stream;
     uv_poll_t poll;
     int events;
+    struct turn turn;
 
     msgpack_unpacked message;
     struct request request;
@@ -76,6 +77,9 @@ void connection_abandon(struct connection *connection, const struct cause *why);
 
 /* Sends what has been packed, and goes on with the client's requests. */
 void connection_pump(struct connection *connection);
+
+/* The same for one whose turn has come. */
+void connection_take_turn(struct turn *turn);
 
 /* Begins the reply. Pack its one value. */
 msgpack_packer *request_reply(struct request *request);

@@ -20,6 +20,7 @@ static void finish_stopping(uv_handle_t *timer)
     dispatcher_stop(server->dispatcher);
     uv_close((uv_handle_t *)&server->errands_returned, NULL);
     uv_close((uv_handle_t *)&server->arranging.vigil, NULL);
+    turns_stop(&server->turns);
 }
 
 void server_tidy(struct server *server)
@@ -90,7 +91,8 @@ lk_status server_start(struct server *server, struct configuration *configuratio
     first->tuning = configuration->settings.tuning;
     uv_async_init(server->loop, &server->errands_returned, collect_errands);
     uv_idle_init(server->loop, &server->arranging.vigil);
-    if (dispatcher_start(backend, realtime, first, wake_server, server, &server->dispatcher, cause) != LK_OK)
+    if (turns_start(&server->turns, server->loop, connection_take_turn, cause) != LK_OK ||
+        dispatcher_start(backend, realtime, first, wake_server, server, &server->dispatcher, cause) != LK_OK)
         return cause->status;
     if (warden_start(server, cause) != LK_OK) {
         dispatcher_stop(server->dispatcher);

@@ -17,6 +17,7 @@
 #include "daemon/server/pool.h"
 #include "daemon/server/reload.h"
 #include "daemon/server/slicing.h"
+#include "daemon/server/turns.h"
 #include "daemon/server/warden.h"
 
 struct server {
@@ -42,6 +43,7 @@ struct server {
     struct catalogue catalogue;
     struct labels labels;
     struct connection *connections;
+    struct turns turns;
     struct detached *detached;
     unsigned detached_alive; /* also those that are forgotten, but not yet freed */
     struct waiter *waiters;

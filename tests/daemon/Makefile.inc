@@ -26,6 +26,7 @@ lktest_SOURCES += \
 	tests/daemon/trace.c \
 	tests/daemon/trace.h \
 	tests/daemon/turmoil.c \
+	tests/daemon/turns.c \
 	tests/daemon/wire.c \
 	tests/daemon/wire.h
 lktest_SOURCES += tests/daemon/modules.c

@@ -63,7 +63,7 @@ START_TEST(a_closed_lease_makes_room_for_a_request_that_overtakes_the_news)
     lk_export exported = export_of(client, buffer);
     lk_buffer_free(buffer);
 
-    ck_assert(kill(daemon, SIGSTOP) == 0 && waitpid(daemon, NULL, WUNTRACED) == daemon);
+    process_freeze(daemon);
     wire_ask(wire, "version", "[]");
     export_close(exported);
     wire_ask(wire, "create", "['buffer', {'length': %d}]", BIG);

@@ -101,7 +101,7 @@ static bool readable(const struct wire *wire, int timeout_ms)
 
 bool wire_has_news(struct wire *wire)
 {
-    return wire->stream.in.start < wire->stream.in.end || readable(wire, 0);
+    return stream_unread(&wire->stream) || readable(wire, 0);
 }
 
 static lk_status receive(struct wire *wire, struct cause *cause)
@@ -109,7 +109,7 @@ static lk_status receive(struct wire *wire, struct cause *cause)
     lk_status status;
     while ((status = stream_next(&wire->stream, &wire->unpacked, cause)) == LK_PENDING) {
         ck_assert_msg(readable(wire, PATIENCE_MS), "the daemon is silent");
-        if (stream_receive(&wire->stream, &wire->received, cause) == LK_ERR_DISCONNECTED)
+        if (stream_receive(&wire->stream, STREAM_AHEAD, &wire->received, cause) == LK_ERR_DISCONNECTED)
             return LK_ERR_DISCONNECTED;
     }
     return status;

@@ -38,6 +38,11 @@ static pid_t start(const char *command, const char *out, const char *err)
     _exit(127);
 }
 
+void process_freeze(pid_t child)
+{
+    ck_assert(kill(child, SIGSTOP) == 0 && waitpid(child, NULL, WUNTRACED) == child);
+}
+
 int child_wait(pid_t child)
 {
     int status = 0;

@@ -30,6 +30,9 @@ pid_t daemon_start_as(const char *command, const char *options);
  * finding. */
 void daemon_stop(pid_t daemon);
 
+/* Stops a child with SIGSTOP, and waits until it stands still. */
+void process_freeze(pid_t child);
+
 /* Waits for a child, and gives its status as struct outcome does. */
 int child_wait(pid_t child);
 
