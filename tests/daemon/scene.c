@@ -1,5 +1,7 @@
 #include "tests/daemon/scene.h"
 
+#include <sys/ioctl.h>
+
 #include "protocol/clock.h"
 #include "tests/daemon/trace.h"
 
@@ -128,8 +130,11 @@ struct wire *open_waiter(lk_client *observer, uint64_t id)
     long plan = wire_handle(wire, "plan", "[[{'kind': 'noop', 'repeat': %u}]]", UINT32_MAX);
     int64_t before = status_integer(observer, "jobs_active");
     wire_ask(wire, "run", "[%ld]", plan);
-    wire_ask(wire, "wait", "[%ld]", (long)id);
     await_status(observer, "jobs_active", before + 1);
+    /* Nothing shows a wait. But lkd takes a lone request in the turn in which it reads it. */
+    wire_ask(wire, "wait", "[%ld]", (long)id);
+    int unread = 0;
+    await_that(ioctl(wire->stream.fd, TIOCOUTQ, &unread) != 0 || unread == 0);
     return wire;
 }
 
