@@ -16,8 +16,7 @@ lktest_SOURCES += \
 	tests/client/poisson.c \
 	tests/client/population.c \
 	tests/client/solver.c \
-	tests/client/tune.c \
-	tests/client/tutorial.c
+	tests/client/tune.c
 EXTRA_DIST += tests/client/version1.checkpoint tests/client/read_checkpoint.py tests/client/modules/fitness.c
 
 if HAVE_CUDA

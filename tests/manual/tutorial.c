@@ -3,45 +3,13 @@
  * "$ " starts a command, and the lines after it are what that prints.
  */
 #include <ctype.h>
-#include <dlfcn.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/manual/page.h"
+#include "tests/manual/pkg_config.h"
 #include "tests/support/client.h"
-
-/* A program needs the sanitizer that liblk was built with. */
-#if defined __SANITIZE_ADDRESS__
-#define SANITIZER "-fsanitize=address"
-#elif defined __SANITIZE_THREAD__
-#define SANITIZER "-fsanitize=thread"
-#else
-#define SANITIZER ""
-#endif
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-/* Nothing is installed, so a script answers for the liblk under test, in a source tree or a bundle. */
-static void stand_in_for_pkg_config(void)
-{
-    Dl_info library;
-    char folder[PATH_MAX], script[2 * PATH_MAX];
-    ck_assert(dladdr(dlsym(RTLD_NEXT, "lk_connect"), &library) && realpath(library.dli_fname, folder));
-    *strrchr(folder, '/') = '\0';
-    snprintf(script, sizeof script,
-             "#!/bin/sh\n"
-             "top=$LK_TEST_FILES/.. lib='%s'\n"
-             "test \"$*\" = '--cflags --libs lk' &&\n"
-             "echo " SANITIZER " -Wall -Wextra -Werror -I$top/include -I$top/client -I$top/protocol \\\n"
-             "    -L$lib -Xlinker -rpath=$lib -llk\n",
-             folder);
-    file_write_text("pkg-config", script);
-    ck_assert_int_eq(shell("chmod +x pkg-config").status, 0);
-}
 
 /* For fnmatch(). "..." stands for anything, and so does each number in a line of times. */
 static void write_pattern(FILE *pattern, const char *line)
@@ -119,24 +87,17 @@ static void save(struct reader *reader, const char *block)
 START_TEST(each_step_of_the_tutorial_prints_what_the_page_shows)
 {
     stand_in_for_pkg_config();
-    struct outcome found = shell("cat \"$LK_TEST_FILES/../docs/tutorial.md\"");
-    ck_assert_msg(found.status == 0, "%s", found.err);
-    char *page = strdup(found.out);
+    struct page page = page_read("docs/tutorial.md");
     struct reader reader = {0};
-    for (char *block = page, *end; (block = strstr(block, "\n```")); block = end + strlen("\n```")) {
-        ck_assert_ptr_nonnull(end = strstr(block + 1, "\n```"));
-        end[1] = '\0';
-        block += strlen("\n```");
-        const char *language = strsep(&block, "\n");
-        (strcmp(language, "c") == 0 ? save : follow_console)(&reader, block);
-    }
+    for (const struct example *each = page.examples; each < page.examples + page.example_count; each++)
+        (strcmp(each->language, "c") == 0 ? save : follow_console)(&reader, each->text);
     ck_assert(reader.daemon && reader.files >= 2 && reader.commands >= 9);
     daemon_stop(reader.daemon);
-    free(page);
+    page_free(&page);
 }
 END_TEST
 
-SUITE(client_tutorial)
+SUITE(tutorial)
 {
     suite_add(each_step_of_the_tutorial_prints_what_the_page_shows, EACH_BACKEND);
 }
