@@ -1,1 +1,2 @@
-lktest_SOURCES += tests/bench/lkbench.c
+lktest_SOURCES += tests/bench/cases.c tests/bench/lines.c tests/bench/lines.h tests/bench/lkbench.c \
+	tests/bench/neighbours.c tests/bench/peers.c tests/bench/public_data.c
