@@ -33,7 +33,8 @@ static double tour_length(const lk_ga_problem *ga, const int32_t *tour)
     return length;
 }
 
-double host_fitness(const lk_ga_problem *ga, const void *genome)
+/* For Rastrigin's and Ackley's functions and for tours. NaN if a tour is no permutation. */
+static double host_fitness(const lk_ga_problem *ga, const void *genome)
 {
     if (ga->fitness == LK_FITNESS_TSP)
         return tour_length(ga, genome);

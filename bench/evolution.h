@@ -17,9 +17,6 @@ struct evolution {
     lk_ga_statistics *history; /* of generation 0, and of each of the job's */
 };
 
-/* For Rastrigin's and Ackley's functions and for tours. NaN if a tour is no permutation. */
-double host_fitness(const lk_ga_problem *ga, const void *genome);
-
 /* Each gives NULL, or else what is wrong, valid until the next call of either. */
 const char *fitness_fault(const struct problem *problem, const void *genome, double fitness);
 const char *evolution_fault(const struct evolution *model, const lk_ga_statistics *history,

@@ -28,10 +28,8 @@ START_TEST(an_answer_is_a_tree_that_outlasts_other_calls)
 }
 END_TEST
 
-START_TEST(kinds_gives_the_declarations)
+CLIENT_TEST(kinds_gives_the_declarations, "")
 {
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     const lk_info *answer = NULL;
     assert_ok(client, lk_query(client, "kinds", &answer));
     const lk_info *arguments = lk_info_get(info_named(lk_info_get(answer, "kinds"), "spmv"), "arguments");
@@ -41,10 +39,7 @@ START_TEST(kinds_gives_the_declarations)
     ck_assert_str_eq(lk_info_text(lk_info_get(info_named(arguments, "y"), "access")), "read-write");
     ck_assert_ptr_nonnull(
         info_named(lk_info_get(info_named(lk_info_get(answer, "types"), "matrix"), "results"), "entries"));
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 START_TEST(what_is_absent_or_of_another_type_reads_as_nothing)
 {

@@ -4,16 +4,12 @@
 #include <sys/mman.h>
 
 #include "protocol/element.h"
+#include "tests/kernels/sample.h"
 #include "tests/kernels/trial.h"
 
 enum { ROWS = 6, ROW = 5, LDF = 7, SPAN = (ROWS - 1) * LDF + ROW, HOST_PADDING = -77, BUFFER_PADDING = 33 };
 
 static const lk_poisson_problem small = {.n = {ROWS, ROW}};
-
-static double get(const void *array, lk_element element, size_t i)
-{
-    return element == LK_F32 ? ((const float *)array)[i] : ((const double *)array)[i];
-}
 
 static void put(void *array, lk_element element, size_t i, double value)
 {
@@ -41,7 +37,7 @@ static void load(void *array, lk_element element)
 static void assert_solved(const void *array, lk_element element, double padding, double tolerance)
 {
     for (int at = 0; at < SPAN; at++)
-        ck_assert_double_eq_tol(get(array, element, (size_t)at),
+        ck_assert_double_eq_tol(sample_at(array, element, (size_t)at),
                                 at % LDF < ROW ? solution(at / LDF, at % LDF) : padding, tolerance);
 }
 

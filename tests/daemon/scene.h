@@ -36,6 +36,11 @@ void with_clients(const char *options, int transport_count, void (*check)(lk_cli
 #define CLIENT_TEST(name, options) TEST_WITH_CLIENTS(name, options, 1)
 #define TRANSPORT_TEST(name, options) TEST_WITH_CLIENTS(name, options, TRANSPORTS)
 
+/* Options for the partitions "one" and "eight", and a `shared` of yet another size. */
+#define ONE_AND_EIGHT                                                                      \
+    (strcmp(test_backend(), "cpu") == 0 ? "--partition one=1 --partition eight=8 --sms 12" \
+                                        : "--partition one=1 --partition eight=8")
+
 lk_policy policy_on(const char *partition);
 lk_policy policy_at(const char *partition, int priority);
 lk_plan *noop_plan(lk_client *client, lk_policy policy);

@@ -8,11 +8,6 @@
 static const size_t lengths[] = {0, 1, 1023, 2049, 65536, 65537, 300001};
 enum { LENGTHS = sizeof lengths / sizeof *lengths };
 
-static double element_at(const void *array, lk_element precision, size_t i)
-{
-    return precision == LK_F32 ? ((const float *)array)[i] : ((const double *)array)[i];
-}
-
 static void check_axpy(lk_client *client, size_t length, lk_element precision, lk_place place, bool weighted)
 {
     void *xs = sample_vector(length, precision, 1), *ys = sample_vector(length, precision, 2),
@@ -30,10 +25,10 @@ static void check_axpy(lk_client *client, size_t length, lk_element precision, l
     long double sum = 0;
     double worst = 0;
     for (size_t i = 0; i < length; i++) {
-        double term = (weighted ? element_at(ds, precision, i) : 1) * element_at(xs, precision, i);
-        double error = fabs(element_at(got, precision, i) - (1.5 * term - 2 * element_at(ys, precision, i)));
+        double term = (weighted ? sample_at(ds, precision, i) : 1) * sample_at(xs, precision, i);
+        double error = fabs(sample_at(got, precision, i) - (1.5 * term - 2 * sample_at(ys, precision, i)));
         worst = error <= worst ? worst : error;
-        sum += (long double)term * element_at(got, precision, i);
+        sum += (long double)term * sample_at(got, precision, i);
     }
     ck_assert_double_le(worst, precision == LK_F32 ? 1e-6 : 2e-15);
     ck_assert_double_eq_tol(dot, (double)sum, 1e-15 * (double)(length + 1));

@@ -218,13 +218,9 @@ static struct trial trial_begin(lk_client *client, bool undirected)
     return trial;
 }
 
-START_TEST(same_answer_on_1_8_and_all_sms)
+CLIENT_TEST(same_answer_on_1_8_and_all_sms, ONE_AND_EIGHT)
 {
     static const char *const partitions[] = {"one", "eight", "shared"};
-    pid_t daemon =
-        daemon_start(strcmp(test_backend(), "cpu") == 0 ? "--partition one=1 --partition eight=8 --sms 12"
-                                                        : "--partition one=1 --partition eight=8");
-    lk_client *client = client_connect("ring");
     for (unsigned way = 0; way < 2; way++) {
         struct trial trial = trial_begin(client, way);
         for (unsigned i = 0; i < sizeof partitions / sizeof *partitions; i++)
@@ -232,20 +228,15 @@ START_TEST(same_answer_on_1_8_and_all_sms)
                          &trial.expected, partitions[i]);
         levels_free(&trial.expected);
     }
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 /* On one SM a stride's tiles run one after another, so each corrects the last, or they stop short and are
  * rewound. Hubs stop them too, and the limits fall within a stride. */
-START_TEST(strides_over_a_wide_grid_are_right_on_any_number_of_sms)
+CLIENT_TEST(strides_over_a_wide_grid_are_right_on_any_number_of_sms, "--partition one=1 --partition three=3")
 {
     enum { SIDE = 700, CENTRE = SIDE / 2 * (SIDE + 1) };
     static const char *const partitions[] = {"one", "three", "shared"};
     static const int64_t limits[] = {INT64_MAX, 297, 298, 299, 302};
-    pid_t daemon = daemon_start("--partition one=1 --partition three=3");
-    lk_client *client = client_connect("ring");
     for (unsigned way = 0; way < 3; way++) {
         struct arcs arcs = {.undirected = way > 0};
         arcs_add_grid(&arcs, SIDE, way == 1 ? 75 : 100);
@@ -269,10 +260,7 @@ START_TEST(strides_over_a_wide_grid_are_right_on_any_number_of_sms)
         search_free(&bfs);
         arcs_free(&arcs);
     }
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 /* Each search follows a fill that spoils its depths. */
 static lk_plan *repeating_plan(lk_client *client, lk_policy policy, const lk_bfs *bfs, uint32_t repeat)

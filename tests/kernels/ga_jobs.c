@@ -49,13 +49,9 @@ static void assert_as_unbroken(struct herd *herd)
     herd_free(unbroken);
 }
 
-START_TEST(same_generations_on_1_8_and_all_sms)
+CLIENT_TEST(same_generations_on_1_8_and_all_sms, ONE_AND_EIGHT)
 {
     static const char *const partitions[] = {"one", "eight"};
-    pid_t daemon =
-        daemon_start(strcmp(test_backend(), "cpu") == 0 ? "--partition one=1 --partition eight=8 --sms 12"
-                                                        : "--partition one=1 --partition eight=8");
-    lk_client *client = client_connect("ring");
     for (int number = 0; number < PROBLEMS; number++)
         for (size_t i = 0; i < COUNT(partitions); i++) {
             struct herd *herd = herd_create(client, problem_number(number));
@@ -65,10 +61,7 @@ START_TEST(same_generations_on_1_8_and_all_sms)
             ck_assert_int_eq(herd->generation, 5);
             herd_free(herd);
         }
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 CLIENT_TEST(same_generations_in_many_jobs_with_readings_between, "")
 {

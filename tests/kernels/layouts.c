@@ -234,12 +234,8 @@ static void check_same_bits(lk_client *client, lk_spmv spmv, const struct triple
     free(first);
 }
 
-START_TEST(every_layout_gives_the_same_bits_on_1_8_and_all_sms)
+CLIENT_TEST(every_layout_gives_the_same_bits_on_1_8_and_all_sms, ONE_AND_EIGHT)
 {
-    pid_t daemon =
-        daemon_start(strcmp(test_backend(), "cpu") == 0 ? "--partition one=1 --partition eight=8 --sms 12"
-                                                        : "--partition one=1 --partition eight=8");
-    lk_client *client = client_connect("ring");
     for (unsigned i = 0; i < 2 * OUTLINES; i++) {
         struct triplets a = triplets_make(outlines[i / 2], precision_of(i / 2 + i % 2));
         /* Sums of these round, so their order shows. */
@@ -250,10 +246,7 @@ START_TEST(every_layout_gives_the_same_bits_on_1_8_and_all_sms)
         lk_matrix_free(matrix);
         triplets_free(&a);
     }
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 CLIENT_TEST(bad_coordinates_and_dense_matrices_are_refused_with_the_cause, "")
 {

@@ -1,7 +1,7 @@
 /* Plans of several steps, jobs' inputs and order, and the workers' log. */
 #include <stdlib.h>
 
-#include "tests/support/client.h"
+#include "tests/daemon/scene.h"
 
 /* With this 1 x 1 matrix and an x of 1, an SpMV step makes y = alpha + beta y. */
 struct counter {
@@ -141,12 +141,10 @@ static int64_t logged_tiles(lk_client *client, const lk_plan *plan, const size_t
     return tiles;
 }
 
-START_TEST(log_shows_tiles_on_their_partition_and_no_other)
+CLIENT_TEST(log_shows_tiles_on_their_partition_and_no_other, "--partition three=3 --partition two=2")
 {
     enum { TILES = 64, REPEAT = 20, TILE_BYTES = 128 * 1024 };
     static const char *const names[] = {"shared", "three", "two"};
-    pid_t daemon = daemon_start("--partition three=3 --partition two=2");
-    lk_client *client = client_connect("ring");
     lk_plan *plans[3];
     for (int p = 0; p < 3; p++) {
         lk_buffer *y = buffer_new(client, LK_DEVICE, LK_U8, (size_t)TILES * TILE_BYTES, NULL);
@@ -168,10 +166,7 @@ START_TEST(log_shows_tiles_on_their_partition_and_no_other)
             tiles = logged_tiles(client, plans[p], owner, p);
         ck_assert_int_eq(tiles, (int64_t)TILES * REPEAT + 1); /* an empty one sets the counter */
     }
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 SUITE(plans)
 {

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double at(const void *values, lk_element precision, int64_t i)
+double sample_at(const void *values, lk_element precision, size_t i)
 {
     return precision == LK_F32 ? ((const float *)values)[i] : ((const double *)values)[i];
 }
@@ -64,13 +64,14 @@ void sample_check(const struct sample *sample, double alpha, double beta, const 
 {
     const lk_csr *a = &sample->csr;
     for (int64_t row = 0; row < a->rows; row++) {
-        double sum = beta ? beta * at(before, a->precision, row) : 0, scale = fabs(sum);
+        double sum = beta ? beta * sample_at(before, a->precision, row) : 0, scale = fabs(sum);
         for (int64_t i = a->offsets[row]; i < a->offsets[row + 1]; i++) {
-            double term = alpha * at(a->values, a->precision, i) * at(sample->x, a->precision, a->columns[i]);
+            double term = alpha * sample_at(a->values, a->precision, i) *
+                          sample_at(sample->x, a->precision, a->columns[i]);
             sum += term;
             scale += fabs(term);
         }
-        double got = at(y, a->precision, row);
+        double got = sample_at(y, a->precision, row);
         if (!(fabs(got - sum) <= (a->precision == LK_F32 ? 1e-6 : 1e-14) * scale))
             ck_abort_msg("row %ld of a %ld x %ld matrix is %.17g, not %.17g", (long)row, (long)a->rows,
                          (long)a->cols, got, sum);

@@ -25,6 +25,9 @@ void *sample_vector(size_t length, lk_element precision, unsigned short seed);
 /* Any bits, likewise. */
 void *sample_bytes(size_t bytes, unsigned seed);
 
+/* An element of an array of LK_F32 or LK_F64. */
+double sample_at(const void *values, lk_element precision, size_t i);
+
 /* Fails the test unless y is alpha A x + beta before. `before` is not read if beta is 0. */
 void sample_check(const struct sample *sample, double alpha, double beta, const void *before, const void *y);
 

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tests/daemon/scene.h"
 #include "tests/kernels/sample.h"
-#include "tests/support/client.h"
 
 /* A chunk holds 7168 entries and 2048 rows, and more if no row has over 7. */
 static const struct shape shapes[] = {
@@ -86,9 +86,7 @@ END_TEST
 START_TEST(same_bits_on_1_8_and_all_sms_through_ring_and_socket)
 {
     static const char *const partitions[] = {"one", "eight", "shared"};
-    pid_t daemon =
-        daemon_start(strcmp(test_backend(), "cpu") == 0 ? "--partition one=1 --partition eight=8 --sms 12"
-                                                        : "--partition one=1 --partition eight=8");
+    pid_t daemon = daemon_start(ONE_AND_EIGHT);
     for (lk_element precision = LK_F32; precision <= LK_F64; precision++) {
         struct sample sample = sample_make((struct shape){9000, 6000, 20, 20000, 1999, 0}, precision, 2);
         void *first = NULL;
@@ -111,10 +109,8 @@ START_TEST(same_bits_on_1_8_and_all_sms_through_ring_and_socket)
 END_TEST
 
 /* A control loop: y must be whole the moment the job is done, and made from the x just written. */
-START_TEST(each_turn_of_a_loop_sees_its_own_x)
+CLIENT_TEST(each_turn_of_a_loop_sees_its_own_x, "--partition control=8")
 {
-    pid_t daemon = daemon_start("--partition control=8");
-    lk_client *client = client_connect("ring");
     for (int32_t band = 0; band <= 64; band += 64) {
         struct sample sample = sample_make((struct shape){8000, 8000, 2, .band = band}, LK_F64, 3);
         lk_spmv spmv = upload(client, &sample, LK_SHARED, LK_SHARED);
@@ -137,26 +133,18 @@ START_TEST(each_turn_of_a_loop_sees_its_own_x)
         free(plain);
         sample_free(&sample);
     }
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
-START_TEST(one_call_form_works_on_host_arrays)
+CLIENT_TEST(one_call_form_works_on_host_arrays, "")
 {
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     lk_csr a = {2, 3, (int64_t[]){0, 2, 3}, (int32_t[]){2, 0, 1}, .values = (double[]){1, 2, 3}};
     double y[] = {100, 200};
     assert_ok(client, lk_spmv_once(client, lk_policy_default(), &a, 2, (double[]){1, 10, 100}, 0.5, y));
     ck_assert(y[0] == 254 && y[1] == 160);
     await_status(client, "objects", 0);
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
-START_TEST(bad_matrix_is_refused_with_the_cause)
+CLIENT_TEST(bad_matrix_is_refused_with_the_cause, "")
 {
     static const struct {
         int64_t cols, offsets[3];
@@ -170,8 +158,6 @@ START_TEST(bad_matrix_is_refused_with_the_cause)
         {3, {0, 1, -3}, {0, 1, 2}, "number of entries"},
         {INT64_C(1) << 31, {0, 2, 3}, {0, 1, 2}, "cols is 2147483648, outside 0..2147483647"},
     };
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     for (unsigned i = 0; i < sizeof cases / sizeof *cases; i++) {
         lk_csr csr = {2, cases[i].cols, cases[i].offsets, cases[i].columns, .values = (double[]){1, 2, 3}};
         lk_matrix *a = NULL;
@@ -179,15 +165,10 @@ START_TEST(bad_matrix_is_refused_with_the_cause)
     }
     await_status(client, "device_bytes", 0);
     await_status(client, "shared_bytes", 0);
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
-START_TEST(wrong_vector_is_refused_with_both_lengths)
+CLIENT_TEST(wrong_vector_is_refused_with_both_lengths, "")
 {
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     struct sample sample = sample_make((struct shape){4, 6, .usual = 2}, LK_F64, 4);
     lk_spmv good = upload(client, &sample, LK_DEVICE, LK_DEVICE);
     lk_buffer *singles = buffer_new(client, LK_DEVICE, LK_F32, 6, NULL);
@@ -208,10 +189,7 @@ START_TEST(wrong_vector_is_refused_with_both_lengths)
                        cases[i].cause);
     }
     sample_free(&sample);
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 SUITE(spmv)
 {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tests/support/client.h"
+#include "tests/daemon/scene.h"
 
 /* Around the sizes of a 16-byte access, of a tile over PCIe, and of a tile in device memory. */
 static const size_t lengths[] = {0, 1, 3, 2047, 2049, 8192, 8193, 16385, 100003};
@@ -41,10 +41,8 @@ static void check_fill(lk_client *client, lk_place place, lk_element element, si
     lk_buffer_free(y);
 }
 
-START_TEST(fill_sets_every_element_of_every_type)
+CLIENT_TEST(fill_sets_every_element_of_every_type, "")
 {
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     for (unsigned i = 0; i < LENGTHS; i++) {
         check_fill(client, LK_DEVICE, LK_F64, lengths[i], -2.5, &(double){-2.5});
         check_fill(client, LK_SHARED, LK_F32, lengths[i], 0.1, &(float){0.1F});
@@ -58,16 +56,11 @@ START_TEST(fill_sets_every_element_of_every_type)
     check_fill(client, LK_DEVICE, LK_U32, 7, -1, &(uint32_t){0});
     check_fill(client, LK_DEVICE, LK_I64, 7, INFINITY, &(int64_t){INT64_MAX});
     check_fill(client, LK_DEVICE, LK_U64, 7, 0x1p63, &(uint64_t){UINT64_C(1) << 63});
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
-START_TEST(new_buffer_shows_nothing_of_an_old_one)
+CLIENT_TEST(new_buffer_shows_nothing_of_an_old_one, "")
 {
     enum { LENGTH = 20001 };
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     for (int round = 0; round < 6; round++) {
         lk_place place = round % 2 ? LK_SHARED : LK_DEVICE;
         check_fill(client, place, LK_F64, LENGTH, 42, &(double){42});
@@ -79,15 +72,10 @@ START_TEST(new_buffer_shows_nothing_of_an_old_one)
         free(got);
         lk_buffer_free(fresh);
     }
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
-START_TEST(copy_moves_any_length_between_any_places)
+CLIENT_TEST(copy_moves_any_length_between_any_places, "")
 {
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     for (unsigned i = 0; i < 4 * LENGTHS; i++) {
         size_t bytes = lengths[i / 4] * 7;
         double *data = random_doubles(lengths[i / 4], (unsigned short)i);
@@ -103,10 +91,7 @@ START_TEST(copy_moves_any_length_between_any_places)
         lk_buffer_free(x);
         lk_buffer_free(y);
     }
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 static double dot_of(lk_client *client, lk_buffer *x, lk_buffer *y)
 {
@@ -147,27 +132,20 @@ START_TEST(dot_matches_a_plain_sum)
 END_TEST
 
 /* More terms than two levels of tiles hold. */
-START_TEST(dot_sums_through_three_phases)
+CLIENT_TEST(dot_sums_through_three_phases, "")
 {
     enum { LENGTH = 8192 * 8192 + 5 };
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     lk_buffer *x = buffer_new(client, LK_DEVICE, LK_F32, LENGTH, NULL);
     lk_plan *plan = NULL;
     assert_ok(client, lk_plan_fill(client, lk_policy_default(), x, 3, &plan));
     run_once(client, plan);
     ck_assert_double_eq(dot_of(client, x, x), 9.0 * LENGTH);
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 /* Each SM reads the same bytes job after job, so one that kept them in a cache would give an old sum. */
-START_TEST(rewritten_buffer_is_read_afresh_on_every_sm)
+CLIENT_TEST(rewritten_buffer_is_read_afresh_on_every_sm, "--partition one=1")
 {
     enum { LENGTH = 8192 * 140 };
-    pid_t daemon = daemon_start("--partition one=1");
-    lk_client *client = client_connect("ring");
     float *values = malloc(LENGTH * sizeof *values);
     for (unsigned variant = 0; variant < 4; variant++) {
         size_t length = variant < 2 ? LENGTH : 100;
@@ -186,15 +164,10 @@ START_TEST(rewritten_buffer_is_read_afresh_on_every_sm)
         }
     }
     free(values);
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
-START_TEST(mismatched_buffers_are_refused_with_the_cause)
+CLIENT_TEST(mismatched_buffers_are_refused_with_the_cause, "")
 {
-    pid_t daemon = daemon_start("");
-    lk_client *client = client_connect("ring");
     lk_policy policy = lk_policy_default();
     lk_buffer *five = buffer_new(client, LK_DEVICE, LK_F64, 5, NULL),
               *six = buffer_new(client, LK_DEVICE, LK_F64, 6, NULL);
@@ -216,10 +189,7 @@ START_TEST(mismatched_buffers_are_refused_with_the_cause)
     assert_refused(client, lk_plan_fill(client, policy, NULL, 1, &plan), LK_ERR_ARGUMENT, "y is missing");
     assert_refused(client, lk_buffer_create_typed(client, LK_DEVICE, LK_F64, (size_t)1 << 40, &huge),
                    LK_ERR_MEMORY, "are free");
-    lk_disconnect(client);
-    daemon_stop(daemon);
 }
-END_TEST
 
 SUITE(vectors)
 {

@@ -19,13 +19,6 @@ static struct fake_client *keep_busy(unsigned partition, enum traffic traffic)
     return world_submit(world_client(partition), (struct wish){.tiles = ENDLESS, .traffic = traffic})->client;
 }
 
-static uint64_t workers_on(const struct fake_client *client)
-{
-    uint64_t before = client->tiles_run;
-    world_step();
-    return client->tiles_run - before;
-}
-
 /* Submits the control job, and returns for how much of the next `ns` the guard paused. */
 static uint64_t run_period(uint64_t ns)
 {
@@ -48,14 +41,14 @@ START_TEST(heavy_neighbours_pause_for_a_guarded_job_and_the_bus_is_paced_between
     for (enum traffic traffic = TRAFFIC_MEMORY; traffic <= TRAFFIC_BUS; traffic++) {
         begin(1, false);
         struct fake_client *neighbour = keep_busy(SHARED_PARTITION, traffic);
-        ck_assert_uint_eq(workers_on(neighbour), paces[traffic]);
+        ck_assert_uint_eq(world_workers_on(neighbour), paces[traffic]);
         struct fake_job *job = world_submit(control, (struct wish){.tiles = JOB_STEPS * GUARDED});
         while (!job->ended)
-            ck_assert_uint_eq(workers_on(neighbour), 0);
+            ck_assert_uint_eq(world_workers_on(neighbour), 0);
         world_run(PERIOD_NS);
-        ck_assert_uint_eq(workers_on(neighbour), paces[traffic]);
+        ck_assert_uint_eq(world_workers_on(neighbour), paces[traffic]);
         world_release(guarded);
-        ck_assert_uint_eq(workers_on(neighbour), WORKERS);
+        ck_assert_uint_eq(world_workers_on(neighbour), WORKERS);
     }
 }
 END_TEST
@@ -88,9 +81,9 @@ START_TEST(a_pause_spares_light_jobs_cancelled_jobs_and_guarded_partitions)
     struct fake_client *heavy = keep_busy(SHARED_PARTITION, TRAFFIC_MEMORY);
     struct fake_client *light = keep_busy(SHARED_PARTITION, TRAFFIC_LIGHT);
     keep_busy(guarded, TRAFFIC_BUS);
-    ck_assert_uint_eq(workers_on(heavy), 0);
-    ck_assert_uint_eq(workers_on(peer), 5);
-    ck_assert_uint_eq(workers_on(light), WORKERS - GUARDED - 5);
+    ck_assert_uint_eq(world_workers_on(heavy), 0);
+    ck_assert_uint_eq(world_workers_on(peer), 5);
+    ck_assert_uint_eq(world_workers_on(light), WORKERS - GUARDED - 5);
     world_cancel(heavy->jobs);
     world_await(heavy->jobs, world.step_ns);
     ck_assert_int_eq(world.guard, GUARD_PAUSING);
@@ -110,7 +103,7 @@ START_TEST(neighbours_have_half_of_the_time_whatever_the_guarded_load)
                 world_submit(control, wish);
             if (seed % 4 == 3 && !world_below(period))
                 world_submit(second, (struct wish){.tiles = 10});
-            served += workers_on(neighbour) > 0;
+            served += world_workers_on(neighbour) > 0;
         }
         require(2 * served * world.step_ns + MOST_CREDIT_NS + world.step_ns >= steps * world.step_ns);
         require(neighbour->longest_wait_ns <= MOST_CREDIT_NS + 2 * world.step_ns);

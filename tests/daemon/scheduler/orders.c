@@ -9,21 +9,14 @@ static struct fake_client *keep_busy(unsigned partition, struct wish wish)
     return world_submit(world_client(partition), wish)->client;
 }
 
-static uint64_t workers_on(const struct fake_client *client)
-{
-    uint64_t before = client->tiles_run;
-    world_step();
-    return client->tiles_run - before;
-}
-
 START_TEST(idle_workers_are_lent_only_by_a_partition_that_opts_in)
 {
     world_begin(1, WORKERS, WORKERS);
     struct fake_client *borrower = keep_busy(SHARED_PARTITION, (struct wish){0});
     world_reserve(RESERVED, (struct terms){0});
-    ck_assert_uint_eq(workers_on(borrower), WORKERS - RESERVED);
+    ck_assert_uint_eq(world_workers_on(borrower), WORKERS - RESERVED);
     world_reserve(RESERVED, (struct terms){.lend = true});
-    ck_assert_uint_eq(workers_on(borrower), WORKERS - RESERVED);
+    ck_assert_uint_eq(world_workers_on(borrower), WORKERS - RESERVED);
 }
 END_TEST
 
@@ -33,8 +26,8 @@ START_TEST(a_reserved_partition_never_borrows)
     world_reserve(RESERVED, (struct terms){.lend = true});
     struct fake_client *plain = keep_busy(world_reserve(2, (struct terms){0}), (struct wish){0});
     struct fake_client *lender = keep_busy(world_reserve(3, (struct terms){.lend = true}), (struct wish){0});
-    ck_assert_uint_eq(workers_on(plain), 2);
-    ck_assert_uint_eq(workers_on(lender), 3);
+    ck_assert_uint_eq(world_workers_on(plain), 2);
+    ck_assert_uint_eq(world_workers_on(lender), 3);
 }
 END_TEST
 
@@ -44,8 +37,9 @@ START_TEST(a_lenders_least_job_comes_before_the_most_urgent_borrowed_one)
     unsigned lender = world_reserve(RESERVED, (struct terms){.lend = true});
     struct fake_client *borrower =
         keep_busy(SHARED_PARTITION, (struct wish){.priority = LK_MAX_PRIORITY, .deadline_ns = 1});
-    ck_assert_uint_eq(workers_on(borrower), WORKERS);
-    ck_assert_uint_eq(workers_on(keep_busy(lender, (struct wish){.priority = -LK_MAX_PRIORITY})), RESERVED);
+    ck_assert_uint_eq(world_workers_on(borrower), WORKERS);
+    ck_assert_uint_eq(world_workers_on(keep_busy(lender, (struct wish){.priority = -LK_MAX_PRIORITY})),
+                      RESERVED);
 }
 END_TEST
 
@@ -59,7 +53,7 @@ START_TEST(paced_queues_do_not_keep_idle_workers_from_another)
         for (unsigned queue = 0; queue < 2 * ORDER_SLOTS; queue++)
             keep_busy(SHARED_PARTITION, paced[i]);
         /* Either pace is two workers. */
-        ck_assert_uint_eq(workers_on(keep_busy(SHARED_PARTITION, (struct wish){0})), WORKERS - 2);
+        ck_assert_uint_eq(world_workers_on(keep_busy(SHARED_PARTITION, (struct wish){0})), WORKERS - 2);
     }
 }
 END_TEST
@@ -117,12 +111,12 @@ START_TEST(a_periodic_job_finds_lent_workers_at_home_and_needs_no_new_orders)
         ck_assert(period < WARM_UP_PERIODS || world.orders_given[lender] == given);
         for (unsigned step = 0; step < PERIOD_STEPS; step++) {
             bool home = !step || (PERIOD_STEPS - step) * world.step_ns <= WORLD_HOME_NS;
-            uint64_t workers = workers_on(borrower);
+            uint64_t workers = world_workers_on(borrower);
             require(period < WARM_UP_PERIODS || workers == (home ? WORKERS - RESERVED : WORKERS));
         }
     }
     world_run(PERIOD_STEPS * world.step_ns);
-    ck_assert_uint_eq(workers_on(borrower), WORKERS);
+    ck_assert_uint_eq(world_workers_on(borrower), WORKERS);
 }
 END_TEST
 
@@ -135,7 +129,7 @@ START_TEST(a_deleted_partitions_jobs_go_on_in_shared)
     struct fake_job *last = world_submit(client, (struct wish){.tiles = 100});
     world_step();
     world_release(partition);
-    ck_assert_uint_eq(workers_on(client), WORKERS);
+    ck_assert_uint_eq(world_workers_on(client), WORKERS);
     ck_assert_uint_eq(world_reserve(RESERVED, (struct terms){0}), partition);
     ck_assert_int_eq(world_offer(client, (struct wish){0}), LK_ERR_NOT_FOUND);
     ck_assert_int_eq(world_offer(idle, (struct wish){0}), LK_ERR_NOT_FOUND);
@@ -148,8 +142,9 @@ START_TEST(setting_an_object_up_goes_first_but_leaves_most_workers_to_jobs)
 {
     world_begin(1, WORKERS, WORKERS);
     struct fake_client *job = keep_busy(SHARED_PARTITION, (struct wish){.priority = LK_MAX_PRIORITY});
-    ck_assert_uint_gt(workers_on(keep_busy(SHARED_PARTITION, (struct wish){.priority = SET_UP_PRIORITY})), 0);
-    ck_assert_uint_gt(workers_on(job), WORKERS / 2);
+    ck_assert_uint_gt(
+        world_workers_on(keep_busy(SHARED_PARTITION, (struct wish){.priority = SET_UP_PRIORITY})), 0);
+    ck_assert_uint_gt(world_workers_on(job), WORKERS / 2);
 }
 END_TEST
 

@@ -232,6 +232,13 @@ void world_step(void)
     }
 }
 
+uint64_t world_workers_on(const struct fake_client *client)
+{
+    uint64_t before = client->tiles_run;
+    world_step();
+    return client->tiles_run - before;
+}
+
 void world_run(uint64_t ns)
 {
     for (uint64_t end = world.now + ns; world.now < end;)

@@ -119,6 +119,8 @@ void world_cancel(struct fake_job *job);
 
 /* In a step each worker runs a tile, and then the dispatcher takes reports, ticks and takes answers. */
 void world_step(void);
+/* Takes a step, and counts the workers that ran a tile of the client's in it. */
+uint64_t world_workers_on(const struct fake_client *client);
 void world_run(uint64_t ns);
 /* Runs until the job has ended, which must be within `most_ns`. */
 void world_await(const struct fake_job *job, uint64_t most_ns);
