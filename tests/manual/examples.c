@@ -1,7 +1,8 @@
 /*
  * Runs the manual's examples on the CPU. An example runs only if a test here names its page and some words of
  * it, except that all of lkctl.md's do. Shell examples have nothing on their path but tests/manual/bin, so
- * none can reach sudo, systemctl or srun. tutorial.c and python/test_manual.py have the other pages.
+ * none can reach sudo, systemctl or srun. tutorial.c and tests/client/python/test_manual.py have the other
+ * pages.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -154,6 +155,18 @@ PAGE_TEST(lkctl_writes_and_reads_the_json_on_its_page, "--partition control=8")
                      "fft");
 }
 
+PAGE_TEST(lkctl_reads_the_files_on_the_page_on_formats, "")
+{
+    save_example("docs/formats.md", "-1,0,0,0,-1,0,4", "bodies.csv");
+    ck_assert_double_eq(number_in(lkctl_json("submit nbody bodies.csv --steps 1 --dt 0.01"), "energy_before"),
+                        -4);
+    save_example("docs/formats.md", "# shape 2x2x3", "f.csv");
+    assert_contains(must("lkctl submit poisson f.csv --json"), "\"shape\": [2, 2, 3]");
+    save_example("docs/formats.md", "2 30 0", "three.tsp");
+    ck_assert_double_eq(number_in(lkctl_json("submit ga three.tsp --generations 1"), "best_fitness"),
+                        30 + 40 + 50);
+}
+
 PAGE_TEST(the_page_on_scheduling_reserves_and_measures, "--sms 10")
 {
     assert_contains(type_in(page_example("docs/scheduling.md", "lkctl partition create")), "p99");
@@ -236,6 +249,7 @@ SUITE(manual)
     suite_add(the_readme_has_the_control_loop_and_a_module, ONCE);
     suite_add(every_command_on_lkctls_page_runs, ONCE);
     suite_add(lkctl_writes_and_reads_the_json_on_its_page, ONCE);
+    suite_add(lkctl_reads_the_files_on_the_page_on_formats, ONCE);
     suite_add(the_page_on_scheduling_reserves_and_measures, ONCE);
     suite_add(the_page_on_monitoring_writes_traces, ONCE);
     suite_add(the_page_on_sorts_gives_positions, ONCE);

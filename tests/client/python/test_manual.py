@@ -1,6 +1,8 @@
 """The manual's examples, each page's as one program."""
 
+import json
 import re
+import socket
 import subprocess
 from pathlib import Path
 
@@ -8,9 +10,12 @@ import pytest
 from processes import python
 
 
+def text_of(page):
+    return (Path(__file__).parents[3] / page).read_text(encoding="utf-8")
+
+
 def examples_of(page):
-    text = (Path(__file__).parents[3] / page).read_text()
-    return "".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
+    return "".join(re.findall(r"```python\n(.*?)```", text_of(page), re.DOTALL))
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/gpu-memory.md"])
@@ -34,3 +39,17 @@ def test_the_page_on_checkpoints_reads_the_genomes(daemon, monkeypatch, tmp_path
     check = 'assert numpy.allclose((genomes**2).sum(axis=1), numpy.frombuffer(body["scores"]))'
     outcome = python(examples_of("docs/checkpoints.md") + check)
     assert outcome.returncode == 0, outcome.stderr
+
+
+def test_lkd_answers_as_the_page_on_the_protocol_shows(own_daemon):
+    msgpack = pytest.importorskip("msgpack")
+    exchanges = re.findall(r"^→ (.*)\n← (.*)", text_of("docs/protocol.md"), re.MULTILINE)
+    assert len(exchanges) >= 3
+    with socket.socket(socket.AF_UNIX) as stream:
+        stream.connect(str(own_daemon().socket))
+        with stream.makefile("rb", buffering=0) as incoming:
+            answers = msgpack.Unpacker(incoming)
+            for request, shown in exchanges:
+                stream.sendall(msgpack.packb(json.loads(request)))
+                pattern = re.escape(shown.replace("nil", "null")).replace("…", ".*")
+                assert re.fullmatch(pattern, json.dumps(next(answers)))
