@@ -183,7 +183,7 @@ const struct option_row option_rows[OPTION_COUNT] = {
     [OPTION_RANGE] = {"range", VALUE("RANGE", range_type, range),
                       .help = "The points, as in 4096, 64x64 or 1:63,1:63 (the inputs' shape)"},
     [OPTION_TILE] = {"tile", VALUE("N0[xN1[xN2]]", tile_type, tile),
-                     .help = "The sides of a tile (1024 to 4096 points)"},
+                     .help = "The sides of a tile (512 to 4096 points)"},
 
     [OPTION_AS] = {"as", VALUE("matrix|graph|array", content_type, as),
                    .help = "What the file is (by its extension)"},
