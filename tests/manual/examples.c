@@ -105,7 +105,8 @@ static const struct {
     {"@a --shape", "lkctl load a random:307200 --as array", "lkctl drop a"},
     {"saxpy", "cp x.npy y.npy", "true"},
     {"@mean", "lkctl load mean x.csv && lkctl submit transpose random:64x64 -o u.npy", "true"},
-    {"latency --period", "lkctl partition create control --sms 8", "lkctl partition delete control"},
+    /* This also leaves --fit only one size to try. */
+    {"lkctl latency", "lkctl partition create control --sms 8", "lkctl partition delete control"},
 };
 
 static void type_in_its_setting(const char *example)
