@@ -10,6 +10,7 @@ libprotocol_la_SOURCES = \
 	protocol/embed.h \
 	protocol/frame.c protocol/frame.h \
 	protocol/genetics.c protocol/genetics.h \
+	protocol/host_memory.c protocol/host_memory.h \
 	protocol/message.c protocol/message.h \
 	protocol/name.h \
 	protocol/ring.h \

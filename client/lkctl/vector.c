@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "client/formats/error.h"
 #include "client/lkctl/convert.h"
 #include "client/lkctl/object.h"
 #include "protocol/element.h"
@@ -119,6 +120,10 @@ bool operand_is_complex(const struct operand *operand)
 
 static enum exit_status make_ones(struct array *array, size_t length)
 {
+    /* A file of two lines can have billions of columns. */
+    struct format_error error;
+    if (!memory_suffices((double)length * sizeof(double), "a vector of ones", &error))
+        return FAIL_WITH(EXIT_USAGE, "%s", error.text);
     if (vector_allocate(array, length, false))
         return EXIT_REFUSED;
     for (size_t i = 0; i < length; i++)

@@ -2,8 +2,6 @@
 
 #include "daemon/backend/backend.h"
 
-#include <unistd.h>
-
 #include "daemon/bounded.h"
 #include "daemon/log.h"
 
@@ -52,9 +50,4 @@ void backend_abandon(struct backend *backend)
 lk_status backend_provide(struct backend *backend, unsigned workers, struct cause *cause)
 {
     return workers > backend->workers ? backend->ops->grow(backend, workers, cause) : LK_OK;
-}
-
-size_t host_memory_share(void)
-{
-    return (size_t)sysconf(_SC_PHYS_PAGES) / 5 * 2 * (size_t)sysconf(_SC_PAGESIZE);
 }

@@ -92,7 +92,4 @@ lk_status backend_provide(struct backend *backend, unsigned workers, struct caus
 lk_status cpu_open(const struct backend_request *request, struct backend **backend, struct cause *cause);
 lk_status cuda_open(const struct backend_request *request, struct backend **backend, struct cause *cause);
 
-/* What the daemon lets clients take of the host's memory, for shared buffers and for the CPU's "device". */
-size_t host_memory_share(void);
-
 #endif

@@ -9,6 +9,7 @@
 #include "kernels/worker/resident.h"
 #include "kernels/worker/step.h"
 #include "protocol/address.h"
+#include "protocol/host_memory.h"
 
 struct cpu {
     struct backend backend;

@@ -12,6 +12,7 @@
 
 #include "protocol/bounds.h"
 #include "protocol/element.h"
+#include "protocol/host_memory.h"
 
 void memory_init(struct memory *memory, struct backend *backend)
 {

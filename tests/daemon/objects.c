@@ -1,6 +1,7 @@
 /* Who owns an object, and how long it lives. */
 #include <unistd.h>
 
+#include "protocol/host_memory.h"
 #include "tests/daemon/scene.h"
 
 START_TEST(a_named_object_outlives_its_connection_until_it_is_dropped)
@@ -119,7 +120,7 @@ END_TEST
 /* Untouched shared memory costs the host nothing, so the test can ask for most of what lkd allows. */
 static size_t most_of_shared_memory(void)
 {
-    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 4;
+    return host_memory_share() / 8 * 5;
 }
 
 START_TEST(freed_memory_is_there_for_the_next_request)
@@ -144,7 +145,7 @@ START_TEST(memory_for_converting_a_matrix_counts_against_the_limit)
     struct wire *wire = wire_open();
     /* Leaves room for the offsets as they are given, and not for their copy. */
     enum { ROWS = 1 << 24 };
-    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) / 5 * 2 * (size_t)sysconf(_SC_PAGESIZE);
+    size_t limit = host_memory_share();
     wire_call(wire, "create", "['buffer', {'place': 'shared', 'length': %zu}]", limit - 6 * (size_t)ROWS);
     ask_for_tall_matrix(wire, ROWS);
     wire_expect_error(wire, LK_ERR_MEMORY, "are free");
