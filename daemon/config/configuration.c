@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <utlist.h>
 
 #include "daemon/config/fit.h"
 #include "daemon/config/values.h"
@@ -140,16 +139,19 @@ void configuration_free(struct configuration *configuration)
         free(configuration->modules[i].path);
         free(configuration->modules[i].source);
     }
-    struct user_limits *user, *later;
-    LL_FOREACH_SAFE (configuration->users, user, later)
+    struct user_limits *user = configuration->users;
+    HASH_CLEAR(hh, configuration->users);
+    for (struct user_limits *later; user; user = later) {
+        later = user->hh.next;
         free(user);
+    }
     free(configuration);
 }
 
 uint64_t configuration_limit(const struct configuration *configuration, uid_t user, enum quota quota)
 {
     const struct user_limits *own = NULL;
-    LL_SEARCH_SCALAR(configuration->users, own, user, user);
+    HASH_FIND(hh, configuration->users, &user, sizeof user, own);
     if (own && own->limits.given[quota])
         return own->limits.of[quota];
     return configuration->limits.given[quota] && !user_owns_daemon(user) ? configuration->limits.of[quota]

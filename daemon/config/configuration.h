@@ -5,6 +5,7 @@
 #include "daemon/access/allow.h"
 #include "daemon/access/quota.h"
 #include "daemon/config/settings.h"
+#include "daemon/hash.h"
 #include "daemon/partitions.h"
 #include "protocol/bounds.h"
 
@@ -43,7 +44,7 @@ struct user_limits {
     uid_t user;
     struct limits limits;
     unsigned line;
-    struct user_limits *next;
+    UT_hash_handle hh;
 };
 
 struct configuration {

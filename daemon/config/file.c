@@ -1,6 +1,5 @@
 /* What the configuration's sections and keys mean. lkd.conf(5) describes them. */
 #include <stdlib.h>
-#include <utlist.h>
 
 #include "daemon/config/configuration.h"
 #include "daemon/config/lines.h"
@@ -8,7 +7,7 @@
 #include "daemon/config/values.h"
 #include "protocol/worker_list.h"
 
-/* Looking one up goes through them all. */
+/* Each may cost a question to the user database. */
 enum { MAX_USER_SECTIONS = 4096 };
 
 enum section { DAEMON, ACCESS, PARTITION, QUOTA, MODULES, SECTIONS };
@@ -24,7 +23,6 @@ static const char *const module_keys[] = {"load", NULL};
 struct reading {
     struct ini_listener listener;
     struct configuration *configuration;
-    unsigned user_sections;
     /* Where each key was given. Sections without a name may go on further down, so theirs last. */
     unsigned unnamed_lines[SECTIONS][SETTINGS], named_lines[SETTINGS];
 
@@ -50,15 +48,19 @@ static lk_status begin_user(struct reading *reading, const char *name, struct ca
         return fail(cause, LK_ERR_ARGUMENT, "quotas are for users, and %s is a group", name);
     if (user_find(name, &user, cause) != LK_OK)
         return cause->status;
-    if (++reading->user_sections > MAX_USER_SECTIONS)
+    if (HASH_COUNT(reading->configuration->users) == MAX_USER_SECTIONS)
         return fail(cause, LK_ERR_LIMIT, "at most %d users can have quotas of their own", MAX_USER_SECTIONS);
     struct user_limits *own = NULL;
-    LL_SEARCH_SCALAR(reading->configuration->users, own, user, user);
+    HASH_FIND(hh, reading->configuration->users, &user, sizeof user, own);
     if (!own) {
         if (!(own = calloc(1, sizeof *own)))
             return out_of_memory(cause);
         own->user = user;
-        LL_PREPEND(reading->configuration->users, own);
+        HASH_ADD(hh, reading->configuration->users, user, sizeof user, own);
+        if (!HASH_ADDED(own)) {
+            free(own);
+            return out_of_memory(cause);
+        }
     }
     reading->limits = &own->limits;
     return only_once(reading, &own->line, "this user's section", cause);
