@@ -139,7 +139,9 @@ static bool pack_portions(struct packer *packer, const struct cut *cut, struct p
         index_bytes += chunk_index_bytes(chunk, packer->batch_lines);
     }
     if (lines > UINT32_MAX || index_bytes / INDEX_ALIGN > UINT32_MAX || cut->count > MAX_TILES) {
-        cause_set(packer->maker->cause, LK_ERR_LIMIT, "it has too many entries");
+        cause_set(packer->maker->cause, LK_ERR_LIMIT,
+                  "it needs %zu tiles and %.3g places for entries, and may have %d and %.3g",
+                  (size_t)cut->count, (double)lines * LINE_SLOTS, MAX_TILES, (double)UINT32_MAX * LINE_SLOTS);
         return false;
     }
     packed->slot_count = lines * LINE_SLOTS;
