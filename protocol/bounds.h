@@ -1,4 +1,4 @@
-/* The protocol's version and limits. docs/protocol.md lists them; lk_codes.h has those that programs see. */
+/* The protocol's version and limits. docs/limits.md lists them; lk_codes.h has those that programs see. */
 #ifndef PROTOCOL_BOUNDS_H
 #define PROTOCOL_BOUNDS_H
 

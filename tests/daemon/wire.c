@@ -72,15 +72,17 @@ static void pack_json(msgpack_packer *packer, json_t *json)
 
 void wire_ask(struct wire *wire, const char *method, const char *params, ...)
 {
-    char text[1024];
+    char *text = NULL;
     va_list arguments;
     va_start(arguments, params);
-    vsnprintf(text, sizeof text, params, arguments);
+    int length = vasprintf(&text, params, arguments);
     va_end(arguments);
+    ck_assert_int_ge(length, 0);
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
     json_t *json = json_loads(text, JSON_ALLOW_NUL, NULL);
-    ck_assert_msg(json_is_array(json), "not a JSON array: %s", text);
+    ck_assert_msg(json_is_array(json), "not a JSON array: %.900s", text);
+    free(text);
 
     msgpack_sbuffer bytes;
     msgpack_packer packer;
