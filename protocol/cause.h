@@ -4,6 +4,8 @@
 
 #include "protocol/lk_codes.h"
 
+#define DECIMAL_COMMA_ADVICE "write a decimal comma as a point"
+
 struct cause {
     lk_status status;
     char text[320];

@@ -4,6 +4,7 @@ libformats_a_SOURCES = \
 	client/formats/canvas.c client/formats/canvas.h \
 	client/formats/cells.c client/formats/cells.h \
 	client/formats/columns.c client/formats/columns.h \
+	client/formats/commas.c client/formats/commas.h \
 	client/formats/csr.c client/formats/csr.h \
 	client/formats/decimal.c client/formats/decimal.h \
 	client/formats/dense.c client/formats/dense.h \

@@ -64,13 +64,20 @@ static bool starts_with_digit(const char *text)
            (bytes[0] == 0xEF && bytes[1] == 0xBC && bytes[2] >= 0x90 && bytes[2] <= 0x99);
 }
 
+/* In UTF-8, signs such as the minus and those of currencies start with C2, E2 or EF. */
+static bool starts_with_letter(const char *text)
+{
+    unsigned char first = (unsigned char)*text;
+    return isalpha(first) || (first > 0xC2 && first != 0xE2 && first != 0xEF);
+}
+
 /* A heading has a letter before any digit, so that a mistyped first value is refused and not skipped. */
 static bool is_heading(char *word)
 {
     double value[2];
     if (number_parse(word, value))
         return false;
-    while (*word && !isalpha((unsigned char)*word) && !starts_with_digit(word))
+    while (*word && !starts_with_letter(word) && !starts_with_digit(word))
         word++;
     return !starts_with_digit(word);
 }

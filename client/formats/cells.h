@@ -7,6 +7,9 @@
 #define BLANKS " \t"
 #define PADDING BLANKS ",;"
 
+/* For what is no number in the first row. A title that starts with a digit is taken for that row. */
+#define CELLS_TITLE_ADVICE "if the line is a title, put # before it"
+
 static inline bool is_space(char c)
 {
     return c == ' ' || c == '\t';

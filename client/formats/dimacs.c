@@ -103,7 +103,7 @@ static bool read_graph(struct input *input, struct digraph *graph)
 static bool recognises(const struct input *input)
 {
     for (char *line = skip_byte_order_mark(input->buffer); *line; line += strcspn(line, "\r\n")) {
-        line += strspn(line, " \t\r\n");
+        line += strspn(line, " \t;\r\n");
         if (is_digit(*line))
             return false;
         if ((*line | ' ') != 'p' || !is_gap(line[1]))

@@ -1,8 +1,6 @@
 /* A list of edges, as SNAP and spreadsheets write it: two ids a line, and perhaps more cells that do not
  * count. */
-#include <ctype.h>
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +23,7 @@ struct reader {
     int64_t count;
     char header[MAX_HEADER_BYTES]; /* the last heading above the edges */
     int64_t header_line;
+    char remark[MAX_HEADER_BYTES]; /* the last comment below that, without its mark */
 
     /* The first edge sets these for all. */
     int64_t first_line;
@@ -38,22 +37,6 @@ struct reader {
     uint64_t first[2], greatest_later;
 };
 
-/* A spreadsheet's 1.23457E+11 has lost digits of the id, which numpy.savetxt()'s 1.200000e+01 has not. */
-static bool parse_real_id(char *cell, uint64_t *id)
-{
-    double value = 0;
-    const char *end = decimal_read(cell, &value);
-    if (end == cell || *end != '\0' || !(fabs(value) < 0x1p53) || value != floor(value))
-        return false;
-    double limit = 1;
-    for (const char *next = cell; *next && !isalpha((unsigned char)*next); next++)
-        limit *= is_digit(*next) ? 10 : 1;
-    *id = (uint64_t)(int64_t)value;
-    /* 1.000 is how much of the world writes a thousand. */
-    const char *point = strchr(cell, '.');
-    return fabs(value) < limit && !(point && end - point == 4);
-}
-
 static bool read_unusual_id(struct reader *reader, char *cell, uint64_t *id)
 {
     struct input *input = reader->input;
@@ -64,8 +47,9 @@ static bool read_unusual_id(struct reader *reader, char *cell, uint64_t *id)
         return INPUT_FAIL(input, "a vertex is missing: fill the empty field");
     if (*end == '\0' && errno == ERANGE)
         return INPUT_FAIL(input, "vertex %.40s does not fit in 64 bits", cell);
-    if (*end != '\0' && !parse_real_id(cell, id))
-        return INPUT_FAIL(input, "vertex \"%.40s\" is not a whole number in plain digits", cell);
+    if (*end != '\0' && !number_parse_whole(cell, (int64_t *)id))
+        return INPUT_FAIL(input, "vertex \"%.40s\" is not a whole number in plain digits%s", cell,
+                          reader->count == 0 ? ": " CELLS_TITLE_ADVICE : "");
     if ((int64_t)*id < 0)
         *(*cell == '-' ? &reader->negative : &reader->past_signed) = true;
     return !(reader->negative && reader->past_signed) ||
@@ -141,12 +125,12 @@ static char find_separator(const char *line)
 }
 
 /* Any heading may have blanks in it, the first too. */
-static char header_separator(const struct reader *reader)
+static char header_separator(const char *header)
 {
-    const char *mark = strpbrk(reader->header, ",;|");
+    const char *mark = strpbrk(header, ",;|");
     if (mark)
         return *mark;
-    return strchr(reader->header, '\t') && !strstr(reader->header, "\t\t") ? '\t' : ' ';
+    return strchr(header, '\t') && !strstr(header, "\t\t") ? '\t' : ' ';
 }
 
 /* What the header says of the columns. */
@@ -157,11 +141,11 @@ struct headings {
     bool then_id;    /* the next is "id", which may be a vertex's or the edge's */
 };
 
-static struct headings read_headings(const struct reader *reader)
+static struct headings read_headings(const char header[MAX_HEADER_BYTES])
 {
     struct headings headings = {.named = {SIZE_MAX, SIZE_MAX}};
-    char copy[MAX_HEADER_BYTES], separator = header_separator(reader);
-    memcpy(copy, reader->header, sizeof copy);
+    char copy[MAX_HEADER_BYTES], separator = header_separator(header);
+    memcpy(copy, header, sizeof copy);
     for (char *rest = *copy ? copy : NULL; rest; headings.count++) {
         const char *cell = cells_next(&rest, separator);
         if (headings.skipped == headings.count) {
@@ -183,23 +167,29 @@ static bool names_both_ends(const struct headings *headings)
 /* The ends are the columns that the header names, or else the first two after any margin or pandas' index. */
 static bool find_columns(struct reader *reader, const char *line)
 {
-    size_t margin = 0, cells = 0;
+    size_t margin = 0, cells = 0, filled = 0;
     for (const char *next = line; *next && strchr(PADDING "\"", *next); next++)
         margin += *next == reader->separator && !is_space(*next);
     char copy[MAX_HEADER_BYTES];
     snprintf(copy, sizeof copy, "%s", line);
     for (char *rest = copy; rest; cells++)
-        cells_next(&rest, reader->separator);
-    struct headings headings = read_headings(reader);
+        if (!cells_are_blank(cells_next(&rest, reader->separator)))
+            filled = cells + 1;
+    /* numpy.savetxt() writes the header as a comment. */
+    struct headings remarked = read_headings(reader->remark);
+    bool in_comment = remarked.count == filled && names_both_ends(&remarked);
+    struct headings headings = in_comment ? remarked : read_headings(reader->header);
     /* Words between blanks may be a title's, such as "Roads from A to B", or halves of "Source ID". */
-    bool words = reader->separator == ' ' || header_separator(reader) != reader->separator;
-    bool fits = headings.count == cells || !words;
+    bool words = reader->separator == ' ' || header_separator(reader->header) != reader->separator;
+    bool fits = (headings.count >= filled && headings.count <= cells) || !words;
     if (fits && names_both_ends(&headings)) {
         memcpy(reader->columns, headings.named, sizeof reader->columns);
         return true;
     }
-    size_t first =
-        fits && headings.skipped > margin && headings.skipped + 2 <= cells ? headings.skipped : margin;
+    /* A title may start with such cells too, but has no heading for each end after them. */
+    bool skips = fits && headings.skipped > margin && headings.skipped + 2 <= headings.count &&
+                 headings.skipped + 2 <= cells;
+    size_t first = skips ? headings.skipped : margin;
     reader->columns[FROM] = first;
     reader->columns[TO] = first + 1;
     bool doubtful = (headings.then_id && headings.count > first + 2) || (words && first > margin);
@@ -215,11 +205,16 @@ static bool find_columns(struct reader *reader, const char *line)
 
 static struct breadth split(const struct reader *reader, char *line, char *ends[2])
 {
+    /* A semicolon may end the line, whatever parts its cells. */
+    char *mark = reader->separator == ';' ? NULL : strrchr(line, ';');
+    if (mark && cells_are_blank(mark))
+        *mark = '\0';
     struct breadth shape = {0};
     for (char *rest = line; rest;) {
         char *cell = cells_next(&rest, reader->separator);
         /* A comment may follow, or NetworkX's {'weight': 2}. */
-        if (shape.cells >= 2 && (*cell == '#' || *cell == '%' || *cell == '{'))
+        if (shape.cells >= 2 &&
+            (*cell == '{' || ((*cell == '#' || *cell == '%') && cells_are_prose(cell, false))))
             break;
         for (enum end end = FROM; end <= TO; end++)
             if (shape.cells == reader->columns[end])
@@ -265,7 +260,7 @@ static bool read_edge(struct reader *reader, char *line)
         reader->first_line = input->line;
         char separator = find_separator(line);
         /* Tabs make cells only under such a header, as people who type mix them with spaces. */
-        reader->separator = separator == '\t' && header_separator(reader) != '\t' ? ' ' : separator;
+        reader->separator = separator == '\t' && header_separator(reader->header) != '\t' ? ' ' : separator;
         if (!find_columns(reader, line))
             return false;
     }
@@ -288,13 +283,23 @@ static bool read_edge(struct reader *reader, char *line)
     return add_edge(reader, from, to);
 }
 
+/* Leaves out what only pads the line's end, which would pass for a separator or a heading. */
+static void copy_trimmed(char copy[MAX_HEADER_BYTES], const char *line)
+{
+    snprintf(copy, MAX_HEADER_BYTES, "%s", line);
+    for (size_t length = strlen(copy); length > 0 && strchr(PADDING, copy[length - 1]);)
+        copy[--length] = '\0';
+}
+
 static void note_comment(struct reader *reader, const char *line)
 {
     static const char mark[] = "Edges:";
+    copy_trimmed(reader->remark, line + strspn(line, "#%" PADDING));
     reader->undirected = reader->undirected || strcasestr(line, "undirected");
     const char *count = strcasestr(line, "Nodes:") ? strcasestr(line, mark) : NULL;
     char *end = NULL;
-    int64_t promised = count ? strtoll(count + strlen(mark), &end, 10) : 0;
+    int64_t promised =
+        count ? strtoll(count + strlen(mark) + strspn(count + strlen(mark), PADDING), &end, 10) : 0;
     if (promised > 0 && cells_are_blank(end)) {
         reader->promised = promised;
         reader->promise_line = reader->input->line;
@@ -313,8 +318,8 @@ static bool looks_like_edge(const char *line)
 /* Under such a header an edge may start with a word, in a column that does not count. */
 static bool header_names_both_ends(const struct reader *reader)
 {
-    struct headings headings = read_headings(reader);
-    return names_both_ends(&headings) && header_separator(reader) != ' ';
+    struct headings headings = read_headings(reader->header);
+    return names_both_ends(&headings) && header_separator(reader->header) != ' ';
 }
 
 static bool read_line(struct reader *reader, char *line)
@@ -336,8 +341,9 @@ static bool read_line(struct reader *reader, char *line)
     }
     if (looks_like_edge(line) || header_names_both_ends(reader))
         return read_edge(reader, line);
-    snprintf(reader->header, sizeof reader->header, "%s", line);
+    copy_trimmed(reader->header, line);
     reader->header_line = reader->input->line;
+    *reader->remark = '\0';
     return true;
 }
 

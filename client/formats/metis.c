@@ -15,17 +15,25 @@ struct reader {
     int64_t vertices, edges, header_line;
     int64_t leading; /* how many sizes and weights of a vertex stand before its neighbours */
     bool edge_weights;
-    int64_t arcs, loops;
+    bool skips_blanks; /* blank lines are known to be no vertices */
+    int64_t arcs;
     size_t offsets_capacity, targets_capacity;
-    uint64_t imbalance; /* hashes of the arcs less those of their reverses: 0 if each has its reverse */
 };
+
+/* Above the header, that is a title or a comment. */
+static bool is_prose(const char *line)
+{
+    return !is_digit(line[*line == '-' || *line == '+']);
+}
 
 /* The three digits of FMT say whether there are sizes of vertices, weights of vertices, and weights of edges.
  */
 static bool read_header(struct reader *reader)
 {
     struct input *input = reader->input;
-    char *line = fields_line(input, '%'), *fields[HEADER_FIELDS];
+    char *line = NULL, *fields[HEADER_FIELDS];
+    while ((line = fields_line(input, '%')) && is_prose(line))
+        continue;
     size_t count = line ? fields_split(line, fields, HEADER_FIELDS) : 0;
     if (count < 2 || count > HEADER_FIELDS)
         return INPUT_FAIL(input,
@@ -45,6 +53,7 @@ static bool read_header(struct reader *reader)
         return INPUT_FAIL(input, "ncon is %s, but fmt %s gives the vertices no weights", fields[3],
                           fields[2]);
     reader->leading = fmt / 100 + (weights > 0 ? weights : vertex_weights);
+    reader->skips_blanks = reader->leading > 0;
     reader->edge_weights = fmt % 10;
     return true;
 }
@@ -58,7 +67,7 @@ static bool skip_weight(struct reader *reader, char **rest)
                               (long long)reader->header_line);
 }
 
-static bool add_arc(struct reader *reader, uint64_t from, uint64_t to)
+static bool add_arc(struct reader *reader, int32_t to)
 {
     if (reader->arcs == 2 * reader->edges) {
         input_blame_too_many(reader->input, reader->edges, "edges", reader->header_line);
@@ -69,9 +78,7 @@ static bool add_arc(struct reader *reader, uint64_t from, uint64_t to)
     if (!targets)
         return false;
     reader->graph->targets = targets;
-    targets[reader->arcs++] = (int32_t)to;
-    reader->loops += from == to;
-    reader->imbalance += mix(from << 32 | to) - mix(to << 32 | from);
+    targets[reader->arcs++] = to;
     return true;
 }
 
@@ -94,23 +101,65 @@ static bool read_vertex(struct reader *reader, char *line)
     for (char *field; (field = fields_next(&line));) {
         int64_t neighbour = 0;
         if (!number_read_integer(reader->input, field, "vertex", 1, reader->vertices, &neighbour) ||
-            (reader->edge_weights && !skip_weight(reader, &line)) ||
-            !add_arc(reader, (uint64_t)reader->graph->vertices, (uint64_t)neighbour - 1))
+            (reader->edge_weights && !skip_weight(reader, &line)) || !add_arc(reader, (int32_t)neighbour - 1))
             return false;
     }
     return set_offset(reader, ++reader->graph->vertices);
+}
+
+/* With more lines than vertices, blank lines are stray ones. If not all of them are, too few lists remain. */
+static void drop_blank_lines(struct reader *reader)
+{
+    struct digraph *graph = reader->graph;
+    int64_t kept = 0;
+    for (int64_t vertex = 1; vertex <= graph->vertices; vertex++)
+        if (graph->offsets[vertex] > graph->offsets[kept])
+            graph->offsets[++kept] = graph->offsets[vertex];
+    graph->vertices = kept;
+    reader->skips_blanks = true;
+}
+
+static bool read_line(struct reader *reader, char *line)
+{
+    const struct digraph *graph = reader->graph;
+    if (*line == '%' || (*line == '\0' && (reader->skips_blanks || graph->vertices == reader->vertices)))
+        return true;
+    if (graph->vertices == reader->vertices && !reader->skips_blanks)
+        drop_blank_lines(reader);
+    if (graph->vertices < reader->vertices)
+        return read_vertex(reader, line);
+    input_blame_too_many(reader->input, reader->vertices, "vertices", reader->header_line);
+    return false;
+}
+
+/* Whether each arc has its reverse, by a sum of hashes in which the two cancel. */
+static bool is_undirected(const struct digraph *graph, int64_t *loops)
+{
+    uint64_t imbalance = 0;
+    for (uint64_t from = 0; from < (uint64_t)graph->vertices; from++) {
+        for (int64_t i = graph->offsets[from]; i < graph->offsets[from + 1]; i++) {
+            uint64_t to = (uint64_t)graph->targets[i];
+            *loops += from == to;
+            imbalance += mix(from << 32 | to) - mix(to << 32 | from);
+        }
+    }
+    return imbalance == 0;
 }
 
 static bool check_totals(struct reader *reader)
 {
     struct input *input = reader->input;
     struct digraph *graph = reader->graph;
+    int64_t loops = 0;
+    bool undirected = is_undirected(graph, &loops);
     /* Writers differ on whether a loop stands in its list once or twice. */
-    bool all_arcs = reader->arcs == 2 * reader->edges || reader->arcs + reader->loops == 2 * reader->edges;
+    bool all_arcs = reader->arcs == 2 * reader->edges || reader->arcs + loops == 2 * reader->edges;
     /* An isolated last vertex leaves no trace in a file without a final newline. */
-    if (all_arcs && graph->vertices + 1 == reader->vertices && !reader->leading &&
+    if (all_arcs && graph->vertices + 1 == reader->vertices && !reader->skips_blanks &&
         !set_offset(reader, ++graph->vertices))
         return false;
+    if (graph->vertices < reader->vertices && reader->skips_blanks && !reader->leading)
+        input_blame_too_many(input, reader->vertices, "vertices (a blank line is one)", reader->header_line);
     if (graph->vertices < reader->vertices)
         input_blame_too_few(input, graph->vertices, reader->vertices, "vertices", reader->header_line);
     if (!all_arcs)
@@ -118,7 +167,7 @@ static bool check_totals(struct reader *reader)
             input, "the lists hold %lld neighbours, but line %lld promises %lld edges, each at both its ends",
             (long long)reader->arcs, (long long)reader->header_line, (long long)reader->edges);
     input->line = 0;
-    if (reader->imbalance)
+    if (!undirected)
         input_blame(input, "an edge is listed at only one of its ends (a blank line counts as a vertex)");
     return !input->failed;
 }
@@ -130,16 +179,8 @@ static bool read_graph(struct input *input, struct digraph *graph)
     graph->targets = input_grow(input, NULL, 0, &reader.targets_capacity, sizeof *graph->targets);
     if (!graph->targets || !read_header(&reader) || !set_offset(&reader, 0))
         return false;
-    for (char *line; !input->failed && (line = input_line(input));) {
-        line = skip_gaps(line);
-        if (*line == '%')
-            continue;
-        if (graph->vertices < reader.vertices)
-            read_vertex(&reader, line);
-        else if (*line != '\0')
-            input_blame_too_many(input, reader.vertices, "vertices (a blank line is one)",
-                                 reader.header_line);
-    }
+    for (char *line; (line = input_line(input)) && read_line(&reader, skip_gaps(line));)
+        continue;
     return !input->failed && check_totals(&reader);
 }
 
@@ -166,13 +207,14 @@ bool metis_is_likely(const struct input *input)
             break;
         next += length + (line[length] != '\0') + (line[length] == '\r' && line[length + 1] == '\n');
         int count = count_numbers(line, length);
-        if (*line == '%' || (count == 0 && !header_fields))
+        const char *first = line + strspn(line, " \t;");
+        if (*first == '%' || (!header_fields && is_prose(first)))
             continue;
         if (count < 0)
             return false;
         if (!header_fields) {
             header_fields = count;
-            vertices = strtoll(line, NULL, 10);
+            vertices = strtoll(first, NULL, 10);
             continue;
         }
         lines++;

@@ -1,5 +1,6 @@
 #include "client/formats/number.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <float.h>
 #include <math.h>
@@ -63,15 +64,32 @@ bool number_may_have_comma(const char *text)
     return false;
 }
 
-void number_blame(struct input *input, char *field)
+void number_blame(struct input *input, char *field, const char *advice)
 {
     double value = 0;
     const char *end = decimal_read(field, &value);
+    if (number_may_have_comma(field))
+        advice = NUMBER_COMMA_ADVICE;
     if (overflowed(field, end, value))
         input_blame(input, "%.40s is too large for double precision", field);
     else
-        input_blame(input, "\"%.40s\" is not a number%s", field,
-                    number_may_have_comma(field) ? ": " NUMBER_COMMA_ADVICE : "");
+        input_blame(input, "\"%.40s\" is not a number%s%s", field, advice ? ": " : "", advice ? advice : "");
+}
+
+/* A spreadsheet's 1.23457E+11 has lost digits, which numpy.savetxt()'s 1.200000e+01 has not. */
+bool number_parse_whole(char *field, int64_t *value)
+{
+    double real = 0;
+    const char *end = decimal_read(field, &real);
+    if (end == field || *end != '\0' || !(fabs(real) < 0x1p53) || real != floor(real))
+        return false;
+    double limit = 1;
+    for (const char *next = field; *next && !isalpha((unsigned char)*next); next++)
+        limit *= is_digit(*next) ? 10 : 1;
+    *value = (int64_t)real;
+    /* 1.000 is how much of the world writes a thousand. */
+    const char *point = strchr(field, '.');
+    return fabs(real) < limit && !(point && end - point == 4);
 }
 
 bool number_read_real(struct input *input, char *field, double *value)
@@ -79,11 +97,11 @@ bool number_read_real(struct input *input, char *field, double *value)
     const char *end = scan(field, value);
     if (end && *end == '\0')
         return true;
-    number_blame(input, field);
+    number_blame(input, field, NULL);
     return false;
 }
 
-bool number_read_integer(struct input *input, const char *field, const char *what, int64_t min, int64_t max,
+bool number_read_integer(struct input *input, char *field, const char *what, int64_t min, int64_t max,
                          int64_t *value)
 {
     uint64_t plain = 0;
@@ -97,9 +115,10 @@ bool number_read_integer(struct input *input, const char *field, const char *wha
     char *end = NULL;
     errno = 0;
     *value = strtoll(field, &end, 10);
-    if (end == field || *end != '\0')
-        return INPUT_FAIL(input, "%s \"%.40s\" is not a whole number", what, field);
-    if (errno == ERANGE || *value < min || *value > max)
+    bool overflows = errno == ERANGE;
+    if ((end == field || *end != '\0') && !number_parse_whole(field, value))
+        return INPUT_FAIL(input, "%s \"%.40s\" is not a whole number in plain digits", what, field);
+    if (overflows || *value < min || *value > max)
         return INPUT_FAIL(input, "%s %.40s is outside %lld..%lld", what, field, (long long)min,
                           (long long)max);
     return true;

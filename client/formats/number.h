@@ -6,6 +6,7 @@
 
 #include "client/formats/decimal.h"
 #include "client/formats/input.h"
+#include "protocol/cause.h"
 
 /* Takes what strtod() does, and Fortran's 1.0D+00. */
 bool number_read_real(struct input *input, char *field, double *value);
@@ -14,17 +15,21 @@ bool number_read_real(struct input *input, char *field, double *value);
  */
 enum width number_parse(char *field, double value[2]);
 
-/* Says why the field is no number. */
-void number_blame(struct input *input, char *field);
+/* Says why the field is no number, with `advice` (or NULL) where the field shows no cause. */
+void number_blame(struct input *input, char *field, const char *advice);
+
+/* Takes a whole number that is written as a real, such as 12.0 or 1.2D+01, unless it may stand for another.
+ */
+bool number_parse_whole(char *field, int64_t *value);
 
 /* A whole number in min..max. `what` names it in the message, as in "row 480 is outside 1..479". */
-bool number_read_integer(struct input *input, const char *field, const char *what, int64_t min, int64_t max,
+bool number_read_integer(struct input *input, char *field, const char *what, int64_t min, int64_t max,
                          int64_t *value);
 
 /* Whether the text has a comma between two digits. */
 bool number_may_have_comma(const char *text);
 
-#define NUMBER_COMMA_ADVICE "write a decimal comma as a point, and no thousands separator"
+#define NUMBER_COMMA_ADVICE DECIMAL_COMMA_ADVICE ", and no thousands separator"
 
 /* Writes a number with the digits that bring it back exactly in its precision, or a word of an integer type.
  */

@@ -62,9 +62,12 @@ void shape_write_comment(FILE *file, char mark, const struct shape *shape)
 
 void shape_read_comment(const char *line, struct shape *shape)
 {
+    static const char keyword[] = "shape";
+    line += strspn(line, "\"#% \t;,");
     char text[sizeof(struct shape_text)];
     struct shape found;
-    if (sscanf(line + strspn(line, "\"#% \t"), "shape%*[ :=\t]%80[0-9xX]", text) == 1 &&
-        shape_parse(text, &found) && found.axes > 2)
+    if (strncasecmp(line, keyword, strlen(keyword)) == 0 &&
+        sscanf(line + strlen(keyword), "%*[ :=\t;,]%80[0-9xX]", text) == 1 && shape_parse(text, &found) &&
+        found.axes > 2)
         *shape = found;
 }

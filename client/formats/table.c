@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client/formats/cells.h"
+#include "client/formats/commas.h"
 #include "client/formats/number.h"
 #include "client/formats/own_type.h"
 
@@ -15,14 +16,17 @@ struct reader {
     int64_t first_line;
     size_t margin; /* the empty cells left of the first row */
     struct slices slices;
+    struct commas commas;
     bool saw_comma;
     bool tabbed; /* tabs make cells, and so may leave one empty */
 
     /* Of the last heading above the values. */
     int64_t header_line;
     size_t header_margin, header_cells, header_numbers;
-    bool doubtful;      /* it may be a value */
-    bool names_indices; /* the table is a list of entries or of edges */
+    size_t header_names, names_above; /* its count_parted(), and that of a heading in the line before it */
+    int64_t empty_line;               /* of a lone "" below it */
+    bool doubtful;                    /* it may be a value */
+    bool names_indices;               /* the table is a list of entries or of edges */
 };
 
 /* As "about 1.5" does, which may be the first value and no title. */
@@ -110,6 +114,12 @@ static size_t count_cells(const char *line)
     return count;
 }
 
+/* As count_cells(), but 0 where only blanks part the line: a heading like that is likelier a title. */
+static size_t count_parted(const char *line)
+{
+    return strpbrk(line, ",;") ? count_cells(line) : !strpbrk(line, BLANKS);
+}
+
 static bool make_complex(struct reader *reader)
 {
     if (!own_type_make_real(reader->input, reader->array))
@@ -132,9 +142,9 @@ static bool read_value(struct reader *reader, char *cell, char separator)
                input_append(input, reader->array, &reader->capacity, value);
     if (*cell == '\0')
         return INPUT_FAIL(input, "a value is missing: fill the empty field");
-    if (separator == ',' && strpbrk(cell, BLANKS))
+    if (separator == ',' && strpbrk(cell, BLANKS) && is_digit(cell[strlen(cell) - 1]))
         return INPUT_FAIL(input, "both commas and spaces lie between the values: " NUMBER_COMMA_ADVICE);
-    number_blame(input, cell);
+    number_blame(input, cell, reader->rows == 0 ? CELLS_TITLE_ADVICE : NULL);
     return false;
 }
 
@@ -157,6 +167,7 @@ static bool read_row(struct reader *reader, char *line, size_t margin)
     const char *mark = strpbrk(line, ",;");
     char separator = !mark ? ' ' : strchr(mark, ';') ? ';' : ',';
     reader->saw_comma = reader->saw_comma || (mark && number_may_have_comma(line));
+    commas_note_row(&reader->commas, line);
     size_t before = reader->array->length;
     for (size_t column = margin; line; column++) {
         char *cell = cells_next(&line, separator);
@@ -222,44 +233,88 @@ static void note_comment(struct reader *reader, const char *line)
     reader->names_indices = true;
 }
 
-static bool read_line(struct reader *reader, char *line)
+static void note_heading(struct reader *reader, char *line, size_t margin)
 {
-    if (reader->rows == 0 && shows_empty_cell(reader->input, line))
-        reader->tabbed = true;
-    for (char *tab = line; reader->tabbed && (tab = strchr(tab, '\t'));)
-        *tab = ';';
-    size_t margin = 0, cells = reader->rows == 0 ? count_cells(line) : 0;
-    line = cut_margins(line, &margin);
-    bool above_values = reader->rows == 0;
-    if (!above_values && is_digit(line[*line == '-']))
-        return read_row(reader, line, margin);
-    if (cells_are_blank(line) || cells_are_prose(line, false)) {
-        note_comment(reader, line);
-        if (above_values)
-            column_names_note(reader->input->names, line, reader->input->line);
-        slices_note(&reader->slices, line, reader->rows);
-        return true;
+    int64_t here = reader->input->line;
+    reader->names_above = reader->header_line == here - 1 ? reader->header_names : 0;
+    reader->header_names = count_parted(line);
+    reader->header_line = here;
+    reader->header_margin = margin;
+    reader->header_cells = margin + count_cells(line);
+    reader->header_numbers = margin == 0 ? count_last_numbers(line) : 0;
+    reader->empty_line = 0;
+    reader->doubtful = ends_in_fraction(line);
+    reader->names_indices = names_indices(line);
+    column_names_note(reader->input->names, line, here);
+}
+
+/* `cells` counts the empty ones around the row too. */
+static bool read_first_row(struct reader *reader, char *line, size_t margin, size_t cells)
+{
+    if (reader->empty_line) {
+        reader->input->line = reader->empty_line;
+        return INPUT_FAIL(reader->input, "a value is missing: fill the empty field");
     }
-    bool labelled = reader->header_margin > margin;
-    if (above_values && !labelled &&
-        (cells_are_prose(line, true) || (margin == 1 && !reader->header_line && counts_from_zero(line)))) {
-        reader->header_line = reader->input->line;
-        reader->header_margin = margin;
-        reader->header_cells = margin + count_cells(line);
-        reader->header_numbers = margin == 0 ? count_last_numbers(line) : 0;
-        reader->doubtful = ends_in_fraction(line);
-        reader->names_indices = names_indices(line);
-        column_names_note(reader->input->names, line, reader->input->line);
-        return true;
-    }
-    if (reader->header_cells <= cells && reader->header_cells > margin + count_cells(line))
+    size_t filled = count_parted(line);
+    if (filled && reader->header_cells <= cells && reader->header_cells > margin + filled)
         return INPUT_FAIL(reader->input, "a value is missing under the header: fill the empty field");
     if (!check_header(reader) || !read_row(reader, line, margin))
         return false;
-    /* The heading may as well be a row, with a word before its first value or in its place. */
+    /* The heading may as well be a row, with a word before its first value or in its place. One number is
+     * enough for that doubt if the line before it is a header already. */
     size_t numbers = reader->header_numbers;
-    reader->doubtful = numbers > 1 && (numbers == reader->cols || numbers + 1 == reader->cols);
+    reader->doubtful = (numbers > 1 || (numbers == 1 && reader->names_above == reader->cols)) &&
+                       (numbers == reader->cols || numbers + 1 == reader->cols);
     return check_header(reader);
+}
+
+static bool read_above_values(struct reader *reader, char *line, size_t margin, size_t cells)
+{
+    /* In a single column, that is an empty row if a heading follows, and else a missing value. */
+    if (strcmp(line, "\"\"") == 0) {
+        reader->empty_line = reader->input->line;
+        return true;
+    }
+    /* One cell that is not over the last column is a title, and has no labels left of it. */
+    if (reader->header_cells == reader->header_margin + 1 &&
+        reader->header_cells != margin + count_cells(line))
+        reader->header_margin = 0;
+    bool labelled = reader->header_margin > margin;
+    if (labelled ||
+        !(cells_are_prose(line, true) || (margin == 1 && !reader->header_line && counts_from_zero(line))))
+        return read_first_row(reader, line, margin, cells);
+    note_heading(reader, line, margin);
+    return true;
+}
+
+static bool read_line(struct reader *reader, char *line)
+{
+    bool above_values = reader->rows == 0;
+    if (above_values && shows_empty_cell(reader->input, line))
+        reader->tabbed = true;
+    for (char *tab = line; reader->tabbed && (tab = strchr(tab, '\t'));)
+        *tab = ';';
+    commas_note_line(&reader->commas, line);
+    size_t margin = 0, cells = above_values ? count_cells(line) : 0;
+    line = cut_margins(line, &margin);
+    if (is_digit(line[*line == '-']) || !(cells_are_blank(line) || cells_are_prose(line, false)))
+        return above_values ? read_above_values(reader, line, margin, cells) : read_row(reader, line, margin);
+    note_comment(reader, line);
+    if (above_values)
+        column_names_note(reader->input->names, line, reader->input->line);
+    slices_note(&reader->slices, line, reader->rows);
+    return true;
+}
+
+/* A header settles it, with a name for each column or with too few. */
+static bool check_commas(struct reader *reader)
+{
+    if (reader->rows == 0 || reader->commas.separate || reader->header_margin > reader->margin ||
+        reader->header_names == reader->cols || (!reader->commas.suspect && reader->header_names != 1))
+        return true;
+    reader->input->line = reader->first_line;
+    return INPUT_FAIL(reader->input, "a comma may lie between two values or within one: " NUMBER_COMMA_ADVICE
+                                     ", or put a header above with a name for each column");
 }
 
 static bool read_table(struct reader *reader)
@@ -273,7 +328,7 @@ static bool read_table(struct reader *reader)
     for (char *line; (line = input_line(input));)
         if (!read_line(reader, line))
             return false;
-    if (reader->rows == 0 && (reader->header_line || !input->may_be_empty))
+    if (reader->rows == 0 && (reader->header_line || reader->empty_line || !input->may_be_empty))
         return INPUT_FAIL(
             input, "no line starts with a number: %s%s", expected[reader->use],
             reader->header_cells > 1 ? ". If names come first, empty the first cell of the header" : "");
@@ -281,7 +336,7 @@ static bool read_table(struct reader *reader)
         input->line = reader->first_line;
         return INPUT_FAIL(input, "the row's first value is missing: fill or remove the empty field");
     }
-    return !input->failed;
+    return !input->failed && check_commas(reader);
 }
 
 bool table_read(struct input *input, enum table_use use, struct array *array, struct table *table)

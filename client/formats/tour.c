@@ -9,7 +9,7 @@
 #include "client/formats/tsp.h"
 #include "client/formats/tsplib.h"
 
-#define END_OF_TOUR "-1"
+enum { END_OF_TOUR = -1 };
 
 struct reader {
     struct tsplib file;
@@ -46,13 +46,13 @@ static bool check_complete(const struct reader *reader)
                       reader->count, reader->cities, missing + 1);
 }
 
-static bool read_type(void *context, const char *value)
+static bool read_type(void *context, char *value)
 {
     struct reader *reader = context;
     return strcasecmp(value, "TOUR") == 0 || INPUT_FAIL(reader->file.input, "TYPE is %.40s, not TOUR", value);
 }
 
-static bool read_dimension(void *context, const char *value)
+static bool read_dimension(void *context, char *value)
 {
     struct reader *reader = context;
     int64_t cities = 0;
@@ -62,23 +62,29 @@ static bool read_dimension(void *context, const char *value)
                        reader->cities));
 }
 
-static bool read_section(void *context, const char *value)
+/* False at the section's end, and on failure. */
+static bool take_number(struct reader *reader, double *number)
+{
+    char *field = tsplib_field(&reader->file);
+    return field && number_read_real(reader->file.input, field, number);
+}
+
+static bool read_section(void *context, char *value)
 {
     (void)value;
     struct reader *reader = context;
     struct input *input = reader->file.input;
-    for (char *field; (field = tsplib_field(&reader->file)) && strcmp(field, END_OF_TOUR) != 0;) {
-        double number = 0;
-        if (!number_read_real(input, field, &number) || !visit(reader, number))
+    double number = 0;
+    while (take_number(reader, &number) && number != END_OF_TOUR)
+        if (!visit(reader, number))
             return false;
-    }
     if (!check_complete(reader))
         return false;
     /* A further -1 may end the section. */
-    for (char *field; (field = tsplib_field(&reader->file));)
-        if (strcmp(field, END_OF_TOUR) != 0)
+    while (take_number(reader, &number))
+        if (number != END_OF_TOUR)
             return INPUT_FAIL(input, "a second tour: keep only one in the file");
-    return true;
+    return !input->failed;
 }
 
 static bool read_tsplib(struct reader *reader)
@@ -148,7 +154,7 @@ static bool write_tsplib(const struct output *output, int32_t cities, const int3
     fprintf(output->file, "\nTYPE : TOUR\nDIMENSION : %d\nTOUR_SECTION\n", cities);
     for (int32_t i = 0; i < cities; i++)
         fprintf(output->file, "%d\n", tour[i] + 1);
-    return fputs(END_OF_TOUR "\nEOF\n", output->file) != EOF;
+    return fprintf(output->file, "%d\nEOF\n", END_OF_TOUR) > 0;
 }
 
 static bool save_list(const char *path, int32_t cities, const int32_t *tour, struct format_error *error)

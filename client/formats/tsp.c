@@ -38,14 +38,14 @@ struct reader {
     size_t weight_count, weight_capacity;
 };
 
-static bool read_type(void *context, const char *value)
+static bool read_type(void *context, char *value)
 {
     struct reader *reader = context;
     return strcasecmp(value, "TSP") == 0 || strcasecmp(value, "ATSP") == 0 ||
            INPUT_FAIL(reader->file.input, "TYPE is %.40s, and a problem must be TSP or ATSP", value);
 }
 
-static bool read_dimension(void *context, const char *value)
+static bool read_dimension(void *context, char *value)
 {
     struct reader *reader = context;
     int64_t cities = 0;
@@ -56,7 +56,7 @@ static bool read_dimension(void *context, const char *value)
     return true;
 }
 
-static bool read_metric(void *context, const char *value)
+static bool read_metric(void *context, char *value)
 {
     struct reader *reader = context;
     reader->metric = metric_named(value);
@@ -67,7 +67,7 @@ static bool read_metric(void *context, const char *value)
                       value);
 }
 
-static bool read_layout(void *context, const char *value)
+static bool read_layout(void *context, char *value)
 {
     struct reader *reader = context;
     reader->layout = layout_named(value);
@@ -79,7 +79,7 @@ static bool read_layout(void *context, const char *value)
                value);
 }
 
-static bool read_coordinate_type(void *context, const char *value)
+static bool read_coordinate_type(void *context, char *value)
 {
     struct reader *reader = context;
     reader->three_axes = strcasecmp(value, "THREED_COORDS") == 0;
@@ -163,7 +163,7 @@ static bool read_nodes(struct reader *reader, struct nodes *nodes, int axes)
     return missing == cities || refuse_too_few(reader, nodes->count, (int64_t)cities, "cities", detail);
 }
 
-static bool read_coordinates(void *context, const char *value)
+static bool read_coordinates(void *context, char *value)
 {
     (void)value;
     struct reader *reader = context;
@@ -174,7 +174,7 @@ static bool read_coordinates(void *context, const char *value)
                       only_drawn && reader->three_axes ? 3 : reader->metric->axes);
 }
 
-static bool read_display(void *context, const char *value)
+static bool read_display(void *context, char *value)
 {
     (void)value;
     struct reader *reader = context;
@@ -230,7 +230,7 @@ static bool allocate_distances(struct tsp *tsp)
     return tsp->distances;
 }
 
-static bool read_weights(void *context, const char *value)
+static bool read_weights(void *context, char *value)
 {
     (void)value;
     struct reader *reader = context;

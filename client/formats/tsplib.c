@@ -27,7 +27,7 @@ static bool starts_section(const char *text)
 bool tsplib_recognises(const struct input *input)
 {
     for (char *line = skip_byte_order_mark(input->buffer); *line; line += strcspn(line, "\r\n")) {
-        line += strspn(line, " \t\r\n");
+        line += strspn(line, " \t;\r\n");
         if (starts_section(line) || starts_with_word(line, "DIMENSION"))
             return true;
     }
@@ -75,7 +75,7 @@ static bool read_keyword(struct tsplib *file, const struct keyword *keyword, cha
         file->rest = rest;
         return keyword->read(reader, NULL);
     }
-    const char *value = fields_next(&rest);
+    char *value = fields_next(&rest);
     return value ? keyword->read(reader, value) : INPUT_FAIL(file->input, "%s has no value", keyword->name);
 }
 

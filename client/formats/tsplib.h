@@ -13,7 +13,7 @@ struct tsplib {
 /* `read` gets the first word after the keyword. That of a section gets NULL, and takes the numbers itself. */
 struct keyword {
     const char *name;
-    bool (*read)(void *reader, const char *value);
+    bool (*read)(void *reader, char *value);
 };
 
 /* By a line near the start that only such a file has. */

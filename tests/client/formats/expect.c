@@ -102,17 +102,22 @@ static void print_id(FILE *text, const char *before, const struct digraph *graph
                 graph->ids ? (long long)graph->ids[vertex] : graph->first_id + vertex);
 }
 
+void print_arcs(FILE *text, const struct digraph *graph)
+{
+    for (int64_t vertex = 0; vertex < graph->vertices; vertex++) {
+        print_id(text, vertex ? " " : "", graph, vertex);
+        fputc(':', text);
+        for (int64_t i = graph->offsets[vertex]; i < graph->offsets[vertex + 1]; i++)
+            print_id(text, i > graph->offsets[vertex] ? "," : "", graph, graph->targets[i]);
+    }
+}
+
 void expect_arcs(const char *source, const char *lists)
 {
     struct digraph graph = must_load_graph(source);
     char found[1000] = "";
     FILE *text = fmemopen(found, sizeof found, "w");
-    for (int64_t vertex = 0; vertex < graph.vertices; vertex++) {
-        print_id(text, vertex ? " " : "", &graph, vertex);
-        fputc(':', text);
-        for (int64_t i = graph.offsets[vertex]; i < graph.offsets[vertex + 1]; i++)
-            print_id(text, i > graph.offsets[vertex] ? "," : "", &graph, graph.targets[i]);
-    }
+    print_arcs(text, &graph);
     fclose(text);
     graph_free(&graph);
     ck_assert_str_eq(found, lists);

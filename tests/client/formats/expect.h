@@ -3,6 +3,7 @@
 #define TESTS_FORMATS_EXPECT_H
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +32,7 @@ int64_t tour_length(const struct tsp *tsp, const int32_t *tour);
 
 /* `lists` gives each vertex and its arcs in the file's numbers, as "1:2,3 2: 3:1". */
 void expect_arcs(const char *source, const char *lists);
+void print_arcs(FILE *text, const struct digraph *graph);
 void expect_graph_refused(const char *source, const char *message);
 
 /* `dense` holds the rows one after another, with two numbers for each entry of a complex matrix. */

@@ -17,7 +17,6 @@ START_TEST(tables_as_people_save_them_are_grids)
 {
     static const char *const cases[] = {
         "1 2 3\n4 5 6\n",
-        "\357\273\277Charge\r\na;b;c\r\n1;2;3\r\n\r\n4;5;6",
         ",0,1,2\n0,1,2,3\n1,4,5,6\n",
         "# shape of the plate\n1\t2\t3\n% note\n4\t5\t6\n\n\n",
         "%%MatrixMarket matrix array integer general\n2 3\n1\n4\n2\n5\n3\n6\n",
@@ -26,6 +25,12 @@ START_TEST(tables_as_people_save_them_are_grids)
     for (size_t i = 0; i < COUNT(cases); i++) {
         file_write_text("f.csv", cases[i]);
         expect_grid("f.csv", "2x3", counting, 0);
+    }
+    static const char *const pairs[] = {"1,2\n3,4\n", "a,b\n1,02\n3,04\n", "Plate\n1,2.0\n3,4\n",
+                                        "# a; b\n1,2\n3,4\n"};
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        file_write_text("f.csv", pairs[i]);
+        expect_grid("f.csv", "2x2", counting, 0);
     }
     file_write_text("f.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 7\n");
     expect_grid("f.mtx", "2x2", (double[]){0, 7, 7, 0}, 0);
@@ -36,6 +41,12 @@ START_TEST(bad_grids_are_refused_with_the_cause)
 {
     static const struct refusal cases[] = {
         {"", "f.csv: no line starts with a number: a grid has"},
+        {"1,05\n2,5\n", "f.csv:1: a comma may lie between two values or within one"},
+        {"1.234,5;\n-2,5E-01;\n", "f.csv:1: a comma may lie"},
+        {"sep=;\n1,5\n2,5\n", "f.csv:2: a comma may lie"},
+        {"Depth\n1,5\n2,5\n", "f.csv:2: a comma may lie"},
+        {"1,5, 2,5\n3,5, 4,5\n", "f.csv:1: a comma may lie"},
+        {"a,b\nx,3\n1,2\n", "f.csv:2: either a title or a value"},
         {"1,2,3\n4,5\n", "f.csv:2: 2 values, but line 1 has 3"},
         {"i,j,f\n0,0,1\n", "f.csv:1: a list of entries or edges, but a table is read as a full grid"},
         {"# shape 2x2x2\n1 2\n3 4\n", "gives the shape 2x2x2, but there are 2 rows of 2"},

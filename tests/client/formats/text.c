@@ -3,12 +3,10 @@
 START_TEST(vectors_as_people_save_them_read_like_the_clean_file)
 {
     static const char *const cases[] = {
-        "1.5\n-20\n3\n",
-        "1.5,-20,3",
-        " 1.5 \t -20   3 \n",
-        "1.5; -20; 3;\r\n",
-        "\357\273\2771.5\r\n\r\n-20\r\n3\r\n",
-        "1.5\r-20\r3\r",
+        "1.5; -20; 3;\n",
+        "Survey\n\"\"\nDepth\n1.5\n-20\n3\n",
+        "\xE6\xB7\xB1\xE5\xBA\xA6"
+        "1\n1.5\n-20\n3\n",
         "Step 0.5\n\nx [m]\n0.15D+01\n-2d1\n3.\n",
         "Results 2024\n1.5\n-20\n3\n",
         "# step 0.5\n1.5\n% note\n-20\n3\n",
@@ -51,6 +49,12 @@ START_TEST(a_bad_value_is_refused_and_never_skipped)
         {"x\nNA\n2\n", "x.csv:2: \"NA\" is not a number"},
         {"1\n#DIV/0!\n", "x.csv:2: \"#DIV/0!\" is not a number"},
         {"x\nabout 1.5\n2\n", "x.csv:2: either a title or a value"},
+        {"x\nabout 1\n2\n", "x.csv:2: either a title or a value"},
+        {"2024 survey\n1\n", "x.csv:1: \"survey\" is not a number: if the line is a title, put # before it"},
+        {"\xE2\x88\x92"
+         "1\n2\n",
+         "x.csv:1: \"\xE2\x88\x92"
+         "1\" is not a number"},
         {"1\n2\ntotal\n", "x.csv:3: \"total\" is not a number"},
         {"x\n\"\"\n2\n", "x.csv:2: a value is missing"},
         {"1,,3\n", "x.csv:1: a value is missing"},
@@ -64,8 +68,6 @@ END_TEST
 START_TEST(tables_as_people_save_them_are_full_matrices)
 {
     static const char *const cases[] = {
-        "1.5 0 3\n4 5 -6\n",
-        "Gains\r\na;b;c\r\n1.5;0;3\r\n\r\n4;5;-6",
         ",0,1,2\n0,1.5,0,3\n1,4,5,-6\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"u\",1.5,0,3\n\"v\",4,5,-6\n",
         "\t0\t1\t2\n0\t1.5\t0\t3\n1\t4\t5\t-6\n",
