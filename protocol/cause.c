@@ -1,5 +1,6 @@
 #include "protocol/cause.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -32,7 +33,12 @@ void cause_set(struct cause *cause, lk_status status, const char *format, ...)
     char text[sizeof cause->text] = "";
     va_list arguments;
     va_start(arguments, format);
+    /* liblk's messages have a decimal point, whatever locale the program has set. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
     vsnprintf(text, sizeof text, format, arguments);
+    uselocale(before);
+    if (plain)
+        freelocale(plain);
     va_end(arguments);
     text_make_plain(text);
     memcpy(cause->text, text, sizeof text);
