@@ -16,7 +16,7 @@ bool duration_parse(const char *text, double *us)
     char *unit = NULL;
     double value = strtod(text, &unit);
     for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
-        if (strcmp(unit, units[i].name) != 0)
+        if (strcasecmp(unit, units[i].name) != 0)
             continue;
         *us = value * units[i].us;
         return *us >= LEAST_US && *us <= MOST_US;

@@ -70,12 +70,15 @@ struct points {
 
 /* ---- Reading the file ---- */
 
-/* Where semicolons part the fields, a comma is a decimal point. */
+/* Where semicolons part the fields, a comma is a decimal point. Fortran writes D for E. */
 static bool read_number(char *field, double *number)
 {
-    char *comma = strchr(field, ','), *start = field + strspn(field, " \""), *end;
+    char *comma = strchr(field, ','), *exponent = strpbrk(field, "dD"), *start = field + strspn(field, " \""),
+         *end;
     if (comma)
         *comma = '.';
+    if (exponent)
+        *exponent = 'e';
     *number = strtod(start, &end);
     return end != start && !end[strspn(end, " \"")] && isfinite(*number);
 }

@@ -29,9 +29,11 @@ static enum exit_status take_option(struct options *options, int id, const char 
 {
     const struct option_row *row = &option_rows[id];
     options->given[id] = true;
-    if (!row->type || value_parse(row->type, text, (char *)options + row->offset))
+    void *field = (char *)options + row->offset;
+    if (!row->type || value_parse(row->type, text, field))
         return EXIT_DONE;
-    return FAIL_WITH(EXIT_USAGE, "--%s takes %s, not \"%s\"", row->name, row->type->expected, text);
+    return FAIL_WITH(EXIT_USAGE, "--%s takes %s, not \"%s\"%s", row->name, row->type->expected, text,
+                     value_advice(row->type, text, field));
 }
 
 static enum exit_status take_word(struct options *options, const char *word)

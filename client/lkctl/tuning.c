@@ -1,5 +1,6 @@
 #include "client/lkctl/tuning.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "client/choices.h"
@@ -76,7 +77,10 @@ static bool parse(struct input *input, lk_solver_options *options)
 {
     if (!input->drained)
         return INPUT_FAIL(input, "far too long for a solver's options" ADVICE);
-    const char *text = skip_byte_order_mark(input->buffer);
+    char *text = skip_byte_order_mark(input->buffer);
+    /* Every key and value is a keyword, which may be in any case. */
+    for (char *next = text; *next; next++)
+        *next = (char)tolower((unsigned char)*next);
     json_error_t fault;
     json_t *object =
         json_loadb(text, input->end - (size_t)(text - input->buffer), JSON_REJECT_DUPLICATES, &fault);

@@ -10,7 +10,9 @@
 #include <string.h>
 
 #include "client/choices.h"
+#include "client/formats/decimal.h"
 #include "protocol/address.h"
+#include "protocol/cause.h"
 #include "protocol/duration.h"
 #include "protocol/element.h"
 
@@ -22,16 +24,14 @@ static bool parse_text(const char *text, void *field)
 
 bool value_take_real(const char **text, double *value)
 {
-    char *end = NULL;
-    *value = strtod(*text, &end);
-    bool taken = end > *text;
-    *text = end;
-    return taken && isfinite(*value);
+    char *copy = strndupa(*text, strcspn(*text, ",:")), *end = decimal_read(copy, value);
+    *text += end - copy;
+    return end > copy && isfinite(*value);
 }
 
 static bool is_imaginary_unit(const char *text)
 {
-    return strcmp(text, "i") == 0 || strcmp(text, "j") == 0;
+    return strcasecmp(text, "i") == 0 || strcasecmp(text, "j") == 0;
 }
 
 /* Such as "-2i", or "+j". */
@@ -92,8 +92,9 @@ const char *precision_name(lk_element precision)
 
 static bool parse_precision(const char *text, void *field)
 {
-    lk_element precision = *(lk_element *)field = strcmp(text, precision_name(LK_F32)) == 0 ? LK_F32 : LK_F64;
-    return strcmp(text, precision_name(precision)) == 0;
+    lk_element precision = *(lk_element *)field =
+        strcasecmp(text, precision_name(LK_F32)) == 0 ? LK_F32 : LK_F64;
+    return strcasecmp(text, precision_name(precision)) == 0;
 }
 
 bool value_take_choice(const char **text, const char *ends, const char *const *names, int *choice)
@@ -102,7 +103,7 @@ bool value_take_choice(const char **text, const char *ends, const char *const *n
     size_t length = strcspn(word, ends);
     *text += length;
     for (*choice = 0; names[*choice]; ++*choice)
-        if (strlen(names[*choice]) == length && strncmp(word, names[*choice], length) == 0)
+        if (strlen(names[*choice]) == length && strncasecmp(word, names[*choice], length) == 0)
             return true;
     return false;
 }
@@ -127,6 +128,15 @@ bool value_parse(const struct value_type *type, const char *text, void *field)
     if (type->names)
         return value_take_choice(&text, "", type->names, field);
     return type->integers.most ? parse_integer(type, text, field) : parse_real(type, text, field);
+}
+
+const char *value_advice(const struct value_type *type, const char *text, void *field)
+{
+    char *pointed = strdupa(text);
+    for (char *comma = pointed; (comma = strchr(comma, ',')); comma++)
+        if (is_digit(comma[1]))
+            *comma = '.';
+    return value_parse(type, pointed, field) ? ": " DECIMAL_COMMA_ADVICE : "";
 }
 
 const struct value_type text_type = {"a name", .parse = parse_text};

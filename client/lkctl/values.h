@@ -23,6 +23,9 @@ struct value_type {
 
 bool value_parse(const struct value_type *type, const char *text, void *field);
 
+/* Ends the refusal of a text, and is empty unless decimal commas are to blame. It spoils the field. */
+const char *value_advice(const struct value_type *type, const char *text, void *field);
+
 struct scalar {
     double real, imag;
 };

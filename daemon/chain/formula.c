@@ -88,8 +88,11 @@ static void miss(struct reader *reader, const char *expected)
     peek(reader);
     for (size_t i = 0; i < SHOWN && reader->at + i < reader->end; i++)
         shown[i] = isprint((unsigned char)reader->at[i]) ? reader->at[i] : '?';
+    bool in_number = *shown == ',' && isdigit((unsigned char)shown[1]) && reader->at > reader->text &&
+                     isdigit((unsigned char)reader->at[-1]);
     if (*shown)
-        assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "expected %s at \"%s\"", expected, shown);
+        assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "expected %s at \"%s\"%s", expected, shown,
+                      in_number ? ": " DECIMAL_COMMA_ADVICE : "");
     else
         assembly_fail(reader->assembly, LK_ERR_ARGUMENT, "expected %s at the end", expected);
 }
@@ -202,6 +205,19 @@ static uint8_t read_word(struct reader *reader, const struct word *word)
                    (struct instruction){.a = arguments[0], arguments[1], word->c, word->operation});
 }
 
+/* Takes what strtod() does, and Fortran's 1.0D+00. */
+static double scan_number(char *text, char **end)
+{
+    double number = strtod(text, end);
+    char *letter = *end, written = *letter;
+    if (written != 'd' && written != 'D')
+        return number;
+    *letter = 'e';
+    number = strtod(text, end);
+    *letter = written;
+    return number;
+}
+
 static uint8_t read_term(struct reader *reader)
 {
     if (take(reader, "(")) {
@@ -210,8 +226,9 @@ static uint8_t read_term(struct reader *reader)
         return inner;
     }
     char *end = NULL;
-    double number =
-        isdigit((unsigned char)peek(reader)) || peek(reader) == '.' ? strtod(reader->at, &end) : 0;
+    double number = isdigit((unsigned char)peek(reader)) || peek(reader) == '.'
+                        ? scan_number(reader->text + (reader->at - reader->text), &end)
+                        : 0;
     if (end && end != reader->at) {
         reader->at = end;
         return assembly_number(reader->assembly, number);

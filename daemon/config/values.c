@@ -70,6 +70,11 @@ static size_t digits_of(const char *text)
     return whole && text[whole] == '.' ? whole + 1 + strspn(text + whole + 1, "0123456789") : whole;
 }
 
+static const char *advice_for(const char *text)
+{
+    return text[digits_of(text)] == ',' ? ": " DECIMAL_COMMA_ADVICE : "";
+}
+
 lk_status parse_time(const char *text, uint64_t *ns, struct cause *cause)
 {
     size_t digits = digits_of(text);
@@ -83,7 +88,8 @@ lk_status parse_time(const char *text, uint64_t *ns, struct cause *cause)
     double us = -1;
     if (!is_keyword(text, "never") &&
         (!is_plain || (size_t)length >= sizeof joined || !duration_parse(joined, &us)))
-        return fail(cause, LK_ERR_ARGUMENT, "\"%s\" is not never, or " DURATION_EXPECTED, text);
+        return fail(cause, LK_ERR_ARGUMENT, "\"%s\" is not never, or " DURATION_EXPECTED "%s", text,
+                    advice_for(text));
     *ns = zero ? 0 : ns_from_us(us);
     return LK_OK;
 }
@@ -111,8 +117,9 @@ lk_status parse_limit(const char *text, bool of_bytes, uint64_t *limit, struct c
     double scale = of_bytes ? bytes_in(unit) : !*unit, value = strtod(text, NULL) * scale;
     /* Without a unit, 1.000 could be a thousand. */
     if (!digits || scale == 0 || value > MOST_LIMIT || (scale == 1 && memchr(text, '.', digits)))
-        return fail(cause, LK_ERR_ARGUMENT, "\"%s\" is not unlimited, or %s", text,
-                    of_bytes ? "a size such as 512MiB or 1.5GB" : "a whole number");
+        return fail(cause, LK_ERR_ARGUMENT, "\"%s\" is not unlimited, or %s%s", text,
+                    of_bytes ? "a size such as 512MiB or 1.5GB" : "a whole number",
+                    of_bytes ? advice_for(text) : "");
     *limit = (uint64_t)(value + 0.5);
     return LK_OK;
 }

@@ -62,7 +62,7 @@ START_TEST(example_reads_files_as_people_save_them)
     } forms[] = {
         {"\xEF\xBB\xBF", ", ", "\r\n\r\n", ""},
         {"Pendulum\n\ntime (s);angle, left\n", ";", ";\n;;\n", "s/\\./,/g"},
-        {"x\ty\r", "\t", "\r", ""},
+        {"x\ty\r", "\t", "\r", "s/\\(\\.[0-9]*\\)\\t/\\1D+00\\t/g"},
         {"# run 7, 12\nx,y\n", ",", "\n", "/^[^#]/ s/[^,]*/\"&\"/g"},
     };
     pid_t daemon = daemon_start("");

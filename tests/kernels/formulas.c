@@ -40,6 +40,7 @@ CLIENT_TEST(formulas_mean_what_they_do_in_c, "")
     assert_value(client, "1 < 2 == 3 < 4", 1);
     assert_value(client, "min(a, max(b, -c)) + abs(b * 8)", 3.5);
     assert_value(client, "1 / 2", 0.5);
+    assert_value(client, "0.15D+01 + 2d1", 21.5);
     assert_value(client, "a / 0 == inf", 1);
     assert_value(client, "sqrt(b)", NAN);
     assert_value(client, "!(sqrt(b) < 1) + (sqrt(b) >= 1)", 1);
@@ -114,7 +115,7 @@ CLIENT_TEST(bad_formula_is_refused_with_its_place, "")
         {"a = a + 1", "a has not been set"},
         {"a = 1 +", "expected a number or a name at the end"},
         {"a = (1", "expected \")\" at the end"},
-        {"a = 1,5", "at \",5\""},
+        {"a = 1,5", "at \",5\": write a decimal comma as a point"},
         {"a = 2 ^ 3", "expected an operator or \";\" at \"^ 3\""},
         {"a == 1", "at \"= 1\""},
         {"a = 1 ? 2", "expected \":\""},

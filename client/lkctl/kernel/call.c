@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "client/formats/decimal.h"
 #include "protocol/element.h"
 
 static bool has_type(const struct argument *argument, const char *type)
@@ -94,11 +95,12 @@ static enum exit_status take_integer(const struct call *call, struct argument *a
 
 static enum exit_status take_real(const struct call *call, struct argument *argument)
 {
-    char *end = NULL;
+    double value = 0;
     errno = 0;
-    double value = strtod(argument->text, &end);
+    const char *end = decimal_read(strdupa(argument->text), &value);
     if (*end || (errno == ERANGE && isinf(value)))
-        return refuse(call, "%s is a number, such as -0.5, not \"%.40s\"", argument->name, argument->text);
+        return refuse(call, "%s is a number, such as -0.5, not \"%.40s\"%s", argument->name, argument->text,
+                      value_advice(&real_type, argument->text, &value));
     argument->value = lk_arg_real(argument->name, value);
     return EXIT_DONE;
 }

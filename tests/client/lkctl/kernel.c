@@ -132,7 +132,7 @@ START_TEST(a_wrong_call_is_told_what_the_kernel_takes)
         {"blend x.txt y.csv", "\"x.txt\" is not NAME=VALUE" BLEND},
         {"blend x= y=y.csv", "\"x=\" is not NAME=VALUE" BLEND},
         {"blend x=x.txt x=y.csv", "x is given twice" BLEND},
-        {"blend a=0,5", "a is a number, such as -0.5, not \"0,5\"" BLEND},
+        {"blend a=0,5", "a is a number, such as -0.5, not \"0,5\": write a decimal comma as a point" BLEND},
         {"blend a=1e999", "a is a number"},
         {"blend x=zeros:0", "needs sides from 1 up"},
         {"visit3 height=101", "height is a whole number from 1 to 100, not \"101\""},

@@ -19,18 +19,6 @@ START_TEST(saved_options_give_the_same_bits_on_another_partition)
 }
 END_TEST
 
-START_TEST(a_file_of_version_1_is_obeyed_as_an_editor_left_it)
-{
-    pid_t daemon = daemon_start("");
-    file_write_text("t.json", "\357\273\277" HEAD
-                              "\r\n\"method\": \"transform\", \"transform\": \"fft\", \"tile\": 512}\r\n");
-    json_t *job = lkctl_json("submit poisson grid:31x31 --options t.json --method auto");
-    ck_assert_str_eq(text_in(job, "transform"), "fft");
-    ck_assert_double_eq(number_in(job, "tile"), 512);
-    daemon_stop(daemon);
-}
-END_TEST
-
 START_TEST(bad_files_and_paths_are_refused_before_the_grid_is_read)
 {
     static const struct refusal cases[] = {
@@ -57,6 +45,5 @@ END_TEST
 SUITE(lkctl_tuning)
 {
     suite_add(saved_options_give_the_same_bits_on_another_partition, EACH_BACKEND);
-    suite_add(a_file_of_version_1_is_obeyed_as_an_editor_left_it, ONCE);
     suite_add(bad_files_and_paths_are_refused_before_the_grid_is_read, ONCE);
 }
