@@ -4,8 +4,6 @@
 
 #include "protocol/lk_codes.h"
 
-#define DECIMAL_COMMA_ADVICE "write a decimal comma as a point"
-
 struct cause {
     lk_status status;
     char text[320];
@@ -27,5 +25,7 @@ static inline lk_status out_of_memory(struct cause *cause)
 }
 
 const char *status_name(lk_status status);
+
+#define DECIMAL_COMMA_ADVICE "write a decimal comma as a point"
 
 #endif

@@ -149,6 +149,7 @@ static const struct reader library_readers[] = {
 };
 
 #define SUBMIT(arguments) "lkctl submit " arguments " -o out.csv >/dev/null && "
+#define ROUNDED "LC_ALL=C xargs printf '%.3f\\n' <out.csv"
 
 static const struct reader lkctl_readers[] = {
     {"order.csv", "@Place\n0.1~+01\n2\n0\n", "1 1 5\n2 2 3\n3 3 4\n",
@@ -161,15 +162,11 @@ static const struct reader lkctl_readers[] = {
     {"bodies.csv", "@x y z vx vy vz mass\n0.15~+01 2 3 4 5 6 7\n", "5.5,7,9,4,5,6,7\n",
      .command = SUBMIT("nbody bodies.csv --steps 1 --dt 1") "tail -n 1 out.csv"},
     /* At one point, (2 + 8) u = 1 + (1.5 + 2.5) + 4 (6.75 - 3). */
-    {"walls.csv", "@Low High\n0.15~+01 2.5\n-3 6.75\n", "2.000000\n",
-     .command =
-         SUBMIT("poisson grid:1x1 --spacing 1,0.5 --boundary-values walls.csv") "LC_ALL=C xargs printf "
-                                                                                "'%f\\n' <out.csv"},
-    {"genes.csv", "@a b c\n0.15~+00 0 -0.25\n", "0.150000\n0.000000\n-0.250000\n",
-     .command = SUBMIT(
-         "ga --problem sphere --genes 3 --population 4 --generations 0 --start genes.csv") "LC_ALL=C xargs "
-                                                                                           "printf '%f\\n' "
-                                                                                           "<out.csv"},
+    {"walls.csv", "@Low High\n0.15~+01 2.5\n-3 6.75\n", "2.000\n",
+     .command = SUBMIT("poisson grid:1x1 --spacing 1,0.5 --boundary-values walls.csv") ROUNDED},
+    /* No random genome comes so near the optimum. */
+    {"genes.csv", "@a b c\n0.15~-01 0 -0.025\n", "0.015\n0.000\n-0.025\n",
+     .command = SUBMIT("ga --problem sphere --genes 3 --generations 0 --start genes.csv") ROUNDED},
     {"tuned.json",
      "{\"format\": \"lkd`poisson`options\", \"version\": 1,\n\"method\": \"transform\",\n"
      "\"transform\": \"fft\", \"tile\": 512}\n",

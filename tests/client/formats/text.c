@@ -5,8 +5,7 @@ START_TEST(vectors_as_people_save_them_read_like_the_clean_file)
     static const char *const cases[] = {
         "1.5; -20; 3;\n",
         "Survey\n\"\"\nDepth\n1.5\n-20\n3\n",
-        "\xE6\xB7\xB1\xE5\xBA\xA6"
-        "1\n1.5\n-20\n3\n",
+        "\u6DF1\u5EA61\n1.5\n-20\n3\n",
         "Step 0.5\n\nx [m]\n0.15D+01\n-2d1\n3.\n",
         "Results 2024\n1.5\n-20\n3\n",
         "# step 0.5\n1.5\n% note\n-20\n3\n",
@@ -51,10 +50,7 @@ START_TEST(a_bad_value_is_refused_and_never_skipped)
         {"x\nabout 1.5\n2\n", "x.csv:2: either a title or a value"},
         {"x\nabout 1\n2\n", "x.csv:2: either a title or a value"},
         {"2024 survey\n1\n", "x.csv:1: \"survey\" is not a number: if the line is a title, put # before it"},
-        {"\xE2\x88\x92"
-         "1\n2\n",
-         "x.csv:1: \"\xE2\x88\x92"
-         "1\" is not a number"},
+        {"\u22121\n2\n", "x.csv:1: \"\u22121\" is not a number"},
         {"1\n2\ntotal\n", "x.csv:3: \"total\" is not a number"},
         {"x\n\"\"\n2\n", "x.csv:2: a value is missing"},
         {"1,,3\n", "x.csv:1: a value is missing"},
