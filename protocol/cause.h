@@ -26,4 +26,6 @@ static inline lk_status out_of_memory(struct cause *cause)
 
 const char *status_name(lk_status status);
 
+#define DECIMAL_COMMA_ADVICE "write a decimal comma as a point"
+
 #endif
