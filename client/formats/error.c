@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "protocol/host_memory.h"
 
 /* A longer path loses its start, so that the cause always fits after it. */
 enum { MAX_NAME_SHOWN = 200 };
@@ -30,7 +31,7 @@ void error_set(struct format_error *error, const char *name, int64_t line, const
 bool memory_suffices(double bytes, const char *name, struct format_error *error)
 {
     const double gib = 1 << 30;
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return bytes <= memory || FAIL(error, name, "needs %.1f GiB of memory, and this machine has %.1f GiB",
+    double memory = (double)host_memory_share();
+    return bytes <= memory || FAIL(error, name, "needs %.1f GiB of memory, and may take %.1f GiB here",
                                    bytes / gib, memory / gib);
 }

@@ -15,7 +15,7 @@ void error_set(struct format_error *error, const char *name, int64_t line, const
 /* For `return FAIL(...)`. A macro, so that static analysis sees the false. */
 #define FAIL(error, name, ...) (error_set(error, name, 0, __VA_ARGS__), false)
 
-/* Refuses a need past the machine's memory, which malloc() might grant only to have the process killed. */
+/* Refuses a need past host_memory_share(), which malloc() might grant only to have the process killed. */
 bool memory_suffices(double bytes, const char *name, struct format_error *error);
 
 #endif

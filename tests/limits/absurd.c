@@ -1,5 +1,6 @@
 /* Small inputs that ask for more than any machine has. Each is refused within the caps, and lkd serves on. */
 #include "protocol/cause.h"
+#include "protocol/host_memory.h"
 #include "tests/client/formats/expect.h"
 #include "tests/limits/caps.h"
 #include "tests/limits/requests.h"
@@ -97,6 +98,19 @@ START_TEST(an_endless_file_is_not_read_to_its_end)
 }
 END_TEST
 
+/* 2^31 columns are 16 GiB of ones, which only a machine of 40 GiB lets lkctl try. */
+START_TEST(ones_for_a_vast_row_are_refused_before_they_are_written)
+{
+    const char *cause = host_memory_share() < (size_t)INT32_MAX * sizeof(double)
+                            ? "a vector of ones: needs 16.0 GiB"
+                            : "out of memory";
+    pid_t daemon = capped_daemon("--sms 1");
+    struct outcome outcome = capped_shell(MTX("coordinate real general", "1 2147483647 0") "spmv a.mtx", 0);
+    assert_contains(outcome.err, cause);
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(objects_within_the_limits_but_beyond_memory_are_refused)
 {
     static const char *const scripts[] = {
@@ -122,5 +136,6 @@ SUITE(limits_absurd)
     suite_add(a_header_that_claims_a_trillion_costs_nothing, ONCE);
     suite_add(what_no_machine_holds_is_not_built, ONCE);
     suite_add(an_endless_file_is_not_read_to_its_end, ONCE);
+    suite_add(ones_for_a_vast_row_are_refused_before_they_are_written, ONCE);
     suite_add(objects_within_the_limits_but_beyond_memory_are_refused, ONCE);
 }
