@@ -1,7 +1,6 @@
 /* What each release promised, as the folders beside this file record it. docs/compatibility.md has the rules.
  */
 #include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/support/process.h"
@@ -36,20 +35,6 @@ FROZEN_TEST(lkctls_jobs_keep_their_options_json_and_files, "jobs.txt")
 FROZEN_TEST(the_metrics_keep_their_names_and_labels, "metrics.txt")
 FROZEN_TEST(the_python_package_keeps_its_names_and_signatures, "python.facts")
 
-/* Prerequisites that no other suite has: a name and a command in turn, up to NULL. */
-static void add_given(const TTest *test, const char *const *probes)
-{
-    for (; *probes; probes += 2) {
-        if (!shell_succeeds(probes[1])) {
-            printf("skipped frozen:cpu:%s: needs %s\n", test->name, probes[0]);
-            return;
-        }
-    }
-    suite_add(test, ONCE);
-}
-
-#define ADD_GIVEN(test, ...) add_given(test, (const char *const[]){__VA_ARGS__, NULL})
-
 /* The one that this program runs with, be it in libtool's folder or a bundle's. */
 static void name_the_library(void)
 {
@@ -62,13 +47,10 @@ static void name_the_library(void)
 SUITE(frozen)
 {
     name_the_library();
-    ADD_GIVEN(liblk_exports_each_released_symbol, "objdump", "command -v objdump");
-    ADD_GIVEN(abidiff_finds_only_additions, "abidiff", "command -v abidiff && command -v abidw",
-              "x86-64, on which the ABI was recorded", "test \"$(uname -m)\" = x86_64",
-              "liblk with debug information", "objdump -h \"$LK_TEST_LIBRARY\" | grep -F .debug_info");
+    suite_add(liblk_exports_each_released_symbol, NEEDS_OBJDUMP);
+    suite_add(abidiff_finds_only_additions, NEEDS_ABIDIFF);
     suite_add(the_headers_keep_their_types_layouts_and_values, ONCE);
-    ADD_GIVEN(the_cuda_header_keeps_its_types, "cuda.h",
-              "test -r \"${CUDA_HOME:-/usr/local/cuda}/include/cuda.h\"");
+    suite_add(the_cuda_header_keeps_its_types, NEEDS_CUDA_H);
     suite_add(a_released_module_builds_and_gives_the_same, EACH_BACKEND);
     suite_add(a_recorded_conversation_gets_the_same_answers, EACH_BACKEND | NEEDS_MSGPACK);
     suite_add(the_kinds_take_and_give_what_they_did, ONCE);
@@ -78,5 +60,5 @@ SUITE(frozen)
     suite_add(lkctls_commands_keep_their_options_and_json, ONCE);
     suite_add(lkctls_jobs_keep_their_options_json_and_files, EACH_BACKEND);
     suite_add(the_metrics_keep_their_names_and_labels, ONCE);
-    ADD_GIVEN(the_python_package_keeps_its_names_and_signatures, "NumPy", "\"$PYTHON\" -c 'import numpy'");
+    suite_add(the_python_package_keeps_its_names_and_signatures, NEEDS_NUMPY);
 }

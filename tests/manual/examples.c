@@ -259,5 +259,5 @@ SUITE(manual)
     suite_add(the_page_on_modules_smooths_the_interior, ONCE);
     suite_add(the_page_on_poisson_solves_gets_a_parabola, ONCE);
     suite_add(the_configurations_are_valid, ONCE);
-    suite_add_with_source(the_kind_on_the_page_for_contributors_compiles);
+    suite_add(the_kind_on_the_page_for_contributors_compiles, NEEDS_SOURCE);
 }

@@ -110,5 +110,5 @@ END_TEST
 SUITE(manual_links)
 {
     suite_add(a_missing_file_or_heading_is_found_and_code_has_no_links, ONCE);
-    suite_add_with_source(every_relative_link_leads_to_a_file_and_its_heading);
+    suite_add(every_relative_link_leads_to_a_file_and_its_heading, NEEDS_SOURCE);
 }

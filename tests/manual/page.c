@@ -20,14 +20,6 @@ const char *manual_top(void)
     return top;
 }
 
-void suite_add_with_source(const TTest *test)
-{
-    if (shell_succeeds("test -e \"$LK_TEST_FILES/../configure.ac\""))
-        suite_add(test, ONCE);
-    else
-        printf("skipped manual:cpu:%s: needs the source tree\n", test->name);
-}
-
 static FILE *begin_example(struct page *page, const char *language, size_t *bytes)
 {
     ck_assert_uint_lt(page->example_count, MAX_EXAMPLES);

@@ -20,9 +20,6 @@ struct page {
 /* The folder of README.md, in the source tree or in a bundle. */
 const char *manual_top(void);
 
-/* As suite_add(), for a test that needs more of the source tree than a bundle has. */
-void suite_add_with_source(const TTest *test);
-
 /* A relative path counts from manual_top(). */
 struct page page_read(const char *path);
 void page_free(struct page *page);

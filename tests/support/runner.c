@@ -65,6 +65,15 @@ static const char *missing(unsigned needs)
         {NEEDS_NO_SERVICE, "a machine without the service", "test ! -e /run/lkd", false, false},
         {NEEDS_ROOT, "root", "test \"$(id -u)\" = 0", false, false},
         {NEEDS_SYSTEMD, "systemd", "command -v systemd-socket-activate", false, false},
+        {NEEDS_SOURCE, "the source tree", "test -e \"$LK_TEST_FILES/../configure.ac\"", false, false},
+        {NEEDS_NUMPY, "NumPy", "\"$PYTHON\" -c 'import numpy'", false, false},
+        {NEEDS_OBJDUMP, "objdump", "command -v objdump", false, false},
+        {NEEDS_ABIDIFF, "abidiff", "command -v abidiff && command -v abidw", false, false},
+        {NEEDS_ABIDIFF, "x86-64, on which the ABI was recorded", "test \"$(uname -m)\" = x86_64", false,
+         false},
+        {NEEDS_ABIDIFF, "liblk with debug information",
+         "objdump -h \"$LK_TEST_LIBRARY\" | grep -F .debug_info", false, false},
+        {NEEDS_CUDA_H, "cuda.h", "test -r \"${CUDA_HOME:-/usr/local/cuda}/include/cuda.h\"", false, false},
     };
     for (size_t i = 0; i < sizeof probes / sizeof *probes; i++) {
         if (!(needs & probes[i].need))

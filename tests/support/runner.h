@@ -22,6 +22,11 @@ enum test_needs {
     NEEDS_ROOT = 64,        /* to become other users */
     NEEDS_SYSTEMD = 128,    /* its tools, and no running one */
     NEEDS_NO_SERVICE = 256, /* since it would find an installed lkd, and start it */
+    NEEDS_SOURCE = 512,     /* more of the tree than a bundle has */
+    NEEDS_NUMPY = 1024,
+    NEEDS_OBJDUMP = 2048,
+    NEEDS_ABIDIFF = 4096, /* and a liblk that it can compare */
+    NEEDS_CUDA_H = 8192,
 };
 
 void suite_register(const char *name, void (*add_tests)(void));
