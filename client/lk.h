@@ -872,7 +872,7 @@ typedef struct lk_ga {
     const char *kernel;
     const lk_arg *args; /* the kernel's other arguments */
     size_t arg_count;
-    uint64_t reserved[1];
+    uint64_t reserved[8];
 } lk_ga;
 
 lk_status lk_plan_ga(lk_client *client, lk_policy policy, const lk_ga *ga, lk_plan **plan);

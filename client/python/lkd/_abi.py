@@ -275,5 +275,5 @@ class lk_ga(Struct):
         ("kernel", c_char_p),
         ("args", c_void_p),
         ("arg_count", c_size_t),
-        _reserved(1),
+        _reserved(8),
     ]
