@@ -1,5 +1,6 @@
 #include "bench/daemon.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -23,8 +24,7 @@ static void become_lkd(char **arguments)
         execv(beside, arguments);
     }
     execvp("lkd", arguments);
-    perror("lkbench: cannot run lkd");
-    _exit(EXIT_FAILURE);
+    die("cannot run lkd: %s", strerror(errno));
 }
 
 lk_policy daemon_start(struct daemon *daemon, bool gpu, unsigned control)

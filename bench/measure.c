@@ -1,4 +1,5 @@
 /* Taking times. */
+#include <err.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,9 +14,7 @@ void die(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fputs("lkbench: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vwarnx(format, arguments);
     va_end(arguments);
     /* CUDA's exit handlers must run neither in a forked child nor beside a thread that uses it. */
     _exit(EXIT_FAILURE);

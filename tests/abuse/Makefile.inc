@@ -1,0 +1,5 @@
+check_PROGRAMS += lkabuse
+lkabuse_SOURCES = bench/daemon.c bench/measure.c tests/abuse/abuse.h tests/abuse/main.c tests/abuse/manners.c \
+	tests/abuse/manners.h tests/abuse/processes.c tests/abuse/processes.h tests/abuse/rude.c tests/abuse/soak.c \
+	tests/abuse/work.c tests/abuse/work.h tests/abuse/work_kinds.c
+lkabuse_LDADD = liblk.la libprotocol.la -lm
