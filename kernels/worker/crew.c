@@ -15,7 +15,7 @@ enum state { BUSY, LOOKING, ASLEEP };
 
 struct member {
     alignas(128) _Atomic enum state state;
-    sem_t bell;
+    sem_t bell, start;
     pthread_t thread;
     struct crew *crew;
 };
@@ -29,12 +29,21 @@ struct crew {
     uint64_t patience_ns;
 
     pthread_mutex_t lock; /* over starting, growing and stopping */
-    unsigned running;
+    /* Threads outlast a stop, so that no start but the first can fail for lack of memory. */
+    unsigned threads, running;
+    sem_t stopped; /* posted by each that has left */
+    bool ending;
     uint64_t generation;
 
     void (*reported)(void *context);
     void *context;
 };
+
+static void await_post(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) != 0)
+        ;
+}
 
 static bool rouse(struct member *member)
 {
@@ -114,8 +123,7 @@ static unsigned await_slot(struct member *member, struct worker *worker)
         atomic_thread_fence(memory_order_seq_cst);
         if (look(crew, worker))
             rouse(member);
-        while (sem_wait(&member->bell) != 0)
-            ;
+        await_post(&member->bell);
         since = clock_ns();
     }
     atomic_store(&member->state, BUSY);
@@ -148,9 +156,8 @@ static uint32_t run_tile(struct crew *crew, struct worker *worker, unsigned slot
     return stir.tiles;
 }
 
-static void *work(void *argument)
+static void work(struct member *member)
 {
-    struct member *member = argument;
     struct crew *crew = member->crew;
     struct worker worker;
     sequencer_join(&worker, crew->board, (uint32_t)(member - crew->members));
@@ -164,6 +171,15 @@ static void *work(void *argument)
         /* This worker is good for one of them, unless its orders send it elsewhere. */
         rouse_for(crew, slot, opened - (opened && next == slot));
         slot = next;
+    }
+}
+
+static void *attend(void *argument)
+{
+    struct member *member = argument;
+    for (await_post(&member->start); !member->crew->ending; await_post(&member->start)) {
+        work(member);
+        sem_post(&member->crew->stopped);
     }
     return NULL;
 }
@@ -185,7 +201,9 @@ struct crew *crew_create(struct board *board, struct mailbox *mailbox, unsigned 
     for (unsigned i = 0; i < MAX_WORKERS; i++) {
         crew->members[i].crew = crew;
         sem_init(&crew->members[i].bell, 0, 0);
+        sem_init(&crew->members[i].start, 0, 0);
     }
+    sem_init(&crew->stopped, 0, 0);
     return crew;
 }
 
@@ -194,17 +212,25 @@ void crew_destroy(struct crew *crew)
     if (!crew)
         return;
     crew_stop(crew);
-    for (unsigned i = 0; i < MAX_WORKERS; i++)
+    crew->ending = true;
+    for (unsigned i = 0; i < crew->threads; i++)
+        sem_post(&crew->members[i].start);
+    for (unsigned i = 0; i < MAX_WORKERS; i++) {
+        if (i < crew->threads)
+            pthread_join(crew->members[i].thread, NULL);
         sem_destroy(&crew->members[i].bell);
+        sem_destroy(&crew->members[i].start);
+    }
+    sem_destroy(&crew->stopped);
     pthread_mutex_destroy(&crew->lock);
     free(crew);
 }
 
-static lk_status start_threads(struct crew *crew, struct cause *cause)
+static lk_status make_threads(struct crew *crew, unsigned workers, struct cause *cause)
 {
-    for (; crew->running < crew->workers; crew->running++) {
-        struct member *member = &crew->members[crew->running];
-        int error = pthread_create(&member->thread, NULL, work, member);
+    for (; crew->threads < workers; crew->threads++) {
+        struct member *member = &crew->members[crew->threads];
+        int error = pthread_create(&member->thread, NULL, attend, member);
         if (error)
             return fail(cause, LK_ERR_SYSTEM, "cannot start a worker thread: %s", strerror(error));
         pthread_setaffinity_np(member->thread, sizeof crew->cores, &crew->cores);
@@ -213,27 +239,33 @@ static lk_status start_threads(struct crew *crew, struct cause *cause)
     return LK_OK;
 }
 
+static void set_to_work(struct crew *crew)
+{
+    while (crew->running < crew->workers)
+        sem_post(&crew->members[crew->running++].start);
+}
+
 lk_status crew_start(struct crew *crew, struct cause *cause)
 {
     pthread_mutex_lock(&crew->lock);
     crew->generation++;
-    lk_status status = start_threads(crew, cause);
+    lk_status status = make_threads(crew, crew->workers, cause);
+    if (status == LK_OK)
+        set_to_work(crew);
     pthread_mutex_unlock(&crew->lock);
-    if (status != LK_OK)
-        crew_stop(crew);
     return status;
 }
 
 lk_status crew_grow(struct crew *crew, unsigned workers, struct cause *cause)
 {
     pthread_mutex_lock(&crew->lock);
-    while (crew->workers < workers) {
+    lk_status status = make_threads(crew, workers, cause);
+    while (status == LK_OK && crew->workers < workers) {
         word_store(&crew->board->places[crew->workers], place_of(NO_PARTITION, 0));
         crew->workers++;
     }
-    lk_status status = crew->running ? start_threads(crew, cause) : LK_OK;
-    if (status != LK_OK)
-        crew->workers = crew->running;
+    if (crew->running)
+        set_to_work(crew);
     pthread_mutex_unlock(&crew->lock);
     return status;
 }
@@ -243,8 +275,8 @@ void crew_stop(struct crew *crew)
     pthread_mutex_lock(&crew->lock);
     word_store(&crew->board->signals[SIGNAL_STOP], crew->generation);
     rouse_all(crew);
-    while (crew->running)
-        pthread_join(crew->members[--crew->running].thread, NULL);
+    for (; crew->running; crew->running--)
+        await_post(&crew->stopped);
     pthread_mutex_unlock(&crew->lock);
 }
 
