@@ -3,9 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/file.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
+
+#include "daemon/log.h"
+#include "protocol/message.h"
 
 enum { PAUSE_MS = 100 };
 
@@ -104,7 +108,7 @@ static lk_status take_passed(struct listener *listener, int count, struct cause 
 
 lk_status listener_open(struct listener *listener, const char *path, gid_t group, struct cause *cause)
 {
-    *listener = (struct listener){.fd = -1, .lock = -1};
+    *listener = (struct listener){.fd = -1, .lock = -1, .spare = -1};
     int passed = sd_listen_fds(true);
     if (passed)
         return take_passed(listener, passed, cause);
@@ -119,18 +123,61 @@ lk_status listener_open(struct listener *listener, const char *path, gid_t group
 
 static void resume(uv_timer_t *timer);
 
+static int take_caller(const struct listener *listener)
+{
+    return accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+}
+
+static void keep_spare(struct listener *listener)
+{
+    if (listener->spare < 0)
+        listener->spare = eventfd(0, EFD_CLOEXEC);
+}
+
+static int send_part(void *fd, const char *data, size_t size)
+{
+    return send(*(int *)fd, data, size, MSG_DONTWAIT | MSG_NOSIGNAL) == (ssize_t)size ? 0 : -1;
+}
+
+void listener_turn_away(int fd, const struct cause *why)
+{
+    log_warning("turned a client away: %s", why->text);
+    pack_farewell(&(msgpack_packer){&fd, send_part}, why);
+    close(fd);
+}
+
+/* False if the caller still waits. */
+static bool turn_away_by_spare(struct listener *listener)
+{
+    if (listener->spare < 0)
+        return false;
+    close(listener->spare);
+    listener->spare = -1;
+    int fd = take_caller(listener);
+    if (fd >= 0)
+        listener_turn_away(fd,
+                           &(struct cause){LK_ERR_LIMIT, "lkd has run out of descriptors: close some "
+                                                         "connections, or raise its limit on open files"});
+    keep_spare(listener);
+    return fd >= 0;
+}
+
 static void accept_one(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
     struct listener *listener = poll->data;
-    int fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    keep_spare(listener);
+    int fd = take_caller(listener);
     if (fd >= 0) {
         listener->accepted(listener->context, fd);
-    } else if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
-        /* Out of descriptors or memory: the socket stays readable, and would keep the loop busy. */
-        uv_poll_stop(poll);
-        uv_timer_start(&listener->pause, resume, PAUSE_MS, 0);
+        return;
     }
+    if (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED ||
+        ((errno == EMFILE || errno == ENFILE) && turn_away_by_spare(listener)))
+        return;
+    /* The socket stays readable, and would keep the loop busy. */
+    uv_poll_stop(poll);
+    uv_timer_start(&listener->pause, resume, PAUSE_MS, 0);
 }
 
 static void resume(uv_timer_t *timer)
@@ -144,6 +191,7 @@ void listener_watch(struct listener *listener, uv_loop_t *loop, void (*accepted)
     listener->accepted = accepted;
     listener->context = context;
     listener->watched = true;
+    keep_spare(listener);
     uv_poll_init(loop, &listener->poll, listener->fd);
     uv_timer_init(loop, &listener->pause);
     listener->poll.data = listener->pause.data = listener;
@@ -155,6 +203,8 @@ void listener_close(struct listener *listener)
     if (listener->watched) {
         uv_close((uv_handle_t *)&listener->poll, NULL);
         uv_close((uv_handle_t *)&listener->pause, NULL);
+        if (listener->spare >= 0)
+            close(listener->spare);
     }
     if (listener->bound)
         unlink(listener->address.sun_path);

@@ -13,6 +13,7 @@ struct listener {
     char lock_path[sizeof(struct sockaddr_un) + 8];
     char folder[sizeof(struct sockaddr_un)]; /* of a private socket */
     int fd, lock;
+    int spare; /* given up for a moment to tell a caller that there are no descriptors left */
     bool bound, watched;
     uv_poll_t poll;
     uv_timer_t pause;
@@ -29,6 +30,9 @@ lk_status listener_open(struct listener *listener, const char *path, gid_t group
 
 void listener_watch(struct listener *listener, uv_loop_t *loop, void (*accepted)(void *context, int fd),
                     void *context);
+
+/* Tells an accepted caller why it is not served, and closes `fd`. It needs no memory. */
+void listener_turn_away(int fd, const struct cause *why);
 
 /* Removes what listener_open() made. systemd's socket stays, and keeps callers for the next daemon. Harmless
  * a second time. */
