@@ -4,3 +4,5 @@ lkabuse_SOURCES = bench/daemon.c bench/measure.c tests/abuse/abuse.h tests/abuse
 	tests/abuse/rude.c tests/abuse/sabotage.c tests/abuse/sabotage.h tests/abuse/soak.c tests/abuse/user.c \
 	tests/abuse/user.h tests/abuse/work.c tests/abuse/work.h tests/abuse/work_kinds.c
 lkabuse_LDADD = liblk.la libprotocol.la -lm
+
+lktest_SOURCES += tests/abuse/exhaustion.c tests/abuse/lkabuse.c

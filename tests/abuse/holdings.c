@@ -14,8 +14,11 @@
 #define SANITIZED false
 #endif
 
-/* The labels of ended plans take 1 MiB, and the rest is for slots and stacks that a crowd first touches. */
-enum { MEMORY_SLACK_KIB = 6 << 10 };
+/*
+ * Each of the thread pool's four heaps may keep 2 MiB. The rest is for the labels of the last 4,096 plans,
+ * and for slots and stacks that a crowd is the first to touch.
+ */
+enum { MEMORY_SLACK_KIB = 16 << 10 };
 
 /* The driver's pool grows and shrinks in such steps. */
 enum { CARD_SLACK_MIB = 32 };

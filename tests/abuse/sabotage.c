@@ -32,8 +32,8 @@ lk_status sabotage_submit(enum sabotage sabotage, struct work *work, lk_job *job
         must(work->client, lk_buffer_write(work->in.buffer, 0, &(double){-12345}, sizeof(double)));
     if (sabotage == LOST_JOB && work->client->ring)
         return submit_to_nowhere(work, job);
-    /* A work that counts would show it as a wrong answer. */
-    if (sabotage == DOUBLED_JOB && work->client->ring && !work->kind->counts)
+    /* Any other work might show it as a wrong answer first. */
+    if (sabotage == DOUBLED_JOB && work->client->ring && work_pipelines(work) && !work->kind->counts)
         return submit_twice(work, job);
     return lk_submit(work->plan, job);
 }

@@ -4,6 +4,9 @@
 
 #include "tests/abuse/work.h"
 
+/* For a job that is known never to end. */
+#define SABOTAGE_PATIENCE_US 1e5
+
 /* lk_submit() of a work that has been posed, and without sabotage no more than that. */
 lk_status sabotage_submit(enum sabotage sabotage, struct work *work, lk_job *job);
 

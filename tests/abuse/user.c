@@ -80,7 +80,9 @@ static void settle(struct user *user, const struct started *started, const lk_co
 static void collect(struct user *user)
 {
     lk_completion completion = {0};
-    lk_status status = lk_wait(user->client, LK_ANY_JOB, user->options->patience_us, &completion);
+    double patience_us =
+        user->options->sabotage == LOST_JOB ? SABOTAGE_PATIENCE_US : user->options->patience_us;
+    lk_status status = lk_wait(user->client, LK_ANY_JOB, patience_us, &completion);
     if (status == LK_PENDING)
         die("a job of a %s is lost", user->jobs[0].booking->work->kind->name);
     struct started *started = user->jobs, *end = started + user->job_count;
