@@ -14,10 +14,18 @@
 
 enum {
     MOST_DESCRIPTORS = 253, /* that Linux lets one message carry */
+    USUAL_DESCRIPTORS = 1024,
     IDLE_CONNECTIONS = 1000,
     SCRIBBLER_DEPTH = 32,
     SCRIBBLER_LIFE_NS = 20000000,
 };
+
+static void limit_descriptors(rlim_t most)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){MIN(most, limit.rlim_max), limit.rlim_max});
+}
 
 /* ---- Those that pour the same requests into a socket, round and round ---- */
 
@@ -136,6 +144,8 @@ static void dribble(const struct daemon *daemon, _Atomic uint64_t *deeds)
 /* Each request brings descriptors, and asks for one. */
 static void flood(const struct daemon *daemon, _Atomic uint64_t *deeds)
 {
+    /* The limit also holds for a user's descriptors in flight, and lkd is the same user here. */
+    limit_descriptors(USUAL_DESCRIPTORS);
     struct pourer pourer = {.piece = SIZE_MAX, .floods = true};
     pourer_open(&pourer, daemon);
     add_request(&pourer, "map", shared_buffer(pourer.client, 1), 1);
@@ -201,9 +211,7 @@ static void scribble(const struct daemon *daemon, _Atomic uint64_t *deeds)
 /* Every other one has a ring. */
 static void idle(const struct daemon *daemon, _Atomic uint64_t *deeds)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    limit_descriptors(RLIM_INFINITY);
     for (int i = 0; i < IDLE_CONNECTIONS; i++)
         daemon_connect(daemon, i % 2 ? "socket" : "ring");
     *deeds += IDLE_CONNECTIONS;

@@ -12,6 +12,10 @@
 
 enum { CPU_SMS = 6, LOOK_US = 4000, RESIZE_US = 20000, NOTE_NS = 1000000000, REPORT_S = 30 };
 
+/* A client that has been still for longer is spared: it may wait for a lost job, which its death would hide.
+ */
+enum { STILL_NS = 250000000 };
+
 struct resizing {
     _Atomic uint64_t done;
     _Atomic bool leave;
@@ -80,6 +84,7 @@ static void set_out(struct soak *soak)
 
 static void start_user(struct soak *soak, unsigned number)
 {
+    soak->seats[number].stirred_ns = clock_ns();
     if ((soak->users[number] = child_fork()) != 0)
         return;
     user_run(soak->options, &soak->daemon, &soak->seats[number], number);
@@ -103,15 +108,17 @@ static void start_resizer(struct soak *soak)
     _exit(EXIT_SUCCESS);
 }
 
-/* Now and then the successor goes too, while it connects or makes its first objects. */
-static void kill_some(struct soak *soak)
+/* Now and then the successor goes too, while it connects or makes its first objects. False if none went. */
+static bool kill_some(struct soak *soak)
 {
     unsigned number = pick(soak->options->clients);
+    if (ns_since(soak->seats[number].stirred_ns, clock_ns()) > STILL_NS)
+        return false;
     for (;;) {
         child_kill(soak->users[number]);
         start_user(soak, number);
         if (++soak->kills == soak->options->kills || !one_in(4))
-            return;
+            return true;
         usleep(pick(LOOK_US));
     }
 }
@@ -153,8 +160,8 @@ static void supervise(struct soak *soak)
 
         double seconds = seconds_since(soak->began_ns);
         share = options->seconds ? seconds / options->seconds : (double)right / (double)options->jobs;
-        while ((double)soak->kills + 0.5 < fmin(share, 1) * (double)options->kills)
-            kill_some(soak);
+        while ((double)soak->kills + 0.5 < fmin(share, 1) * (double)options->kills && kill_some(soak))
+            ;
         if (now - noted_ns > NOTE_NS) {
             holdings_note_most(soak->observer, &soak->most);
             noted_ns = now;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "protocol/clock.h"
 #include "tests/abuse/sabotage.h"
 
 enum {
@@ -90,6 +91,7 @@ static void collect(struct user *user)
         started++;
     if (started == end)
         die("%s", lk_last_error(user->client));
+    user->seat->stirred_ns = clock_ns();
     settle(user, started, &completion);
     started->booking->outstanding--;
     *started = user->jobs[--user->job_count];

@@ -17,6 +17,7 @@ struct seat {
     alignas(128) _Atomic uint64_t right[WORK_KINDS]; /* answers */
     _Atomic uint64_t stopped;                        /* jobs that had a reason to end without one */
     _Atomic uint64_t works, visits;
+    _Atomic uint64_t stirred_ns; /* when its client last began, or collected a job */
     _Atomic bool leave;
 };
 
