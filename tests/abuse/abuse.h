@@ -3,6 +3,7 @@
 #ifndef ABUSE_ABUSE_H
 #define ABUSE_ABUSE_H
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "bench/daemon.h"
@@ -26,6 +27,7 @@ bool rude(const struct options *options);
 /* Below `choices`. Each process has a sequence of its own, which follows from the seed. */
 static inline unsigned pick(size_t choices)
 {
+    assert(choices > 0);
     return (unsigned)((size_t)random() % choices);
 }
 

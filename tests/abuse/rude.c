@@ -94,6 +94,7 @@ static struct spread take_spread(struct samples *samples)
 /* Prints the manner's rows. False on a miss. */
 static bool try_manner(struct trial *trial, const struct manner *manner, unsigned turns)
 {
+    assert(turns > 0);
     *trial->deeds = 0;
     for (unsigned turn = 0; turn < turns; turn++) {
         take_turn(trial, trial->alone);

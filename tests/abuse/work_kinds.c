@@ -169,6 +169,7 @@ static double pose_weigh(struct work *work)
 /* Gives how many a point has. */
 static unsigned neighbours_of(const struct work *work, size_t point, size_t neighbours[4])
 {
+    assert(work->cols > 0);
     unsigned count = 0;
     if (point >= work->cols)
         neighbours[count++] = point - work->cols;
