@@ -86,8 +86,7 @@ static void take_turn_beside(struct trial *trial, const struct manner *manner)
 static struct spread take_spread(struct samples *samples)
 {
     struct spread spread = spread_of(samples->ns, samples->count);
-    free(samples->ns);
-    *samples = (struct samples){0};
+    samples->count = 0;
     return spread;
 }
 
@@ -137,6 +136,8 @@ bool rude(const struct options *options)
         lk_client *client = trial.polite[t]->client;
         work_free(trial.polite[t]);
         lk_disconnect(client);
+        free(trial.alone[t].ns);
+        free(trial.beside[t].ns);
     }
     daemon_stop(&trial.daemon);
     return passed;
