@@ -1,7 +1,6 @@
 #include "daemon/server/labels.h"
 
 #include <stdio.h>
-#include <utlist.h>
 
 /* More keeps older runs in a trace named, for 256 bytes each. */
 enum { MOST_RETIRED = 4096 };
@@ -49,15 +48,16 @@ void labels_retire(struct labels *labels, uint64_t plan)
     struct label *label = find(labels, plan);
     if (!label)
         return;
-    DL_APPEND(labels->retired, label);
-    if (labels->retired_count < MOST_RETIRED) {
-        labels->retired_count++;
-        return;
+    HASH_DEL(labels->all, label);
+    if (labels->retired || (labels->retired = calloc(MOST_RETIRED, sizeof *label))) {
+        struct label *kept = &labels->retired[labels->next_retired++ % MOST_RETIRED];
+        if (kept->retired && labels->all)
+            HASH_DEL(labels->all, kept);
+        *kept = *label;
+        HASH_ADD(hh, labels->all, plan, sizeof kept->plan, kept);
+        kept->retired = HASH_ADDED(kept);
     }
-    struct label *oldest = labels->retired;
-    DL_DELETE(labels->retired, oldest);
-    HASH_DEL(labels->all, oldest);
-    free(oldest);
+    free(label);
 }
 
 void labels_destroy(struct labels *labels)
@@ -66,7 +66,9 @@ void labels_destroy(struct labels *labels)
     HASH_CLEAR(hh, labels->all);
     for (struct label *later; label; label = later) {
         later = label->hh.next;
-        free(label);
+        if (!label->retired)
+            free(label);
     }
+    free(labels->retired);
     *labels = (struct labels){0};
 }

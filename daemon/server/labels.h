@@ -11,13 +11,16 @@ struct label {
     char partition[LK_MAX_NAME + 1];
     struct client client;
     UT_hash_handle hh;
-    struct label *prev, *next; /* among those whose plans have gone */
+    bool retired;
 };
 
 /* Starts as zeros. */
 struct labels {
-    struct label *all, *retired;
-    unsigned retired_count;
+    struct label *all;
+    /* Those whose plans have gone, round and round in one array. Left apart, each would hold a page of heap.
+     */
+    struct label *retired;
+    unsigned next_retired;
 };
 
 /* Without memory the plan has no label, and this gives NULL. */

@@ -1,6 +1,7 @@
 /* lkd runs out of something. It says so, goes on with the plans that it has, and recovers. */
 #include <sys/resource.h>
 
+#include "daemon/server/labels.h"
 #include "tests/daemon/service/service.h"
 
 enum { MIB = 1 << 20, LENGTH = 4096, CRUMB = 16 << 10, MOST_HELD = 10000 };
@@ -236,6 +237,23 @@ START_TEST(without_device_memory_requests_are_refused_and_plans_go_on)
 }
 END_TEST
 
+START_TEST(the_labels_of_ended_plans_make_way_for_newer_ones)
+{
+    enum { PLANS = 10000, KEPT = 4096 };
+    struct labels labels = {0};
+    for (uint64_t plan = 1; plan <= PLANS; plan++) {
+        labels_add(&labels, plan, "shared", &(struct client){.pid = (pid_t)plan});
+        if (plan > 1)
+            labels_retire(&labels, plan);
+    }
+    for (uint64_t plan = 1; plan <= PLANS; plan++) {
+        const struct label *label = labels_find(&labels, plan);
+        ck_assert_int_eq(label ? label->client.pid : 0, plan == 1 || plan > PLANS - KEPT ? plan : 0);
+    }
+    labels_destroy(&labels);
+}
+END_TEST
+
 /* A sanitizer cannot live under a limit on memory, and keeps what is freed. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
@@ -315,6 +333,7 @@ SUITE(abuse_exhaustion)
     suite_add(without_descriptors_lkd_turns_newcomers_away_with_the_reason, EACH_BACKEND);
     suite_add(where_lkd_cannot_even_turn_a_newcomer_away_it_sleeps_and_takes_it_later, ONCE);
     suite_add(without_device_memory_requests_are_refused_and_plans_go_on, EACH_BACKEND);
+    suite_add(the_labels_of_ended_plans_make_way_for_newer_ones, ONCE);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     suite_add(what_the_host_has_no_room_for_is_refused_and_all_else_goes_on, ONCE);
     suite_add(without_any_host_memory_lkd_lives_and_rings_go_on, ONCE);
