@@ -160,6 +160,11 @@ lk_status stream_send(struct stream *stream, struct cause *cause)
         return out_of_memory(cause);
     while (stream_unsent(stream)) {
         ssize_t sent = send_some(stream);
+        /* Others have left too many unread. The message goes without, so that only its request fails. */
+        if (sent < 0 && errno == ETOOMANYREFS) {
+            descriptors_close(&stream->outgoing);
+            continue;
+        }
         if (sent < 0)
             return socket_error(cause);
         stream->out.start += (size_t)sent;

@@ -320,7 +320,7 @@ void connection_open(struct server *server, int fd)
         if (connection)
             identity_destroy(&connection->identity);
         free(connection);
-        close(fd);
+        listener_turn_away(fd, &(struct cause){LK_ERR_MEMORY, "lkd has no memory for another connection"});
         return;
     }
     connection->server = server;

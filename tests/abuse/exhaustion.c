@@ -1,5 +1,6 @@
 /* lkd runs out of something. It says so, goes on with the plans that it has, and recovers. */
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 #include "daemon/server/labels.h"
 #include "tests/daemon/service/service.h"
@@ -124,6 +125,39 @@ START_TEST(where_lkd_cannot_even_turn_a_newcomer_away_it_sleeps_and_takes_it_lat
     wire_result(wire);
     wire_close(wire);
     assert_recovered(&bystanders, daemon);
+}
+END_TEST
+
+/* Linux holds all of a user's unread descriptors against the sender's limit, unless that is privileged. */
+START_TEST(with_too_many_descriptors_in_flight_a_message_goes_without_its_own)
+{
+    enum { LIMIT = 64, MESSAGES = 2 * LIMIT };
+    int ends[2];
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), 0);
+    struct stream sender;
+    stream_open(&sender, ends[0], (struct frame_limits){1, 1});
+    uid_t user = geteuid();
+    rlim_t usual = set_limit(0, RLIMIT_NOFILE, LIMIT);
+    ck_assert_int_eq(seteuid(user ? user : ALICE), 0);
+    struct cause cause = {0};
+    for (int i = 0; i < MESSAGES && cause.status == LK_OK; i++) {
+        stream_attach(&sender, (struct descriptors){{dup(STDERR_FILENO)}, 1});
+        msgpack_pack_nil(&sender.packer);
+        stream_send(&sender, &cause);
+    }
+    ck_assert_int_eq(seteuid(user), 0);
+    set_limit(0, RLIMIT_NOFILE, usual);
+    ck_assert_msg(cause.status == LK_OK, "%s", cause.text);
+
+    int reads = 0, bytes = 0;
+    char data[MESSAGES];
+    /* A read ends at each message that has descriptors. */
+    for (ssize_t got; (got = recv(ends[1], data, sizeof data, MSG_DONTWAIT)) > 0; reads++)
+        bytes += (int)got;
+    ck_assert_int_eq(bytes, MESSAGES);
+    ck_assert_int_lt(reads, MESSAGES);
+    stream_close(&sender);
+    close(ends[1]);
 }
 END_TEST
 
@@ -332,6 +366,7 @@ SUITE(abuse_exhaustion)
 {
     suite_add(without_descriptors_lkd_turns_newcomers_away_with_the_reason, EACH_BACKEND);
     suite_add(where_lkd_cannot_even_turn_a_newcomer_away_it_sleeps_and_takes_it_later, ONCE);
+    suite_add(with_too_many_descriptors_in_flight_a_message_goes_without_its_own, ONCE);
     suite_add(without_device_memory_requests_are_refused_and_plans_go_on, EACH_BACKEND);
     suite_add(the_labels_of_ended_plans_make_way_for_newer_ones, ONCE);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
