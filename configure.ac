@@ -41,6 +41,10 @@ AC_ARG_WITH([sanitizer],
     [SANITIZE="-fsanitize=$withval -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 dnl GCC warns that ThreadSanitizer ignores fences. Ours only order sleeping and waking, never data.
 AS_IF([test "$with_sanitizer" = thread], [SANITIZE="$SANITIZE -Wno-tsan"])
+AC_ARG_ENABLE([fuzzing], [AS_HELP_STRING([--enable-fuzzing], [instrument all for libFuzzer, which needs CC=clang])])
+dnl Clang warns of each `omp simd` loop that the instrumentation keeps scalar.
+AS_IF([test "$enable_fuzzing" = yes], [SANITIZE="$SANITIZE -fsanitize=fuzzer-no-link -Wno-pass-failed"])
+AM_CONDITIONAL([FUZZING], [test "$enable_fuzzing" = yes])
 AC_SUBST([SANITIZE])
 
 AC_ARG_VAR([unitdir], [where systemd's units go (default: PREFIX/lib/systemd/system)])
