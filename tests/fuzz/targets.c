@@ -48,5 +48,5 @@ bool span_line(struct span *rest, struct span *line)
 __attribute__((visibility("default"))) const char *__asan_default_options(void);
 const char *__asan_default_options(void)
 {
-    return "allocator_may_return_null=1:max_allocation_size_mb=16:quarantine_size_mb=64";
+    return "allocator_may_return_null=1:max_allocation_size_mb=24:quarantine_size_mb=64";
 }
