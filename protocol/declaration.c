@@ -60,9 +60,11 @@ lk_status declaration_match(const struct declaration *declaration, const msgpack
 static lk_status decode_choice(const struct field *field, const msgpack_object *given, union value *value,
                                struct cause *cause)
 {
-    value->integer = value_choice(given, field->choices);
-    if (value->integer >= 0)
+    int index = value_choice(given, field->choices);
+    if (index >= 0) {
+        value->integer = index;
         return LK_OK;
+    }
     struct list choices = {""};
     for (const char *const *choice = field->choices; *choice; choice++)
         list_add(&choices, *choice);
@@ -83,12 +85,14 @@ lk_status field_decode(const struct field *field, const msgpack_object *given, u
         return value_real(given, &value->real)
                    ? LK_OK
                    : fail(cause, LK_ERR_ARGUMENT, "%s must be a number", field->name);
-    if (!value_integer(given, &value->integer))
+    int64_t integer = 0;
+    if (!value_integer(given, &integer))
         return fail(cause, LK_ERR_ARGUMENT, "%s must be an integer in %" PRId64 "..%" PRId64, field->name,
                     field->min, field->max);
-    if (value->integer < field->min || value->integer > field->max)
+    if (integer < field->min || integer > field->max)
         return fail(cause, LK_ERR_ARGUMENT, "%s is %" PRId64 ", outside %" PRId64 "..%" PRId64, field->name,
-                    value->integer, field->min, field->max);
+                    integer, field->min, field->max);
+    value->integer = integer;
     return LK_OK;
 }
 
