@@ -1,8 +1,8 @@
 /*
  * MessagePack as text, in which any bytes mean something, so that a mutant is seldom lost to its syntax.
  *
- *     word "two\nlines" 3 -0.5 nan nil true [an array] {key value} <i32 1 2 3> (f64 1 2 * 100) (i64 0 3 +
- * 100)
+ *     word "two\nlines" 3 -0.5 nan nil true [an array] {key value}
+ *     <i32 1 2 3> (f64 1 2 * 100) (i64 0 3 + 100)
  *
  * <> is a bin of such elements, and () the same as an ext whose type is the lk_element. In either, `* N`
  * repeats the elements until there are N, and `+ N` goes on in steps of the last difference. The end closes
