@@ -216,7 +216,7 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     if (start(configuration, &cause) == LK_OK) {
-        pool_start(&lkd.server);
+        trimming_start(&lkd.server);
         reload_start(&lkd.server, started);
         uv_run(lkd.server.loop, UV_RUN_DEFAULT);
         log_close();

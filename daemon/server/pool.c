@@ -1,6 +1,5 @@
 #include "daemon/server/pool.h"
 
-#include <malloc.h>
 #include <utlist.h>
 
 #include "daemon/server/connection.h"
@@ -8,15 +7,6 @@
 
 /* A request of more effort is bulky. Only so many run, which leaves threads free. */
 enum { BULKY_EFFORT = 4 << 20, MOST_BULKY = 2 };
-
-/*
- * Larger allocations get mappings of their own, and a heap keeps no more than this at its end. glibc would
- * raise both as it sees large blocks freed, up to 64 MiB for each thread. A buffer's piece stays below.
- */
-enum { HEAP_KEEPS = 2 << 20 };
-
-/* A trim holds up others' allocations, so it waits for a lull, though not for ever. */
-enum { LULL_MS = 1000, MOST_TRIM_DELAY_MS = 60000 };
 
 static bool is_bulky(const struct request *request)
 {
@@ -95,51 +85,4 @@ void pool_add(struct request *request)
     }
     DL_APPEND(pool->waiting, request);
     pool_advance(server);
-}
-
-/* ---- Trimming. free() alone gives back no page that lies below one in use. ---- */
-
-static void trim(uv_work_t *work)
-{
-    (void)work;
-    malloc_trim(0);
-}
-
-static void trimmed(uv_work_t *work, int status)
-{
-    (void)status;
-    container_of(work, struct trimming, work)->under_way = false;
-}
-
-static void start_trim(struct server *server)
-{
-    struct trimming *trimming = &server->pool.trimming;
-    trimming->under_way = true;
-    trimming->first_ms = 0;
-    uv_queue_work(server->loop, &trimming->work, trim, trimmed);
-}
-
-void pool_start(struct server *server)
-{
-    mallopt(M_MMAP_THRESHOLD, HEAP_KEEPS);
-    mallopt(M_TRIM_THRESHOLD, HEAP_KEEPS);
-    start_trim(server);
-}
-
-void pool_tend(struct server *server)
-{
-    struct trimming *trimming = &server->pool.trimming;
-    uint64_t now = uv_now(server->loop), connections = 0;
-    for (const struct account *account = server->memory.accounts; account; account = account->next)
-        connections += account->quotas.used[QUOTA_CONNECTIONS];
-    if (server->pool.batches_destroyed != trimming->batches || connections < trimming->connections) {
-        trimming->last_ms = now;
-        if (!trimming->first_ms)
-            trimming->first_ms = now;
-    }
-    trimming->batches = server->pool.batches_destroyed;
-    trimming->connections = connections;
-    if (trimming->first_ms && !trimming->under_way &&
-        (now - trimming->last_ms >= LULL_MS || now - trimming->first_ms >= MOST_TRIM_DELAY_MS))
-        start_trim(server);
 }

@@ -1,5 +1,5 @@
-/* What the server has libuv's four threads do, and when: the slow parts of requests, destroying objects, and
- * giving freed memory back to the system. */
+/* What the server has libuv's four threads do, and when: the slow parts of requests, and destroying objects.
+ */
 #ifndef DAEMON_POOL_H
 #define DAEMON_POOL_H
 
@@ -23,20 +23,7 @@ struct pool {
     struct object *being_destroyed; /* one batch at a time */
     uint64_t batches_destroyed;
     uv_work_t destruction;
-
-    struct trimming {
-        uv_work_t work;
-        bool under_way;
-        uint64_t batches, connections; /* at the last look */
-        uint64_t first_ms, last_ms;    /* when looks since the last trim found a change; 0 if none did */
-    } trimming;
 };
-
-/* Starts the threads now, since libuv aborts if it cannot when they are first needed. */
-void pool_start(struct server *server);
-
-/* Call now and then. Has the heap trimmed some time after objects or connections have gone. */
-void pool_tend(struct server *server);
 
 void pool_add(struct request *request);
 

@@ -17,6 +17,7 @@
 #include "daemon/server/pool.h"
 #include "daemon/server/reload.h"
 #include "daemon/server/slicing.h"
+#include "daemon/server/trimming.h"
 #include "daemon/server/turns.h"
 #include "daemon/server/warden.h"
 
@@ -53,6 +54,7 @@ struct server {
 
     struct object *dead; /* yet to be destroyed */
     struct pool pool;
+    struct trimming trimming;
 
     struct warden warden;
     struct slicing slicing;

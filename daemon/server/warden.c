@@ -70,7 +70,7 @@ static void tick(uv_timer_t *timer)
     struct server *server = container_of(timer, struct server, warden.timer);
     struct warden *warden = &server->warden;
     slicing_sample(&server->slicing, word_load(&server->backend->mailbox->stalled_ns), clock_ns());
-    pool_tend(server);
+    trimming_tend(server);
     if (server->backend->ops->check && !warden->checking) {
         warden->checking = true;
         sem_post(&warden->bell);
