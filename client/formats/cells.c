@@ -64,11 +64,19 @@ static bool starts_with_digit(const char *text)
            (bytes[0] == 0xEF && bytes[1] == 0xBC && bytes[2] >= 0x90 && bytes[2] <= 0x99);
 }
 
-/* In UTF-8, signs such as the minus and those of currencies start with C2, E2 or EF. */
+/*
+ * In UTF-8, most signs, such as the minus, wide spaces and those of currencies, start with C2, E2, E3 80 or
+ * EF. The rest lie among letters, so no character outside ASCII counts as a letter just before a number.
+ */
 static bool starts_with_letter(const char *text)
 {
-    unsigned char first = (unsigned char)*text;
-    return isalpha(first) || (first > 0xC2 && first != 0xE2 && first != 0xEF);
+    const unsigned char *bytes = (const unsigned char *)text, *next = bytes + 1;
+    if (bytes[0] <= 0xC2)
+        return isalpha(bytes[0]);
+    while ((*next & 0xC0) == 0x80)
+        next++;
+    return bytes[0] != 0xE2 && bytes[0] != 0xEF && !(bytes[0] == 0xE3 && bytes[1] == 0x80) &&
+           !isdigit(next[strspn((const char *)next, "+-.")]);
 }
 
 /* A heading has a letter before any digit, so that a mistyped first value is refused and not skipped. */

@@ -138,6 +138,7 @@ struct headings {
     size_t count;
     size_t named[2]; /* SIZE_MAX where no heading names that end */
     size_t skipped;  /* the first ones, if they are empty, as over pandas' index, or name an attribute */
+    size_t known;    /* the first ones, if they name an end or an attribute */
     bool then_id;    /* the next is "id", which may be a vertex's or the edge's */
 };
 
@@ -152,6 +153,8 @@ static struct headings read_headings(const char header[MAX_HEADER_BYTES])
             headings.skipped += *cell == '\0' || names_attribute(cell);
             headings.then_id = strcasecmp(cell, "id") == 0;
         }
+        if (headings.known == headings.count)
+            headings.known += names_attribute(cell) || names_end(cell, FROM) || names_end(cell, TO);
         for (enum end end = FROM; end <= TO; end++)
             if (headings.named[end] == SIZE_MAX && names_end(cell, end))
                 headings.named[end] = headings.count;
@@ -162,6 +165,17 @@ static struct headings read_headings(const char header[MAX_HEADER_BYTES])
 static bool names_both_ends(const struct headings *headings)
 {
     return headings->named[FROM] != SIZE_MAX && headings->named[TO] != SIZE_MAX;
+}
+
+/* numpy.savetxt() writes the header as a comment. But "source -> target" is none, even over three columns. */
+static struct headings choose_headings(const struct reader *reader, size_t columns)
+{
+    struct headings header = read_headings(reader->header), remark = read_headings(reader->remark);
+    bool prose = header_separator(reader->remark) == ' ' &&
+                 (remark.named[FROM] >= remark.known || remark.named[TO] >= remark.known);
+    return !names_both_ends(&header) && names_both_ends(&remark) && remark.count == columns && !prose
+               ? remark
+               : header;
 }
 
 /* The ends are the columns that the header names, or else the first two after any margin or pandas' index. */
@@ -175,10 +189,7 @@ static bool find_columns(struct reader *reader, const char *line)
     for (char *rest = copy; rest; cells++)
         if (!cells_are_blank(cells_next(&rest, reader->separator)))
             filled = cells + 1;
-    /* numpy.savetxt() writes the header as a comment. */
-    struct headings remarked = read_headings(reader->remark);
-    bool in_comment = remarked.count == filled && names_both_ends(&remarked);
-    struct headings headings = in_comment ? remarked : read_headings(reader->header);
+    struct headings headings = choose_headings(reader, filled);
     /* Words between blanks may be a title's, such as "Roads from A to B", or halves of "Source ID". */
     bool words = reader->separator == ' ' || header_separator(reader->header) != reader->separator;
     bool fits = (headings.count >= filled && headings.count <= cells) || !words;

@@ -16,7 +16,7 @@ static bool resize(int32_t **indices, size_t capacity)
 bool entries_reserve(struct entries *entries, size_t capacity, const char *name, struct format_error *error)
 {
     size_t value_bytes = entries->width * sizeof(double);
-    if (!memory_suffices((double)capacity * (double)(2 * sizeof(int32_t) + value_bytes), name, error))
+    if (!memory_suffices((double)capacity * (double)entries_item_bytes(entries), name, error))
         return false;
     if (!resize(&entries->row, capacity + 1) || !resize(&entries->column, capacity + 1))
         return FAIL(error, name, "out of memory");

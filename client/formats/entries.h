@@ -22,6 +22,11 @@ struct entries {
     size_t count, capacity;
 };
 
+static inline size_t entries_item_bytes(const struct entries *entries)
+{
+    return 2 * sizeof(int32_t) + entries->width * sizeof(double);
+}
+
 bool entries_reserve(struct entries *entries, size_t capacity, const char *name, struct format_error *error);
 void entries_free(struct entries *entries);
 

@@ -4,8 +4,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "protocol/host_memory.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
@@ -46,17 +49,22 @@ void input_blame_too_many(struct input *input, int64_t promised, const char *thi
                 (long long)promise);
 }
 
-/* Growing by half keeps the room that is asked for near what is used. Large blocks move without a copy. */
-static size_t grown_from(size_t count)
+/*
+ * Growing by half keeps the room that is asked for near what is used. Large blocks move without a copy. It
+ * asks for more than may be had only if the next item needs that.
+ */
+static size_t grown_from(size_t count, size_t item_bytes)
 {
-    return count < FIRST_ITEMS ? FIRST_ITEMS : count + count / 2;
+    size_t wanted = count < FIRST_ITEMS ? FIRST_ITEMS : count + count / 2,
+           most = host_memory_share() / item_bytes;
+    return MAX(count + 1, MIN(wanted, most));
 }
 
 void *input_grow(struct input *input, void *items, size_t count, size_t *capacity, size_t item_bytes)
 {
     if (count < *capacity)
         return items;
-    size_t wanted = grown_from(count);
+    size_t wanted = grown_from(count, item_bytes);
     if (!memory_suffices((double)wanted * (double)item_bytes, input->name, input->error)) {
         input->failed = true;
         return NULL;
@@ -88,7 +96,8 @@ bool input_add_entry(struct input *input, struct entries *entries, int64_t row, 
                      const double *value)
 {
     if (entries->count == entries->capacity &&
-        !entries_reserve(entries, grown_from(entries->count), input->name, input->error)) {
+        !entries_reserve(entries, grown_from(entries->count, entries_item_bytes(entries)), input->name,
+                         input->error)) {
         input->failed = true;
         return false;
     }

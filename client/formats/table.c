@@ -23,6 +23,7 @@ struct reader {
     /* Of the last heading above the values. */
     int64_t header_line;
     size_t header_margin, header_cells, header_numbers;
+    size_t header_span;               /* its cells, with the empty ones after them */
     size_t header_names, names_above; /* its count_parted(), and that of a heading in the line before it */
     int64_t empty_line;               /* of a lone "" below it */
     bool doubtful;                    /* it may be a value */
@@ -233,7 +234,7 @@ static void note_comment(struct reader *reader, const char *line)
     reader->names_indices = true;
 }
 
-static void note_heading(struct reader *reader, char *line, size_t margin)
+static void note_heading(struct reader *reader, char *line, size_t margin, size_t cells)
 {
     int64_t here = reader->input->line;
     reader->names_above = reader->header_line == here - 1 ? reader->header_names : 0;
@@ -241,6 +242,7 @@ static void note_heading(struct reader *reader, char *line, size_t margin)
     reader->header_line = here;
     reader->header_margin = margin;
     reader->header_cells = margin + count_cells(line);
+    reader->header_span = cells;
     reader->header_numbers = margin == 0 ? count_last_numbers(line) : 0;
     reader->empty_line = 0;
     reader->doubtful = ends_in_fraction(line);
@@ -276,14 +278,15 @@ static bool read_above_values(struct reader *reader, char *line, size_t margin, 
         return true;
     }
     /* One cell that is not over the last column is a title, and has no labels left of it. */
-    if (reader->header_cells == reader->header_margin + 1 &&
-        reader->header_cells != margin + count_cells(line))
+    bool over_last = reader->header_cells == margin + count_cells(line) ||
+                     (reader->header_cells == cells && reader->header_span == cells);
+    if (reader->header_cells == reader->header_margin + 1 && !over_last)
         reader->header_margin = 0;
     bool labelled = reader->header_margin > margin;
     if (labelled ||
         !(cells_are_prose(line, true) || (margin == 1 && !reader->header_line && counts_from_zero(line))))
         return read_first_row(reader, line, margin, cells);
-    note_heading(reader, line, margin);
+    note_heading(reader, line, margin, cells);
     return true;
 }
 

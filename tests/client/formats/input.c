@@ -1,5 +1,7 @@
 #include <zlib.h>
 
+#include "client/formats/input.h"
+#include "protocol/host_memory.h"
 #include "tests/client/formats/expect.h"
 
 static void write_gzipped(const char *path, const char *text)
@@ -87,8 +89,21 @@ START_TEST(progress_rises_to_the_size_and_ends_once_for_a_bad_file_too)
 }
 END_TEST
 
+START_TEST(an_array_outgrows_memory_only_by_its_next_item)
+{
+    struct format_error error;
+    struct input input = {.name = "x", .error = &error};
+    size_t capacity = 4, item_bytes = host_memory_share() / 4;
+    ck_assert_ptr_null(input_grow(&input, NULL, 4, &capacity, item_bytes));
+    char needs[32];
+    snprintf(needs, sizeof needs, "needs %.1f GiB", 5.0 * (double)item_bytes / (1 << 30));
+    assert_contains(error.text, needs);
+}
+END_TEST
+
 SUITE(input)
 {
+    suite_add(an_array_outgrows_memory_only_by_its_next_item, ONCE);
     suite_add(content_tells_the_format_of_a_gzipped_file_without_extension, ONCE);
     suite_add(gzip_cut_short_or_damaged_is_refused, ONCE);
     suite_add(lines_are_whole_and_counted_right_across_buffers, ONCE);
