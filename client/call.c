@@ -150,7 +150,8 @@ lk_status client_expect_descriptors(lk_client *client, unsigned count)
     if (client->received.count == count)
         return LK_OK;
     return fail(&client->cause, LK_ERR_SYSTEM,
-                "the daemon's descriptors did not arrive: too many files are open");
+                "the daemon's descriptors did not arrive: too many files are open, or lkd's clients "
+                "have left too many unread");
 }
 
 lk_status client_map(lk_client *client, unsigned count, size_t bytes, void **mapping)

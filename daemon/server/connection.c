@@ -186,10 +186,15 @@ static lk_status take_message(struct connection *connection, struct cause *cause
 
 /* ---- The socket ---- */
 
+static bool has_turn(const struct connection *connection)
+{
+    return !connection->closed && !connection->busy && !turn_is_awaited(&connection->turn);
+}
+
 static bool takes_requests(const struct connection *connection)
 {
-    return !connection->closed && !connection->busy && !turn_is_awaited(&connection->turn) &&
-           stream_unsent(&connection->stream) < MAX_UNSENT && !connection->stream.outgoing.count;
+    return has_turn(connection) && stream_unsent(&connection->stream) < MAX_UNSENT &&
+           !connection->stream.outgoing.count;
 }
 
 static bool has_hung_up(const struct connection *connection)
@@ -228,7 +233,7 @@ static lk_status take_requests(struct connection *connection, uint64_t ends_ns, 
         lk_status status = take_message(connection, cause);
         size_t unread = stream_unread(stream);
         if (status == LK_OK) {
-            if ((unread || ahead) && takes_requests(connection) && clock_ns() >= ends_ns)
+            if ((unread || ahead) && has_turn(connection) && clock_ns() >= ends_ns)
                 turn_await(&connection->server->turns, &connection->turn);
         } else if (status == LK_PENDING && ahead) {
             status = stream_receive(stream, ahead, NULL, cause);

@@ -4,8 +4,8 @@
 
 #include "tests/daemon/scene.h"
 
-/* Together they fit one read. */
-enum { REQUESTS = 200 };
+/* Together they fit one read, and take many turns. */
+enum { REQUESTS = 200, MAPS = 100 };
 
 /* Handles are numbered in the order in which lkd makes them, whoever asks. */
 static struct wire *open_with_named_buffer(void)
@@ -56,6 +56,28 @@ START_TEST(a_request_does_not_wait_for_all_that_another_client_sent_before_it)
 }
 END_TEST
 
+/* Each of these replies has to be sent before the next request is taken. */
+START_TEST(nor_does_it_wait_for_requests_that_are_answered_with_descriptors)
+{
+    pid_t daemon = daemon_start("");
+    struct wire *polite = open_with_named_buffer(), *chatty = wire_open();
+    long shared = wire_handle(chatty, "create", "['buffer', {'place': 'shared', 'length': 8}]");
+    process_freeze(daemon);
+    for (int i = 0; i < MAPS; i++)
+        wire_ask(chatty, "map", "[%ld]", shared);
+    wire_ask(chatty, "open", "['b']");
+    wire_ask(polite, "open", "['b']");
+    kill(daemon, SIGCONT);
+    long handle = wire_integer(wire_result(polite), "handle");
+    for (int i = 0; i < MAPS; i++)
+        wire_result(chatty);
+    ck_assert_int_lt(handle, wire_integer(wire_result(chatty), "handle"));
+    wire_close(chatty);
+    wire_close(polite);
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(requests_sent_in_pieces_of_any_size_are_all_answered)
 {
     static const size_t pieces[] = {1, 7, 11, 64, 65, SIZE_MAX};
@@ -99,6 +121,7 @@ END_TEST
 SUITE(daemon_turns)
 {
     suite_add(a_request_does_not_wait_for_all_that_another_client_sent_before_it, ONCE);
+    suite_add(nor_does_it_wait_for_requests_that_are_answered_with_descriptors, ONCE);
     suite_add(requests_sent_in_pieces_of_any_size_are_all_answered, ONCE);
     suite_add(clients_that_leave_in_line_or_are_in_it_at_the_stop_leave_nothing_behind, ONCE);
 }
