@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "tests/abuse/manners.h"
+#include "tests/abuse/processes.h"
 
 enum { BACKEND = 0x100, SEED, SMS, SECONDS, PATIENCE, JOBS, CLIENTS, KILLS, SABOTAGE, UNTIMED };
 enum { WRONG_USAGE = 2, MOST_SECONDS = 1000000 };
@@ -118,6 +119,6 @@ int main(int argc, char **argv)
     argp_parse(&parser, argc, argv, 0, NULL, &options);
     /* Nothing may wait in a buffer when a process forks or dies. */
     setlinebuf(stdout);
-    srandom((unsigned)options.seed);
+    processes_seed((unsigned)options.seed);
     return command(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -36,9 +36,18 @@ void *allocate_shared(size_t bytes)
     return memory;
 }
 
+/* Apart from random(), on which a parent draws as often as time allows. */
+static unsigned children_seed;
+
+void processes_seed(unsigned seed)
+{
+    srandom(seed);
+    children_seed = (unsigned)random();
+}
+
 pid_t child_fork(void)
 {
-    unsigned seed = (unsigned)random();
+    unsigned seed = (unsigned)rand_r(&children_seed);
     pid_t parent = getpid(), child = fork();
     if (child < 0)
         die("cannot start a process: %s", strerror(errno));
@@ -47,7 +56,7 @@ pid_t child_fork(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         _exit(EXIT_FAILURE);
-    srandom(seed);
+    processes_seed(seed);
     return 0;
 }
 

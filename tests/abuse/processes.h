@@ -13,6 +13,9 @@ int64_t status_integer(lk_client *client, const char *key);
 /* Zeros that this process shares with those that it starts later. */
 void *allocate_shared(size_t bytes);
 
+/* Seeds this process, and the sequence of its children's seeds. */
+void processes_seed(unsigned seed);
+
 /* As fork(). The child has a seed of its own, dies with its parent, and must end with _exit(). */
 pid_t child_fork(void);
 

@@ -91,12 +91,13 @@ START_TEST(inputs_results_and_times_are_where_they_were)
     ck_assert_int_eq(AT(const int64_t, completion, 40), -2);
     ck_assert_double_eq(AT(const double, completion, 48), 3.25);
 
-    /* The job's age counts as queueing, and only as that. */
+    /* The job's age counts as queueing, and only as that. lkd's last look at the clock may predate the entry.
+     */
     uint64_t queue = AT(const uint64_t, completion, 8), run = AT(const uint64_t, completion, 16),
              total = AT(const uint64_t, completion, 24);
-    ck_assert_uint_ge(queue, 5 * SECOND_NS);
+    ck_assert_uint_ge(queue, 4 * SECOND_NS);
     ck_assert_uint_lt(queue, total);
-    ck_assert_uint_le(run, total - 5 * SECOND_NS);
+    ck_assert_uint_le(run, total - 4 * SECOND_NS);
     end();
 }
 END_TEST
