@@ -280,11 +280,11 @@ static void try_command(const struct trial *trial)
 
 /* ---- The tests ---- */
 
-#define EACH_TABLE(X)                                                                                       \
-    X(messages, try_requests)                                                                               \
-    X(holdings, try_requests)                                                                               \
-    X(plans, try_requests) X(objects, try_requests) X(modules, try_requests) X(configurations, try_command) \
-        X(files, try_command)
+#define EACH_TABLE(X)         \
+    X(messages, try_requests) \
+    X(holdings, try_requests) \
+    X(plans, try_requests)    \
+    X(objects, try_requests) X(modules, try_requests) X(configurations, try_command) X(files, try_command)
 
 #define TABLE_TEST(table, try_one)                 \
     START_TEST(limits_on_##table##_hold_as_stated) \
