@@ -1,15 +1,7 @@
 #include "daemon/server/trimming.h"
 
-#include <malloc.h>
-
 #include "daemon/container.h"
 #include "daemon/server/server.h"
-
-/*
- * Larger allocations get mappings of their own, and a heap keeps no more than this at its end. glibc would
- * raise both as it sees large blocks freed, up to 64 MiB for each thread. A buffer's piece stays below.
- */
-enum { HEAP_KEEPS = 2 << 20 };
 
 /* A trim holds up others' allocations, so it waits for a lull, though not for ever. */
 enum { LULL_MS = 1000, MOST_TRIM_DELAY_MS = 60000 };
@@ -36,8 +28,7 @@ static void start_trim(struct server *server)
 
 void trimming_start(struct server *server)
 {
-    mallopt(M_MMAP_THRESHOLD, HEAP_KEEPS);
-    mallopt(M_TRIM_THRESHOLD, HEAP_KEEPS);
+    trimming_tune_heap();
     start_trim(server);
 }
 

@@ -2,6 +2,7 @@
 #ifndef DAEMON_TRIMMING_H
 #define DAEMON_TRIMMING_H
 
+#include <malloc.h>
 #include <stdbool.h>
 #include <uv.h>
 
@@ -14,6 +15,20 @@ struct trimming {
     uint64_t batches, connections; /* at the last look */
     uint64_t first_ms, last_ms;    /* when looks since the last trim found a change; 0 if none did */
 };
+
+/*
+ * Larger allocations get mappings of their own, and a heap keeps no more than this at its end. glibc would
+ * raise both as it sees large blocks freed, up to 64 MiB for each thread. A buffer's piece stays below.
+ */
+enum { HEAP_KEEPS = 2 << 20 };
+
+static inline void trimming_tune_heap(void)
+{
+    mallopt(M_MMAP_THRESHOLD, HEAP_KEEPS);
+    mallopt(M_TRIM_THRESHOLD, HEAP_KEEPS);
+    /* No fast bins. A trim would merge them into the end of a thread's heap, which only free() shortens. */
+    mallopt(M_MXFAST, 0);
+}
 
 /* Its first trim also starts the pool's threads, since libuv aborts if it cannot when they are needed. */
 void trimming_start(struct server *server);

@@ -1,8 +1,10 @@
 /* lkd runs out of something. It says so, goes on with the plans that it has, and recovers. */
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "daemon/server/labels.h"
+#include "daemon/server/trimming.h"
 #include "tests/daemon/service/service.h"
 
 enum { MIB = 1 << 20, LENGTH = 4096, CRUMB = 16 << 10, MOST_HELD = 10000 };
@@ -360,6 +362,39 @@ START_TEST(memory_that_a_client_has_freed_goes_back_to_the_system)
 }
 END_TEST
 
+enum { LARGE_BLOCKS = 512, BLOCKS = LARGE_BLOCKS + 64, LARGE_KIB = 64 };
+
+static void *fill_own_heap(void *blocks)
+{
+    for (int i = 0; i < BLOCKS; i++) {
+        size_t bytes = i < LARGE_BLOCKS ? LARGE_KIB << 10 : 40;
+        char *block = ((char **)blocks)[i] = malloc(bytes);
+        ck_assert_ptr_nonnull(block);
+        memset(block, 1, bytes);
+    }
+    return NULL;
+}
+
+START_TEST(a_threads_heap_goes_back_although_small_blocks_at_its_end_were_freed_last)
+{
+    trimming_tune_heap();
+    long before_kib = process_figure(getpid(), "RssAnon:"), half_kib = (long)LARGE_BLOCKS * LARGE_KIB / 2;
+    char *blocks[BLOCKS], *cached[16];
+    for (size_t i = 0; i < sizeof cached / sizeof *cached; i++)
+        cached[i] = malloc(40);
+    pthread_t thread;
+    ck_assert(pthread_create(&thread, NULL, fill_own_heap, blocks) == 0 && pthread_join(thread, NULL) == 0);
+    ck_assert_int_gt(process_figure(getpid(), "RssAnon:"), before_kib + half_kib);
+    /* These fill this thread's cache, so that the small blocks go to their heap. */
+    for (size_t i = 0; i < sizeof cached / sizeof *cached; i++)
+        free(*(char *volatile *)&cached[i]);
+    for (int i = 0; i < BLOCKS; i++)
+        free(blocks[i]);
+    malloc_trim(0);
+    ck_assert_int_lt(process_figure(getpid(), "RssAnon:"), before_kib + half_kib);
+}
+END_TEST
+
 #endif
 
 SUITE(abuse_exhaustion)
@@ -374,5 +409,6 @@ SUITE(abuse_exhaustion)
     suite_add(without_any_host_memory_lkd_lives_and_rings_go_on, ONCE);
     suite_add(lkd_starts_no_thread_that_it_cannot_do_without_once_it_serves, ONCE);
     suite_add(memory_that_a_client_has_freed_goes_back_to_the_system, ONCE);
+    suite_add(a_threads_heap_goes_back_although_small_blocks_at_its_end_were_freed_last, ONCE);
 #endif
 }
