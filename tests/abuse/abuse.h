@@ -23,6 +23,7 @@ struct options {
 /* Each says whether lkd passed. */
 bool soak(const struct options *options);
 bool rude(const struct options *options);
+bool kinds(const struct options *options);
 
 /* Below `choices`. Each process has a sequence of its own, which follows from the seed. */
 static inline unsigned pick(size_t choices)

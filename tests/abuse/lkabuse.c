@@ -69,9 +69,42 @@ START_TEST(a_polite_client_gets_right_answers_beside_each_rude_one)
 }
 END_TEST
 
+#define SANITIZE "\"$LK_TEST_FILES/abuse/sanitize\" "
+
+START_TEST(the_jobs_for_compute_sanitizer_leave_out_no_kind)
+{
+    const char *out = output_of(shell(SANITIZE "\"$BACKEND\""));
+    assert_contains(out, " right answers, of ");
+    assert_contains(out, "sanitize: all jobs were done\n");
+}
+END_TEST
+
+START_TEST(a_kind_without_a_work_is_named)
+{
+    file_write_text("extra.c",
+                    "#include <lk_module.h>\n"
+                    "LK_SUM_KERNEL(extra, (i), \"a sum\", LK_READ(double, x, \"terms\")) { return x[i]; }\n");
+    struct outcome outcome =
+        shell("lkd --backend=cpu --sms=2 -- sh -c 'lkctl module load extra.c && lkabuse kinds'");
+    ck_assert_int_eq(outcome.status, 1);
+    assert_contains(outcome.err, "has a step of the kind extra\n");
+    ck_assert_int_eq(count_of(outcome.err, "has a step of"), 1);
+}
+END_TEST
+
+START_TEST(a_job_that_fails_ends_the_sanitizers_run)
+{
+    file_write_text("lkctl", "#!/bin/sh\nexit 3\n");
+    struct outcome outcome = shell("chmod +x lkctl && PATH=$PWD:$PATH " SANITIZE "cpu bfs");
+    ck_assert_int_eq(outcome.status, 3);
+    ck_assert_int_eq(count_of(outcome.out, "lkctl submit"), 1);
+}
+END_TEST
+
 START_TEST(lkabuse_names_a_mistake_in_its_arguments)
 {
-    static const char *const mistakes[][2] = {{"drown", "\"drown\" is not one of: soak rude"},
+    static const char *const mistakes[][2] = {{"drown", "\"drown\" is not one of: soak rude kinds"},
+                                              {"kinds --backend cuda", "takes no option but --seed"},
                                               {"rude loud", "is not one of: deaf dribbling"},
                                               {"soak deaf", "unexpected \"deaf\""},
                                               {"soak --clients 0", "from 1 to 1024"},
@@ -91,5 +124,8 @@ SUITE(abuse_lkabuse)
     suite_add(the_soak_notices_a_job_that_is_wrong_lost_or_completed_twice, ONCE);
     suite_add(the_soak_notices_what_lkd_has_not_given_back, ONCE);
     suite_add(a_polite_client_gets_right_answers_beside_each_rude_one, EACH_BACKEND);
+    suite_add(the_jobs_for_compute_sanitizer_leave_out_no_kind, EACH_BACKEND);
+    suite_add(a_kind_without_a_work_is_named, ONCE);
+    suite_add(a_job_that_fails_ends_the_sanitizers_run, ONCE);
     suite_add(lkabuse_names_a_mistake_in_its_arguments, ONCE);
 }

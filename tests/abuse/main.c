@@ -63,11 +63,12 @@ static unsigned parse_word(const char *text, const char *const *words, struct ar
 
 static void take_argument(struct options *options, const char *text, struct argp_state *state)
 {
+    static bool (*const commands[])(const struct options *options) = {soak, rude, kinds};
     const char *names[MANNERS + 1] = {0};
     for (unsigned m = 0; m < MANNERS; m++)
         names[m] = manners[m].name;
     if (!command)
-        command = parse_word(text, (const char *[]){"soak", "rude", NULL}, state) ? rude : soak;
+        command = commands[parse_word(text, (const char *[]){"soak", "rude", "kinds", NULL}, state)];
     else if (command == rude)
         options->manners |= 1U << parse_word(text, names, state);
     else
@@ -77,7 +78,9 @@ static void take_argument(struct options *options, const char *text, struct argp
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
     static const char *const sabotages[] = {"wrong", "lost", "doubled", "leak", NULL};
+    static bool is_for_private_daemon;
     struct options *options = state->input;
+    is_for_private_daemon |= key >= BACKEND && key <= UNTIMED && key != SEED;
     if (key == BACKEND)
         options->gpu = parse_word(text, (const char *[]){"cpu", "cuda", NULL}, state);
     else if (key == SEED)
@@ -102,6 +105,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         take_argument(options, text, state);
     else if (key == ARGP_KEY_NO_ARGS)
         argp_usage(state);
+    else if (key == ARGP_KEY_END && command == kinds && is_for_private_daemon)
+        argp_error(state, "kinds starts no lkd, and takes no option but --seed");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -112,8 +117,9 @@ int main(int argc, char **argv)
     static const struct argp parser = {
         .options = table,
         .parser = parse_option,
-        .args_doc = "soak\nrude [deaf|dribbling|chattering|scribbling|flooding|idle]...",
-        .doc = "Abuses a private lkd, and checks that its other clients do not suffer."};
+        .args_doc = "soak\nrude [deaf|dribbling|chattering|scribbling|flooding|idle]...\nkinds",
+        .doc = "Abuses a private lkd, and checks that its other clients do not suffer. "
+               "kinds takes the lkd of $LK_SOCKET instead, and checks a job of every kind."};
     struct options options = {.seed = 1, .jobs = 10000000, .clients = 64, .kills = 1000, .patience_us = 60e6};
     argp_err_exit_status = WRONG_USAGE;
     argp_parse(&parser, argc, argv, 0, NULL, &options);

@@ -28,6 +28,14 @@ void work_free(struct work *work)
     free(work);
 }
 
+lk_status work_plan(struct work *work, lk_policy policy, const lk_step *steps, size_t count)
+{
+    assert(count <= MOST_STEPS);
+    for (size_t i = 0; i < count; i++)
+        work->steps[i] = steps[i].kind;
+    return lk_plan_create(work->client, policy, steps, count, &work->plan);
+}
+
 lk_buffer *work_array(struct work *work, struct array *array, lk_element element, size_t length)
 {
     must(work->client, lk_buffer_create_typed(work->client, work->place, element, length, &array->buffer));
@@ -39,9 +47,8 @@ double work_pose(struct work *work)
 {
     work->jobs++;
     lk_buffer *in = work->in.buffer;
-    /* Small integers, so that sums are exact in any order. */
     for (size_t i = 0; in && i < lk_buffer_length(in); i++)
-        work->in.values[i] = pick(1000);
+        work->in.values[i] = pick(INPUT_BOUND);
     double posed = work->kind->pose(work);
     if (in)
         must(work->client, lk_buffer_write(in, 0, work->in.values, lk_buffer_size(in)));
@@ -55,15 +62,21 @@ void work_expect(const struct work *work, const char *what, size_t index, double
             wanted, work->jobs, work->kind->name, work->rows, work->cols);
 }
 
+static double value_at(const void *array, lk_element element, size_t index)
+{
+    if (element == LK_I32)
+        return ((const int32_t *)array)[index];
+    return element == LK_I64 ? (double)((const int64_t *)array)[index] : ((const double *)array)[index];
+}
+
 static void check_output(struct work *work)
 {
     lk_buffer *out = work->out.buffer;
     void *got = allocate(lk_buffer_size(out), 1);
     must(work->client, lk_buffer_read(out, 0, got, lk_buffer_size(out)));
-    bool integers = lk_buffer_element(out) == LK_I32;
+    lk_element element = lk_buffer_element(out);
     for (size_t i = 0, length = lk_buffer_length(out); i < length; i++)
-        work_expect(work, "output", i, integers ? ((int32_t *)got)[i] : ((double *)got)[i],
-                    work->out.values[i]);
+        work_expect(work, "output", i, value_at(got, element, i), work->out.values[i]);
     free(got);
 }
 

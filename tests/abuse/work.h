@@ -10,14 +10,18 @@ struct array {
     double *values;
 };
 
+/* Random inputs are whole numbers below INPUT_BOUND, so that sums are exact in any order. */
+enum { INPUT_BOUND = 1000, MOST_STEPS = 8 };
+
 struct work {
     const struct work_kind *kind;
     lk_client *client;
     lk_plan *plan;
     lk_place place;
-    size_t rows, cols, points; /* every problem is set on a grid */
-    struct array in, out;      /* either may be absent */
-    unsigned jobs;             /* that were posed */
+    size_t rows, cols, points;     /* every problem is set on a grid */
+    struct array in, out;          /* either may be absent */
+    unsigned jobs;                 /* that were posed */
+    const char *steps[MOST_STEPS]; /* the kinds that work_plan() was given */
 };
 
 struct work_kind {
@@ -34,7 +38,7 @@ struct work_kind {
 };
 
 extern const struct work_kind work_kinds[];
-enum { SQUARES = 0, WORK_KINDS = 15 };
+enum { SQUARES = 0, WORK_KINDS = 18 };
 
 void work_load_module(lk_client *client);
 
@@ -42,6 +46,9 @@ void work_load_module(lk_client *client);
 struct work *work_make(lk_client *client, lk_policy policy, const struct work_kind *kind, lk_place place,
                        size_t rows, size_t cols);
 void work_free(struct work *work);
+
+/* For a kind's `plan`: makes it of these steps. */
+lk_status work_plan(struct work *work, lk_policy policy, const lk_step *steps, size_t count);
 
 /* For a kind's `plan`: gives the work its `in` or its `out`. */
 lk_buffer *work_array(struct work *work, struct array *array, lk_element element, size_t length);

@@ -8,9 +8,8 @@
 /* Added to the Laplacian's diagonal, so that solves are well conditioned at any size. */
 enum { SHIFT = 12, DIAGONAL = 4 + SHIFT };
 
-#define PLAN(work, policy, ...)                                            \
-    lk_plan_create((work)->client, policy, (const lk_step[]){__VA_ARGS__}, \
-                   COUNT(((const lk_step[]){__VA_ARGS__})), &(work)->plan)
+#define PLAN(work, policy, ...) \
+    work_plan(work, policy, (const lk_step[]){__VA_ARGS__}, COUNT(((const lk_step[]){__VA_ARGS__})))
 
 static lk_buffer *input(struct work *work, size_t length)
 {
@@ -111,8 +110,11 @@ static double pose_scale(struct work *work)
 
 static lk_status plan_transpose(struct work *work, lk_policy policy)
 {
-    return lk_plan_transpose(work->client, policy, (int64_t)work->rows, (int64_t)work->cols,
-                             input(work, work->points), output(work, work->points), &work->plan);
+    lk_buffer *x = input(work, work->points), *y = output(work, work->points);
+    return PLAN(work, policy,
+                LK_STEP("transpose", lk_arg_buffer("x", x), lk_arg_buffer("y", y),
+                        lk_arg_integer("rows", (int64_t)work->rows),
+                        lk_arg_integer("cols", (int64_t)work->cols)));
 }
 
 static double pose_transpose(struct work *work)
@@ -124,8 +126,9 @@ static double pose_transpose(struct work *work)
 
 static lk_status plan_sort(struct work *work, lk_policy policy)
 {
-    lk_sort sort = {.keys = input(work, work->points), .sorted_keys = output(work, work->points)};
-    return lk_plan_sort(work->client, policy, &sort, &work->plan);
+    lk_buffer *keys = input(work, work->points), *sorted = output(work, work->points);
+    return PLAN(work, policy,
+                LK_STEP("sort", lk_arg_buffer("keys", keys), lk_arg_buffer("sorted_keys", sorted)));
 }
 
 /* The keys are a shuffle of the answer. */
@@ -228,10 +231,13 @@ static lk_matrix *make_stencil(struct work *work)
 
 static lk_status plan_spmv(struct work *work, lk_policy policy)
 {
-    lk_spmv spmv = {make_stencil(work), input(work, work->points), output(work, work->points), .alpha = 1,
-                    .transpose = one_in(4) ? LK_TRANSPOSE : LK_NO_TRANSPOSE};
-    lk_status status = lk_plan_spmv(work->client, policy, &spmv, &work->plan);
-    lk_matrix_free(spmv.a);
+    lk_matrix *a = make_stencil(work);
+    lk_buffer *x = input(work, work->points), *y = output(work, work->points);
+    lk_status status =
+        PLAN(work, policy,
+             LK_STEP("spmv", lk_arg_matrix("a", a), lk_arg_buffer("x", x), lk_arg_buffer("y", y),
+                     lk_arg_text("transpose", one_in(4) ? "yes" : "no")));
+    lk_matrix_free(a);
     return status;
 }
 
@@ -301,13 +307,21 @@ static double pose_solve(struct work *work)
     return NAN;
 }
 
-static lk_status plan_bfs(struct work *work, lk_policy policy)
+/* Its vertices are called by the numbers from `rows` up. */
+static lk_graph *make_graph(struct work *work)
 {
     lk_coo list = list_stencil(work);
     lk_graph *graph = NULL;
-    lk_arcs arcs = {list.rows, list.entries, .from = list.row_indices, .to = list.columns};
+    lk_arcs arcs = {list.rows, list.entries, .from = list.row_indices, .to = list.columns,
+                    .first_id = (int64_t)work->rows};
     must(work->client, lk_graph_from_arcs(work->client, &arcs, &graph));
     free_list(&list);
+    return graph;
+}
+
+static lk_status plan_bfs(struct work *work, lk_policy policy)
+{
+    lk_graph *graph = make_graph(work);
     lk_buffer *depths = work_array(work, &work->out, LK_I32, work->points);
     lk_status status = PLAN(work, policy,
                             LK_STEP("bfs", lk_arg_graph("graph", graph), lk_arg_buffer("depths", depths),
@@ -322,6 +336,27 @@ static double pose_bfs(struct work *work)
     for (int i = 0; i < (int)work->points; i++)
         work->out.values[i] = abs(i / cols - source / cols) + abs(i % cols - source % cols);
     return (double)work->points;
+}
+
+static lk_status plan_ids(struct work *work, lk_policy policy)
+{
+    lk_graph *graph = make_graph(work);
+    lk_buffer *ids = work_array(work, &work->out, LK_I64, work->points);
+    lk_status status =
+        PLAN(work, policy, LK_STEP("vertex_ids", lk_arg_graph("graph", graph), lk_arg_buffer("ids", ids)));
+    lk_graph_free(graph);
+    return status;
+}
+
+/* The answer never changes, so the last job's is wiped. */
+static double pose_ids(struct work *work)
+{
+    memset(work->out.values, 0, lk_buffer_size(work->out.buffer));
+    must(work->client,
+         lk_buffer_write(work->out.buffer, 0, work->out.values, lk_buffer_size(work->out.buffer)));
+    for (size_t i = 0; i < work->points; i++)
+        work->out.values[i] = (double)(work->rows + i);
+    return NAN;
 }
 
 /* ---- A body for each row, over one step in which time, softening and gravity are all 1 ---- */
@@ -360,15 +395,22 @@ static double pose_nbody(struct work *work)
     return NAN;
 }
 
-/* ---- A generation in each job: an individual for each row, and a gene for each column ---- */
+/* ---- Populations, with an individual for each row and a gene for each column ---- */
 
-/* The output is every individual. */
-static lk_status plan_ga(struct work *work, lk_policy policy)
+static lk_population *make_population(struct work *work, lk_ga_problem problem)
 {
-    lk_ga_problem problem = {LK_FITNESS_SPHERE, .genes = (int64_t)work->cols, .size = (int64_t)work->rows,
-                             .options = {.seed = pick(1000), .elites = 1}};
+    problem.genes = (int64_t)work->cols;
+    problem.size = (int64_t)work->rows;
+    problem.options = (lk_ga_options){.seed = pick(1000), .elites = 1};
     lk_population *herd = NULL;
     must(work->client, lk_population_create(work->client, &problem, &herd));
+    return herd;
+}
+
+/* A generation in each job. The output is every individual. */
+static lk_status plan_ga(struct work *work, lk_policy policy)
+{
+    lk_population *herd = make_population(work, (lk_ga_problem){.fitness = LK_FITNESS_SPHERE});
     lk_buffer *genomes = output(work, work->points);
     lk_status status = PLAN(
         work, policy, LK_STEP("ga", lk_arg_population("population", herd), lk_arg_real("generations", 1)),
@@ -393,6 +435,48 @@ static void check_ga(struct work *work, const lk_completion *completion)
     work_expect(work, "results", 1, (double)completion->results[1].integer, work->jobs);
 }
 
+/* The input is each individual's fitness. */
+static lk_status plan_judge(struct work *work, lk_policy policy)
+{
+    lk_population *herd = make_population(work, (lk_ga_problem){LK_FITNESS_OWN, LK_GENOME_REALS, .high = 1});
+    lk_buffer *genomes = scratch(work, LK_F64, work->points), *fitness = input(work, work->rows);
+    lk_status status =
+        PLAN(work, policy,
+             LK_STEP("ga_ask", lk_arg_population("population", herd), lk_arg_buffer("genomes", genomes)),
+             LK_STEP("ga_tell", lk_arg_population("population", herd), lk_arg_buffer("fitness", fitness)));
+    lk_buffer_free(genomes);
+    lk_population_free(herd);
+    return status;
+}
+
+/* Each generation is better than all before it. */
+static double pose_judge(struct work *work)
+{
+    double best = INFINITY;
+    for (size_t row = 0; row < work->rows; row++)
+        best = fmin(best, work->in.values[row] -= (double)INPUT_BOUND * work->jobs);
+    return best;
+}
+
+/* Every individual is replaced, and read back. */
+static lk_status plan_replace(struct work *work, lk_policy policy)
+{
+    lk_population *herd = make_population(work, (lk_ga_problem){LK_FITNESS_SPHERE, .high = INPUT_BOUND});
+    lk_buffer *given = input(work, work->points), *read = output(work, work->points);
+    lk_status status =
+        PLAN(work, policy,
+             LK_STEP("ga_put", lk_arg_population("population", herd), lk_arg_buffer("genomes", given)),
+             LK_STEP("ga_read", lk_arg_population("population", herd), lk_arg_buffer("genomes", read)));
+    lk_population_free(herd);
+    return status;
+}
+
+static double pose_same(struct work *work)
+{
+    memcpy(work->out.values, work->in.values, work->points * sizeof(double));
+    return NAN;
+}
+
 const struct work_kind work_kinds[] = {
     [SQUARES] = {"squares", plan_squares, .pose = pose_squares},
     {"tally", plan_tally, pose_tally, .counts = true},
@@ -407,7 +491,10 @@ const struct work_kind work_kinds[] = {
     {"cg", plan_cg, pose_solve, .tolerance = 1e-3},
     {"poisson", plan_poisson, pose_solve, .tolerance = 1e-6},
     {"bfs", plan_bfs, .pose = pose_bfs},
+    {"ids", plan_ids, .pose = pose_ids},
     {"nbody", plan_nbody, pose_nbody, .tolerance = 1e-8},
     {"ga", plan_ga, pose_nothing, .tolerance = 1e-8, .check = check_ga, .counts = true},
+    {"judge", plan_judge, .pose = pose_judge},
+    {"replace", plan_replace, .pose = pose_same},
 };
 static_assert(COUNT(work_kinds) == WORK_KINDS, "every kind is counted");
