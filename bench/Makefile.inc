@@ -9,6 +9,7 @@ lkbench_SOURCES = bench/alone.c bench/bench.h bench/cases.c bench/cases.h bench/
 	bench/resize.c bench/shared_matrix.c bench/slowdown.c bench/sorting.c bench/stage.c bench/stage.h bench/tally.h \
 	bench/task.c bench/task.h bench/workload.c bench/workload.h
 lkbench_LDADD = liblk.la libformats.a libprotocol.la $(FORMATS_LIBS) $(JANSSON_LIBS) -lm
+EXTRA_DIST += bench/publish.py
 EXTRA_DIST += $(BENCH_MODULES) bench/contest.cu bench/cub.cu bench/cublas.cuh bench/cufft.cu bench/cusparse.cu \
 	bench/fold.cuh bench/fused.cuh bench/geam.cu bench/gemm.cu bench/gemv.cu bench/genetic.cu bench/gradients.cu \
 	bench/green.cu bench/green.cuh bench/grid.cuh bench/kernel.cu bench/launch.cu bench/leapfrog.cuh bench/level.cuh \

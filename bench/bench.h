@@ -15,6 +15,10 @@ extern "C" {
 
 struct spread {
     double p50_us, p99_us;
+    /* The rest of the distribution, or 0s unless there were 1,000 samples that each timed one call. */
+    struct tails {
+        double p1_us, p25_us, p75_us, p999_us;
+    } tails;
     double neighbour_rate; /* meanwhile, or 0 */
 };
 

@@ -59,8 +59,7 @@ static void throughput(struct figures *figures, bool gpu, enum role role)
     lk_policy policy = daemon_start(&daemon, gpu, gpu ? CONTROL_SMS : 0);
     struct runner stream = {.client = daemon_connect(&daemon, "ring")};
     must(stream.client, lk_plan_noop(stream.client, policy, &stream.plan));
-    struct spread all = measure(run_stream, &stream),
-                  each = {.p50_us = all.p50_us / STREAM_JOBS, .p99_us = all.p99_us / STREAM_JOBS};
+    struct spread each = spread_over(measure(run_stream, &stream), STREAM_JOBS);
     figures_add(figures, role, "lkd", gpu ? "on 8 SMs" : "on the CPU", each);
     if (role == OURS)
         snprintf(figures->remark, sizeof figures->remark, "%.0f jobs a second", 1e6 / each.p50_us);

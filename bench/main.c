@@ -72,7 +72,7 @@ static bool run_pass(const struct pass *pass)
         struct setting setting = {.device = pass->gpu && !bench_case->always_cpu ? pass->gpu : "CPU",
                                   .input = work->input,
                                   .neighbour = bench_case->any_neighbour ? pass->neighbour->name : NULL};
-        (pass->options->json ? report_json : report_text)(bench_case, &figures, &setting);
+        (pass->options->json ? report_case_json : report_case_text)(bench_case, &figures, &setting);
         fflush(stdout);
         if (figures.flaw) {
             fprintf(stderr, "lkbench: %s does not count: %s\n", bench_case->name, figures.flaw);

@@ -54,12 +54,22 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static double quantile_us(const uint64_t *sorted_ns, size_t count, unsigned thousandths)
+{
+    size_t index = count * thousandths / 1000;
+    return (double)sorted_ns[index] / 1000;
+}
+
 struct spread spread_of(uint64_t *samples_ns, size_t count)
 {
     qsort(samples_ns, count, sizeof *samples_ns, ascending);
-    size_t median = count / 2, p99 = count * 99 / 100;
-    return (struct spread){.p50_us = (double)samples_ns[median] / 1000,
-                           .p99_us = (double)samples_ns[p99] / 1000};
+    struct spread spread = {.p50_us = quantile_us(samples_ns, count, 500),
+                            .p99_us = quantile_us(samples_ns, count, 990)};
+    if (count >= 1000)
+        spread.tails =
+            (struct tails){quantile_us(samples_ns, count, 10), quantile_us(samples_ns, count, 250),
+                           quantile_us(samples_ns, count, 750), quantile_us(samples_ns, count, 999)};
+    return spread;
 }
 
 struct spread spread_over(struct spread whole, int64_t count)
@@ -115,7 +125,12 @@ static struct spread measure_rounds(struct round round, double seconds)
 {
     uint64_t span_ns = scaled_ns(seconds);
     take_samples(round, span_ns / 4 < WARM_NS ? span_ns / 4 : WARM_NS, 1);
-    return spread_of(samples, take_samples(round, span_ns, round.turns > 1 ? LEAST_ROUNDS : LEAST_CALLS));
+    bool is_mean = round.turns > 1;
+    struct spread spread =
+        spread_of(samples, take_samples(round, span_ns, is_mean ? LEAST_ROUNDS : LEAST_CALLS));
+    if (is_mean)
+        spread.tails = (struct tails){0};
+    return spread;
 }
 
 struct spread measure_periodic(void (*once)(void *context), void *context, uint64_t period_ns, double seconds)

@@ -50,6 +50,21 @@ static json_t *json_rate(const struct figure *figure)
     return figure && figure->spread.neighbour_rate ? json_real(figure->spread.neighbour_rate) : NULL;
 }
 
+/* Likewise, unless it has a whole distribution. */
+static json_t *json_percentiles(const struct figure *figure)
+{
+    if (!figure || !figure->spread.tails.p999_us)
+        return NULL;
+    const struct spread *at = &figure->spread;
+    return json_pack("{sf sf sf sf sf sf}", "1", at->tails.p1_us, "25", at->tails.p25_us, "50", at->p50_us,
+                     "75", at->tails.p75_us, "99", at->p99_us, "99.9", at->tails.p999_us);
+}
+
+static json_t *json_time(const struct bench_case *bench_case, const struct figure *figure)
+{
+    return figure ? json_real(time_of(bench_case, figure)) : NULL;
+}
+
 static void add_finding(json_t *line, const struct finding *finding)
 {
     json_object_set_new(line, finding->key, json_real(finding->value));
@@ -62,17 +77,19 @@ static void add_finding(json_t *line, const struct finding *finding)
     json_object_set_new(line, key, json_boolean(is_met(finding)));
 }
 
-void report_json(const struct bench_case *bench_case, const struct figures *figures,
-                 const struct setting *setting)
+void report_case_json(const struct bench_case *bench_case, const struct figures *figures,
+                      const struct setting *setting)
 {
     const struct figure *ours = fastest(bench_case, figures, OURS),
                         *peer = fastest(bench_case, figures, PEER);
     json_t *line = json_pack(
-        "{ss ss ss* ss* sf ss? so? ss* ss* so* so* ss*}", "case", bench_case->name, "device", setting->device,
-        "neighbour", setting->neighbour, "input", setting->input, "ours_us", time_of(bench_case, ours),
-        "peer", peer ? peer->name : NULL, "peer_us", peer ? json_real(time_of(bench_case, peer)) : NULL,
+        "{ss ss ss* ss* sf ss? so? ss* ss* so* so* ss* so* so* so*}", "case", bench_case->name, "device",
+        setting->device, "neighbour", setting->neighbour, "input", setting->input, "ours_us",
+        time_of(bench_case, ours), "peer", peer ? peer->name : NULL, "peer_us", json_time(bench_case, peer),
         "remark", *figures->remark ? figures->remark : NULL, "flaw", figures->flaw, "neighbour_rate",
-        json_rate(ours), "peer_neighbour_rate", json_rate(peer), "rate_unit", figures->rate_unit);
+        json_rate(ours), "peer_neighbour_rate", json_rate(peer), "rate_unit", figures->rate_unit, "cpu_us",
+        json_time(bench_case, fastest(bench_case, figures, CPU_ASIDE)), "percentiles_us",
+        json_percentiles(ours), "peer_percentiles_us", json_percentiles(peer));
     struct finding findings[MOST_FINDINGS];
     for (unsigned i = 0, count = list_findings(bench_case, figures, findings); i < count; i++)
         add_finding(line, &findings[i]);
@@ -99,8 +116,8 @@ static void print_figure(const struct bench_case *bench_case, const struct figur
     putchar('\n');
 }
 
-void report_text(const struct bench_case *bench_case, const struct figures *figures,
-                 const struct setting *setting)
+void report_case_text(const struct bench_case *bench_case, const struct figures *figures,
+                      const struct setting *setting)
 {
     struct finding findings[MOST_FINDINGS];
     printf("%s on %s", bench_case->name, setting->device);

@@ -9,9 +9,9 @@ struct setting {
     const char *input, *neighbour; /* or NULL */
 };
 
-void report_json(const struct bench_case *bench_case, const struct figures *figures,
-                 const struct setting *setting);
-void report_text(const struct bench_case *bench_case, const struct figures *figures,
-                 const struct setting *setting);
+void report_case_json(const struct bench_case *bench_case, const struct figures *figures,
+                      const struct setting *setting);
+void report_case_text(const struct bench_case *bench_case, const struct figures *figures,
+                      const struct setting *setting);
 
 #endif

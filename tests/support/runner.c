@@ -67,6 +67,7 @@ static const char *missing(unsigned needs)
         {NEEDS_SYSTEMD, "systemd", "command -v systemd-socket-activate", false, false},
         {NEEDS_SOURCE, "the source tree", "test -e \"$LK_TEST_FILES/../configure.ac\"", false, false},
         {NEEDS_NUMPY, "NumPy", "\"$PYTHON\" -c 'import numpy'", false, false},
+        {NEEDS_MATPLOTLIB, "Matplotlib", "\"$PYTHON\" -c 'import matplotlib'", false, false},
         {NEEDS_OBJDUMP, "objdump", "command -v objdump", false, false},
         {NEEDS_ABIDIFF, "abidiff", "command -v abidiff && command -v abidw", false, false},
         {NEEDS_ABIDIFF, "x86-64, on which the ABI was recorded", "test \"$(uname -m)\" = x86_64", false,

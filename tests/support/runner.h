@@ -27,6 +27,7 @@ enum test_needs {
     NEEDS_OBJDUMP = 2048,
     NEEDS_ABIDIFF = 4096, /* and a liblk that it can compare */
     NEEDS_CUDA_H = 8192,
+    NEEDS_MATPLOTLIB = 16384,
 };
 
 void suite_register(const char *name, void (*add_tests)(void));
