@@ -1,6 +1,7 @@
 """Turns one run of `lkbench --json` into a Markdown table, and a picture of its latency distributions."""
 
 import argparse
+import itertools
 import json
 import sys
 from decimal import Decimal
@@ -16,6 +17,14 @@ Case = dict[str, Any]
 OURS, PEER = "#1f6fb4", "#d9822b"
 
 
+def is_case(line: object) -> bool:
+    if not isinstance(line, dict):
+        return False
+    times = [line.get("ours_us"), *([line.get("peer_us"), line.get("speedup")] if line.get("peer") else [])]
+    names = [line.get("case"), line.get("device")]
+    return all(isinstance(time, int | float) for time in times) and all(isinstance(n, str) for n in names)
+
+
 def read_cases(path: Path) -> list[Case]:
     cases = []
     for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
@@ -25,7 +34,7 @@ def read_cases(path: Path) -> list[Case]:
             case = json.loads(line)
         except json.JSONDecodeError:
             case = None
-        if not isinstance(case, dict) or not {"case", "device", "ours_us"} <= case.keys():
+        if not is_case(case):
             raise ValueError(f"line {number} is not a whole line of lkbench --json")
         if "flaw" in case:
             raise ValueError(f"{title(case)} has a flaw: {case['flaw']}")
@@ -35,12 +44,12 @@ def read_cases(path: Path) -> list[Case]:
     return cases
 
 
-def devices_of(cases: list[Case]) -> str:
-    """idle/cpu is on the CPU in any run, and its name says so."""
-    cards = dict.fromkeys(case["device"] for case in cases if case["device"] != "CPU")
-    if len(cards) > 1:
-        raise ValueError(f"the cases are from several cards: {', '.join(cards)}")
-    return next(iter(cards), "the CPU")
+def device_of(cases: list[Case]) -> str:
+    """idle/cpu is on the CPU in any run."""
+    devices = dict.fromkeys(case["device"] for case in cases if case["case"] != "idle/cpu")
+    if len(devices) > 1:
+        raise ValueError(f"the cases are from several devices: {', '.join(devices)}")
+    return str(next(iter(devices), "CPU"))
 
 
 def title(case: Case, quote: str = "") -> str:
@@ -62,25 +71,26 @@ def figure_of(case: Case, key: str) -> str:
     return text
 
 
-def goals_of(case: Case) -> str:
-    goals = []
-    for key in (key for key in case if f"{key}_goal" in case):
-        goal = f"{case[f'{key}_goal']:,g}"
-        known = {"speedup": f"{goal}×", "ours_us": f"{goal} µs"}
-        words = known.get(key, f"`{key}` {figure_of(case, key)} against {goal}")
-        goals.append(f"{words}, {'met' if case[f'{key}_met'] else '**missed**'}")
-    return "; ".join(goals)
+def goal_of(case: Case, key: str) -> str:
+    goal = f"{case[f'{key}_goal']:,g}"
+    words = {"speedup": f"{goal}×", "ours_us": f"{goal} µs"}.get(key)
+    if key not in case:
+        return f"{words or key}, not measured"
+    words = words or f"`{key}` {figure_of(case, key).removesuffix('.0')} (goal {goal})"
+    return f"{words}, {'met' if case[f'{key}_met'] else '**missed**'}"
 
 
 def row_of(case: Case) -> dict[str, str]:
     has_peer = case.get("peer") is not None
+    goals = sorted(key.removesuffix("_goal") for key in case if key.endswith("_goal"))
     return {
         "Case": title(case, "`"),
         "lkd": figure_of(case, "ours_us"),
         "Fastest peer": f"{rounded(case['peer_us'])}, {case['peer']}" if has_peer else "",
         "Ratio": f"{figure_of(case, 'speedup')}×" if has_peer else "",
-        "Goals": goals_of(case),
+        "Goals": "; ".join(goal_of(case, key) for key in goals),
         "lkd on the CPU": rounded(case["cpu_us"]) if "cpu_us" in case else "",
+        "Remark": case.get("remark") or "",
     }
 
 
@@ -100,7 +110,9 @@ def draw_spread(axes: Axes, height: float, at: dict[str, float], colour: str) ->
 
 
 def draw(cases: list[Case], device: str, path: Path) -> None:
-    shown = [case for case in cases if "percentiles_us" in case]
+    timed = (case for case in cases if "percentiles_us" in case)
+    # A case for the median and one for the 99th percentile may share their samples.
+    shown = [next(alike) for _, alike in itertools.groupby(timed, lambda case: case["percentiles_us"])]
     if not shown:
         raise ValueError("no case has percentiles, which take 1,000 timed jobs: give lkbench more --seconds")
     figure = Figure(figsize=(9, 1.6 + 0.32 * len(shown)), dpi=110, layout="constrained")
@@ -111,7 +123,7 @@ def draw(cases: list[Case], device: str, path: Path) -> None:
         if "peer_percentiles_us" in case:
             draw_spread(axes, row + 0.17, case["peer_percentiles_us"], PEER)
             legend["The fastest peer"] = PEER
-    axes.set(xscale="log", ylim=(len(shown) - 0.5, -0.5), title=f"Latency on {device}")
+    axes.set(xscale="log", ylim=(len(shown) - 0.5, -0.5), title=f"Latency ({device})")
     axes.set_xlabel("µs. The line: 1st to 99th percentile. The bar: quartiles and median. The dot: 99.9th.")
     axes.set_yticks(range(len(shown)), [title(case) for case in shown])
     axes.xaxis.set_major_formatter("{x:,g}")
@@ -128,12 +140,13 @@ def main() -> None:
     arguments = parser.parse_args()
     try:
         cases = read_cases(arguments.run)
-        device = devices_of(cases)
+        device = device_of(cases)
         if arguments.picture:
             draw(cases, device, arguments.picture)
     except (OSError, ValueError) as error:
         parser.exit(2, f"publish: {error}\n")
-    sys.stdout.buffer.write(f"On {device}. Times are in µs.\n\n{table_of(cases)}\n".encode())
+    caption = f"{device}. Times are in µs: medians, or 99th percentiles where a case's name ends in `-p99`."
+    sys.stdout.buffer.write(f"{caption}\n\n{table_of(cases)}\n".encode())
 
 
 if __name__ == "__main__":

@@ -93,6 +93,8 @@ void report_case_json(const struct bench_case *bench_case, const struct figures 
     struct finding findings[MOST_FINDINGS];
     for (unsigned i = 0, count = list_findings(bench_case, figures, findings); i < count; i++)
         add_finding(line, &findings[i]);
+    if (!peer && bench_case->goal_speedup)
+        json_object_set_new(line, "speedup_goal", json_real(bench_case->goal_speedup));
     json_t *all = json_array();
     for (const struct figure *figure = figures->list; figure < figures->list + figures->count; figure++)
         json_array_append_new(all, json_pack("{ss ss sf sf so*}", "name", figure->name, "way", figure->way,

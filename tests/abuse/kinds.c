@@ -4,11 +4,12 @@
 
 #include "tests/abuse/work.h"
 
-/* The larger grid has several tiles in most kinds, and neither fills its last one. */
+/* The larger grids have several tiles in most kinds, and a short last one. lkd pads memory, which hides a
+ * small overrun, so the last grid's arrays end where no padding follows. */
 static const struct setting {
     lk_place place;
     size_t rows, cols;
-} settings[] = {{LK_SHARED, 7, 5}, {LK_DEVICE, 131, 67}};
+} settings[] = {{LK_SHARED, 7, 5}, {LK_DEVICE, 131, 67}, {LK_DEVICE, 128, 67}};
 
 /* The second job finds what the first left behind. */
 enum { JOBS = 2 };
@@ -17,6 +18,16 @@ struct trial {
     struct work *works[WORK_KINDS * COUNT(settings)];
     size_t count;
 };
+
+static void check_jobs(struct work *work)
+{
+    for (unsigned job = 0; job < JOBS; job++) {
+        double posed = work_pose(work);
+        lk_completion completion;
+        must(work->client, lk_run(work->plan, &completion));
+        work_check(work, posed, &completion);
+    }
+}
 
 static bool has_step(const struct trial *trial, const char *kind)
 {
@@ -54,20 +65,12 @@ bool kinds(const struct options *options)
     must(NULL, lk_connect(NULL, &client));
     work_load_module(client);
 
-    /* Under compute-sanitizer no memory may be allocated while workers are resident, so all is made first. */
     struct trial trial = {0};
     lk_policy policy = lk_on_partition(lk_policy_default(), "shared");
     for (const struct work_kind *kind = work_kinds; kind < work_kinds + WORK_KINDS; kind++)
         for (const struct setting *s = settings; !kind->endless && s < settings + COUNT(settings); s++)
-            trial.works[trial.count++] = work_make(client, policy, kind, s->place, s->rows, s->cols);
-
-    for (size_t job = 0; job < JOBS * trial.count; job++) {
-        struct work *work = trial.works[job / JOBS];
-        double posed = work_pose(work);
-        lk_completion completion;
-        must(client, lk_run(work->plan, &completion));
-        work_check(work, posed, &completion);
-    }
+            check_jobs(trial.works[trial.count++] =
+                           work_make(client, policy, kind, s->place, s->rows, s->cols));
 
     bool all = covers_every_kind(&trial, client);
     for (size_t w = 0; w < trial.count; w++)

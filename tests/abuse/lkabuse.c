@@ -96,7 +96,7 @@ START_TEST(a_job_that_fails_ends_the_sanitizers_run)
 {
     file_write_text("lkctl", "#!/bin/sh\nexit 3\n");
     struct outcome outcome = shell("chmod +x lkctl && PATH=$PWD:$PATH " SANITIZE "cpu bfs");
-    ck_assert_int_eq(outcome.status, 3);
+    ck_assert_int_eq(outcome.status, 1);
     ck_assert_int_eq(count_of(outcome.out, "lkctl submit"), 1);
 }
 END_TEST

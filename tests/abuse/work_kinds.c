@@ -348,12 +348,17 @@ static lk_status plan_ids(struct work *work, lk_policy policy)
     return status;
 }
 
-/* The answer never changes, so the last job's is wiped. */
+/* For an output that the job before could pass for. All bits are set, which gives -1 or NaN. */
+static void wipe_output(struct work *work)
+{
+    lk_buffer *out = work->out.buffer;
+    memset(work->out.values, 0xff, lk_buffer_size(out));
+    must(work->client, lk_buffer_write(out, 0, work->out.values, lk_buffer_size(out)));
+}
+
 static double pose_ids(struct work *work)
 {
-    memset(work->out.values, 0, lk_buffer_size(work->out.buffer));
-    must(work->client,
-         lk_buffer_write(work->out.buffer, 0, work->out.values, lk_buffer_size(work->out.buffer)));
+    wipe_output(work);
     for (size_t i = 0; i < work->points; i++)
         work->out.values[i] = (double)(work->rows + i);
     return NAN;
@@ -435,16 +440,15 @@ static void check_ga(struct work *work, const lk_completion *completion)
     work_expect(work, "results", 1, (double)completion->results[1].integer, work->jobs);
 }
 
-/* The input is each individual's fitness. */
+/* The output is the individuals, and the input their fitness. */
 static lk_status plan_judge(struct work *work, lk_policy policy)
 {
     lk_population *herd = make_population(work, (lk_ga_problem){LK_FITNESS_OWN, LK_GENOME_REALS, .high = 1});
-    lk_buffer *genomes = scratch(work, LK_F64, work->points), *fitness = input(work, work->rows);
+    lk_buffer *genomes = output(work, work->points), *fitness = input(work, work->rows);
     lk_status status =
         PLAN(work, policy,
              LK_STEP("ga_ask", lk_arg_population("population", herd), lk_arg_buffer("genomes", genomes)),
              LK_STEP("ga_tell", lk_arg_population("population", herd), lk_arg_buffer("fitness", fitness)));
-    lk_buffer_free(genomes);
     lk_population_free(herd);
     return status;
 }
@@ -452,10 +456,20 @@ static lk_status plan_judge(struct work *work, lk_policy policy)
 /* Each generation is better than all before it. */
 static double pose_judge(struct work *work)
 {
+    wipe_output(work);
     double best = INFINITY;
     for (size_t row = 0; row < work->rows; row++)
         best = fmin(best, work->in.values[row] -= (double)INPUT_BOUND * work->jobs);
     return best;
+}
+
+static void check_judge(struct work *work, const lk_completion *completion)
+{
+    (void)completion;
+    double *genes = work->out.values;
+    must(work->client, lk_buffer_read(work->out.buffer, 0, genes, work->points * sizeof *genes));
+    for (size_t i = 0; i < work->points; i++)
+        work_expect(work, "output", i, genes[i], fmin(fmax(genes[i], 0), 1));
 }
 
 /* Every individual is replaced, and read back. */
@@ -494,7 +508,7 @@ const struct work_kind work_kinds[] = {
     {"ids", plan_ids, .pose = pose_ids},
     {"nbody", plan_nbody, pose_nbody, .tolerance = 1e-8},
     {"ga", plan_ga, pose_nothing, .tolerance = 1e-8, .check = check_ga, .counts = true},
-    {"judge", plan_judge, .pose = pose_judge},
+    {"judge", plan_judge, pose_judge, .check = check_judge},
     {"replace", plan_replace, .pose = pose_same},
 };
 static_assert(COUNT(work_kinds) == WORK_KINDS, "every kind is counted");

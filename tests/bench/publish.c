@@ -6,12 +6,14 @@
 #define LINE(name, device, rest) "{\"case\": \"" name "\", \"device\": \"" device "\", " rest "}\n"
 
 static const char table[] =
-    "On Card. Times are in µs.\n\n"
-    "| Case | lkd | Fastest peer | Ratio | Goals | lkd on the CPU |\n"
-    "|---|---|---|---|---|---|\n"
-    "| `a/won` | 9.88 | 19,900, cuBLAS | 2,010× | 2.2×, met | 0.0400 |\n"
-    "| `a/close` | 100 | 130, CUB | 1.2995× | 1,000 µs, met; 1.3×, **missed** |  |\n"
-    "| `b/alone` beside `a/won` | 5.00 |  |  | `share` 0.800 against 0.85, **missed** |  |\n";
+    "Card. Times are in µs: medians, or 99th percentiles where a case's name ends in `-p99`.\n\n"
+    "| Case | lkd | Fastest peer | Ratio | Goals | lkd on the CPU | Remark |\n"
+    "|---|---|---|---|---|---|---|\n"
+    "| `a/won` | 9.88 | 19,900, cuBLAS | 2,010× | 2.2×, met | 0.0400 |  |\n"
+    "| `a/close` | 100 | 130, CUB | 1.2995× | 1,000 µs, met; 1.3×, **missed** |  |  |\n"
+    "| `b/alone` beside `a/won` | 5.00 |  |  | `share` 0.800 (goal 0.85), **missed**; 4×, not measured |  |  "
+    "|\n"
+    "| `idle/cpu` | 1,000 |  |  |  |  | 0.1% of a core |\n";
 
 START_TEST(the_table_shows_each_goal_and_never_rounds_a_miss_up_to_it)
 {
@@ -35,9 +37,10 @@ START_TEST(a_run_that_cannot_be_published_is_refused_with_the_cause)
     static const char *const refusals[][2] = {
         {"\n", "there are no cases"},
         {LINE("a", "Card", "\"ours_us\": 1") "{\"case\": \"b\", \"dev", "line 2 is not a whole line"},
+        {LINE("a", "Card", "\"ours_us\": null"), "line 1 is not a whole line"},
         {"a on Card: 1.00 us\n", "line 1 is not a whole line of lkbench --json"},
         {LINE("a", "Card", "\"ours_us\": 1, \"flaw\": \"no SM was lent\""), "a has a flaw: no SM was lent"},
-        {LINE("a", "One", "\"ours_us\": 1") LINE("b", "Two", "\"ours_us\": 1"), "several cards: One, Two"},
+        {LINE("a", "One", "\"ours_us\": 1") LINE("b", "CPU", "\"ours_us\": 1"), "several devices: One, CPU"},
         {LINE("a", "Card", "\"ours_us\": 1"), "no case has percentiles"},
     };
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
@@ -55,7 +58,7 @@ START_TEST(the_picture_has_the_cases_with_percentiles_and_their_peers)
     /* Matplotlib's SVG has each text in a comment. */
     struct outcome outcome = shell(PUBLISH MADE_UP "picture.svg > table && grep -F '<!--' picture.svg");
     ck_assert_msg(outcome.status == 0, "%.2000s", outcome.err);
-    assert_contains(outcome.out, "Latency on Card");
+    assert_contains(outcome.out, "Latency (Card)");
     assert_contains(outcome.out, "a/won");
     assert_contains(outcome.out, "The fastest peer");
     ck_assert_ptr_null(strstr(outcome.out, "a/close"));
@@ -66,10 +69,11 @@ START_TEST(what_lkbench_prints_can_be_published)
 {
     struct outcome outcome = shell(QUICK_ON_CPU "throughput/empty spmv/small > run && " PUBLISH "run");
     ck_assert_msg(outcome.status == 0, "%.2000s", outcome.err);
-    assert_contains(outcome.out, "On the CPU.");
-    assert_contains(outcome.out, "| Case | lkd | Goals |\n");
+    assert_contains(outcome.out, "CPU. Times are");
+    assert_contains(outcome.out, "| Case | lkd | Goals | Remark |\n");
     assert_contains(outcome.out, "| 2.5 µs, ");
     assert_contains(outcome.out, "\n| `spmv/small` | ");
+    assert_contains(outcome.out, "| 2.2×, not measured |");
 }
 END_TEST
 
