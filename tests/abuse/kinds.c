@@ -14,11 +14,6 @@ static const struct setting {
 /* The second job finds what the first left behind. */
 enum { JOBS = 2 };
 
-struct trial {
-    struct work *works[WORK_KINDS * COUNT(settings)];
-    size_t count;
-};
-
 static void check_jobs(struct work *work)
 {
     for (unsigned job = 0; job < JOBS; job++) {
@@ -29,30 +24,28 @@ static void check_jobs(struct work *work)
     }
 }
 
-static bool has_step(const struct trial *trial, const char *kind)
+static const char *kind_name(const lk_info *listed, size_t index)
 {
-    for (size_t w = 0; w < trial->count; w++)
-        for (const char *const *steps = trial->works[w]->steps, *const *step = steps;
-             step < steps + MOST_STEPS; step++)
-            if (*step && strcmp(*step, kind) == 0)
-                return true;
-    return false;
+    return lk_info_text(lk_info_get(lk_info_at(listed, index), "name"));
 }
 
-static bool covers_every_kind(const struct trial *trial, lk_client *client)
+/* `used` has a flag for each of the listed kinds. */
+static void mark_steps(const struct work *work, const lk_info *listed, bool *used)
 {
-    const lk_info *answer = NULL;
-    must(client, lk_query(client, "kinds", &answer));
-    const lk_info *listed = lk_info_get(answer, "kinds");
+    for (size_t step = 0; step < MOST_STEPS; step++)
+        for (size_t k = 0; work->steps[step] && k < lk_info_count(listed); k++)
+            used[k] |= strcmp(work->steps[step], kind_name(listed, k)) == 0;
+}
+
+static bool all_are_used(const lk_info *listed, const bool *used)
+{
     bool all = true;
     for (size_t k = 0; k < lk_info_count(listed); k++) {
-        const char *kind = lk_info_text(lk_info_get(lk_info_at(listed, k), "name"));
-        if (has_step(trial, kind))
-            continue;
-        fprintf(stderr, "lkabuse: no work in work_kinds.c has a step of the kind %s\n", kind);
-        all = false;
+        if (!used[k])
+            fprintf(stderr, "lkabuse: no work in work_kinds.c has a step of the kind %s\n",
+                    kind_name(listed, k));
+        all &= used[k];
     }
-    printf("%zu right answers, of %zu kinds\n", JOBS * trial->count, lk_info_count(listed));
     return all;
 }
 
@@ -65,16 +58,29 @@ bool kinds(const struct options *options)
     must(NULL, lk_connect(NULL, &client));
     work_load_module(client);
 
-    struct trial trial = {0};
+    /* On a connection of its own, since making a plan may replace a client's last answer. */
+    lk_client *asker = NULL;
+    const lk_info *answer = NULL;
+    must(NULL, lk_connect(NULL, &asker));
+    must(asker, lk_query(asker, "kinds", &answer));
+    const lk_info *listed = lk_info_get(answer, "kinds");
+    bool *used = allocate(lk_info_count(listed), sizeof *used);
+
+    unsigned answers = 0;
     lk_policy policy = lk_on_partition(lk_policy_default(), "shared");
     for (const struct work_kind *kind = work_kinds; kind < work_kinds + WORK_KINDS; kind++)
-        for (const struct setting *s = settings; !kind->endless && s < settings + COUNT(settings); s++)
-            check_jobs(trial.works[trial.count++] =
-                           work_make(client, policy, kind, s->place, s->rows, s->cols));
+        for (const struct setting *s = settings; !kind->endless && s < settings + COUNT(settings); s++) {
+            struct work *work = work_make(client, policy, kind, s->place, s->rows, s->cols);
+            check_jobs(work);
+            answers += work->jobs;
+            mark_steps(work, listed, used);
+            work_free(work);
+        }
+    printf("%u right answers, of %zu kinds\n", answers, lk_info_count(listed));
 
-    bool all = covers_every_kind(&trial, client);
-    for (size_t w = 0; w < trial.count; w++)
-        work_free(trial.works[w]);
+    bool all = all_are_used(listed, used);
+    free(used);
+    lk_disconnect(asker);
     lk_disconnect(client);
     return all;
 }

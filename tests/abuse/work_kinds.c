@@ -92,6 +92,12 @@ static double pose_nothing(struct work *work)
     return NAN;
 }
 
+static double pose_same(struct work *work)
+{
+    memcpy(work->out.values, work->in.values, work->points * sizeof(double));
+    return NAN;
+}
+
 static lk_status plan_scale(struct work *work, lk_policy policy)
 {
     lk_buffer *x = input(work, work->points), *y = output(work, work->points);
@@ -302,7 +308,7 @@ static lk_status plan_poisson(struct work *work, lk_policy policy)
 /* The solution comes first, and the right-hand side from it. */
 static double pose_solve(struct work *work)
 {
-    memcpy(work->out.values, work->in.values, work->points * sizeof(double));
+    pose_same(work);
     apply_stencil(work, work->out.values, work->in.values);
     return NAN;
 }
@@ -412,6 +418,12 @@ static lk_population *make_population(struct work *work, lk_ga_problem problem)
     return herd;
 }
 
+static const double *read_genes(struct work *work)
+{
+    must(work->client, lk_buffer_read(work->out.buffer, 0, work->out.values, work->points * sizeof(double)));
+    return work->out.values;
+}
+
 /* A generation in each job. The output is every individual. */
 static lk_status plan_ga(struct work *work, lk_policy policy)
 {
@@ -427,8 +439,7 @@ static lk_status plan_ga(struct work *work, lk_policy policy)
 /* With an elite, the best so far is among the living. */
 static void check_ga(struct work *work, const lk_completion *completion)
 {
-    const double *gene = work->out.values;
-    must(work->client, lk_buffer_read(work->out.buffer, 0, work->out.values, work->points * sizeof *gene));
+    const double *gene = read_genes(work);
     double best = INFINITY;
     for (size_t row = 0; row < work->rows; row++) {
         double fitness = 0;
@@ -466,8 +477,7 @@ static double pose_judge(struct work *work)
 static void check_judge(struct work *work, const lk_completion *completion)
 {
     (void)completion;
-    double *genes = work->out.values;
-    must(work->client, lk_buffer_read(work->out.buffer, 0, genes, work->points * sizeof *genes));
+    const double *genes = read_genes(work);
     for (size_t i = 0; i < work->points; i++)
         work_expect(work, "output", i, genes[i], fmin(fmax(genes[i], 0), 1));
 }
@@ -483,12 +493,6 @@ static lk_status plan_replace(struct work *work, lk_policy policy)
              LK_STEP("ga_read", lk_arg_population("population", herd), lk_arg_buffer("genomes", read)));
     lk_population_free(herd);
     return status;
-}
-
-static double pose_same(struct work *work)
-{
-    memcpy(work->out.values, work->in.values, work->points * sizeof(double));
-    return NAN;
 }
 
 const struct work_kind work_kinds[] = {
