@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -46,7 +47,7 @@ static int append(void *context, const char *data, size_t size)
 
 void stream_open(struct stream *stream, int fd, struct frame_limits limits)
 {
-    *stream = (struct stream){.fd = fd, .limits = limits};
+    *stream = (struct stream){.fd = fd, .limits = limits, .most_read = SIZE_MAX};
     msgpack_packer_init(&stream->packer, stream, append);
 }
 
@@ -95,7 +96,7 @@ lk_status stream_receive(struct stream *stream, size_t ahead, struct descriptors
     size_t wanted = ahead + (stream->frame.length > held ? stream->frame.length - held : 0);
 
     union control control;
-    struct iovec vector = {in->data + in->end, wanted < room ? wanted : room};
+    struct iovec vector = {in->data + in->end, MIN(MIN(wanted, room), stream->most_read)};
     struct msghdr header = {.msg_iov = &vector,
                             .msg_iovlen = 1,
                             .msg_control = received ? &control : NULL,

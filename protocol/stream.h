@@ -27,6 +27,7 @@ struct stream {
     struct frame_limits limits;
     struct bytes in, out;
     struct frame frame;
+    size_t most_read;      /* by one stream_receive(). It starts without a limit */
     msgpack_packer packer; /* writes to `out` */
     bool out_of_memory;    /* `out` lacks part of a message, so the stream cannot go on */
     struct descriptors outgoing;

@@ -1,6 +1,7 @@
 #include "daemon/server/connection.h"
 
 #include <poll.h>
+#include <sys/param.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -12,9 +13,6 @@
 
 /* A client that leaves this much unread gets no more answers until it reads. */
 enum { MAX_UNSENT = 256 * 1024 };
-
-/* What one in line reads at a time. Bytes that were sent singly are slow to read, and these fit a turn. */
-enum { SIP_BYTES = 64 };
 
 /* ---- Closing: jobs are cancelled, then the request in hand ends, the session, and the handle. ---- */
 
@@ -220,29 +218,37 @@ static int sign_of_death(const struct connection *connection)
     return connection->sent_all ? UV_PRIORITIZED : UV_DISCONNECT;
 }
 
-/*
- * Takes requests until `ends_ns`. When they run out it reads `ahead` bytes at a time, unless that is 0.
- * LK_PENDING if it wants input.
- */
-static lk_status take_requests(struct connection *connection, uint64_t ends_ns, size_t ahead,
-                               struct cause *cause)
+/* Reads no more than fits a turn. */
+static lk_status read_ration(struct connection *connection, bool *ran_dry, struct cause *cause)
 {
     struct stream *stream = &connection->stream;
+    size_t before = stream_unread(stream);
+    uint64_t began_ns = clock_ns();
+    lk_status status = stream_receive(stream, STREAM_AHEAD, NULL, cause);
+    connection->read_all = status == LK_ERR_DISCONNECTED;
+    if (status != LK_OK)
+        return connection->read_all ? LK_PENDING : status;
+    size_t got = stream_unread(stream) - before;
+    *ran_dry = got < MIN(stream->most_read, STREAM_AHEAD);
+    stream->most_read = ration_revise(&connection->ration, stream->most_read, got, clock_ns() - began_ns);
+    return LK_OK;
+}
+
+/* Takes requests until `ends_ns`, and if it `may_read` also new ones. LK_PENDING if it wants input. */
+static lk_status take_requests(struct connection *connection, uint64_t ends_ns, bool may_read,
+                               struct cause *cause)
+{
     bool ran_dry = false;
     while (takes_requests(connection)) {
         lk_status status = take_message(connection, cause);
-        size_t unread = stream_unread(stream);
+        size_t unread = stream_unread(&connection->stream);
         if (status == LK_OK) {
-            if ((unread || ahead) && has_turn(connection) && clock_ns() >= ends_ns)
+            if ((unread || may_read) && has_turn(connection) && clock_ns() >= ends_ns)
                 turn_await(&connection->server->turns, &connection->turn);
-        } else if (status == LK_PENDING && ahead) {
-            status = stream_receive(stream, ahead, NULL, cause);
-            connection->read_all = status == LK_ERR_DISCONNECTED;
-            if (status != LK_OK)
-                return connection->read_all ? LK_PENDING : status;
-            ran_dry = stream_unread(stream) - unread < ahead;
-            if (ran_dry || clock_ns() >= ends_ns)
-                ahead = 0;
+        } else if (status == LK_PENDING && may_read) {
+            if ((status = read_ration(connection, &ran_dry, cause)) != LK_OK)
+                return status;
+            may_read = !ran_dry && clock_ns() < ends_ns;
         } else if (status == LK_PENDING && ran_dry && unread) {
             /* It sends in scraps, each of which would wake the loop. */
             turn_rest(&connection->server->turns, &connection->turn);
@@ -256,12 +262,12 @@ static lk_status take_requests(struct connection *connection, uint64_t ends_ns, 
 static void socket_ready(uv_poll_t *poll, int failure, int events);
 
 /* One turn, and its answers. */
-static void serve(struct connection *connection, size_t ahead)
+static void serve(struct connection *connection, bool may_read)
 {
     struct cause cause;
     uint64_t ends_ns = clock_ns() + SERVER_TURN_NS;
-    for (; !connection->closed; ahead = 0) {
-        lk_status status = take_requests(connection, ends_ns, ahead, &cause);
+    for (; !connection->closed; may_read = false) {
+        lk_status status = take_requests(connection, ends_ns, may_read, &cause);
         bool starved = status == LK_PENDING;
         if (status == LK_OK || starved)
             status = stream_send(&connection->stream, &cause);
@@ -288,7 +294,7 @@ static void socket_ready(uv_poll_t *poll, int failure, int events)
         connection_close(connection, NULL);
     } else if (events & UV_READABLE && takes_requests(connection)) {
         turn_arrive(&connection->server->turns, &connection->turn);
-        serve(connection, STREAM_AHEAD);
+        serve(connection, true);
     } else {
         connection_pump(connection);
     }
@@ -296,12 +302,12 @@ static void socket_ready(uv_poll_t *poll, int failure, int events)
 
 void connection_pump(struct connection *connection)
 {
-    serve(connection, 0);
+    serve(connection, false);
 }
 
 void connection_take_turn(struct turn *turn)
 {
-    serve(container_of(turn, struct connection, turn), SIP_BYTES);
+    serve(container_of(turn, struct connection, turn), true);
 }
 
 static lk_status check_quota(struct connection *connection, struct cause *cause)

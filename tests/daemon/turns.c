@@ -1,7 +1,9 @@
 /* Connections take turns at the server, and lose nothing by it. */
 #include <signal.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
+#include "daemon/server/ration.h"
 #include "tests/daemon/scene.h"
 
 /* Together they fit one read, and take many turns. */
@@ -118,8 +120,59 @@ START_TEST(clients_that_leave_in_line_or_are_in_it_at_the_stop_leave_nothing_beh
 }
 END_TEST
 
+/* The ration after many reads from a full socket, which each take `call_ns`, and `kib_ns` for a KiB. */
+static size_t settle_ration(struct ration *ration, size_t most, uint64_t call_ns, uint64_t kib_ns)
+{
+    for (int i = 0; i < 20; i++) {
+        size_t got = most < 200000 ? most : 200000;
+        most = ration_revise(ration, most, got, call_ns + got * kib_ns / 1024);
+    }
+    return most;
+}
+
+START_TEST(a_ration_is_what_a_turn_can_read)
+{
+    struct ration ration = {0};
+    ck_assert_uint_eq(ration_revise(&ration, SIZE_MAX, 30, 1000), SIZE_MAX);
+    size_t scraps = settle_ration(&ration, SIZE_MAX, 1000, 300 * UINT64_C(1024));
+    ck_assert(scraps == 29 || scraps == 30);
+    size_t bulk = settle_ration(&ration, scraps, 1000, 100);
+    ck_assert(bulk > 90000 && bulk < 93000);
+}
+END_TEST
+
+START_TEST(slow_system_calls_do_not_shrink_a_ration_to_nothing)
+{
+    struct ration ration = {0};
+    ck_assert_uint_gt(settle_ration(&ration, 16, 50000, 100), 200000);
+}
+END_TEST
+
+START_TEST(a_ration_holds_for_the_rest_of_a_long_message)
+{
+    static const char message[1003] = "\xc5\x03\xe8"; /* 1,000 bytes of binary data */
+    int ends[2];
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    ck_assert_int_eq(write(ends[1], message, sizeof message), sizeof message);
+    struct stream stream;
+    struct cause cause;
+    stream_open(&stream, ends[0], (struct frame_limits){2000, 10});
+    stream.most_read = 16;
+    for (size_t read = 16; read <= 64; read += 16) {
+        ck_assert_int_eq(stream_receive(&stream, STREAM_AHEAD, NULL, &cause), LK_OK);
+        ck_assert_int_eq(stream_next(&stream, NULL, &cause), LK_PENDING);
+        ck_assert_uint_eq(stream_unread(&stream), read);
+    }
+    stream_close(&stream);
+    close(ends[1]);
+}
+END_TEST
+
 SUITE(daemon_turns)
 {
+    suite_add(a_ration_is_what_a_turn_can_read, ONCE);
+    suite_add(slow_system_calls_do_not_shrink_a_ration_to_nothing, ONCE);
+    suite_add(a_ration_holds_for_the_rest_of_a_long_message, ONCE);
     suite_add(a_request_does_not_wait_for_all_that_another_client_sent_before_it, ONCE);
     suite_add(nor_does_it_wait_for_requests_that_are_answered_with_descriptors, ONCE);
     suite_add(requests_sent_in_pieces_of_any_size_are_all_answered, ONCE);
