@@ -5,6 +5,7 @@
 #include "kernels/spmv/dense.cuh"
 #include "kernels/spmv/runs.cuh"
 #include "kernels/spmv/sliced.cuh"
+#include "kernels/worker/team.h"
 
 template <typename T> PORTABLE void spmv_multiply(const spmv_params *spmv, uint32_t tile, void *memory)
 {
@@ -12,6 +13,9 @@ template <typename T> PORTABLE void spmv_multiply(const spmv_params *spmv, uint3
     chunk &chunk = arena->chunks[warp_index()];
     if (lane_index() == 0)
         chunk = global<const struct chunk>(spmv->a.chunks)[tile];
+    /* A tile can load nothing before it has its chunk, so that should be in the cache. */
+    if (uint32_t later = tile + 2 * ENOUGH_TILES; thread_index() == 0 && later < spmv->a.chunk_count)
+        fetch_later(spmv->a.chunks + later);
     arena->tile = tile;
     __syncwarp();
     product<T> product = {spmv, chunk, arena, false};

@@ -2,7 +2,7 @@
 #define KERNELS_TRANSPOSE_TILE_CUH
 
 #include "kernels/transpose/step.h"
-#include "kernels/worker/block.cuh"
+#include "kernels/worker/team.h"
 
 /* A patch as it lies in device memory: lines of neighbouring cells. In the arena either may be apart. */
 struct patch_lines {
@@ -62,6 +62,20 @@ PORTABLE void patch_fetch(const transpose_params *transpose, uint32_t number, Ro
         });
 }
 
+/* Asks for a patch, if there is such a one, to be brought into the L2 cache. Of long rows it takes the start.
+ */
+template <typename Row, unsigned SIDE>
+PORTABLE void patch_announce(const transpose_params *transpose, uint32_t number)
+{
+    constexpr unsigned CACHE_LINE = 128, ROW_LINES = 8;
+    if (number >= transpose->patches)
+        return;
+    patch patch = transpose_patch(transpose, number, SIDE);
+    uint32_t row = thread_index() / ROW_LINES, col = thread_index() % ROW_LINES * (CACHE_LINE / sizeof(Row));
+    if (row < patch.rows * SIDE && col < patch.cols)
+        fetch_later(global_at<Row>(transpose->x, patch.in_x + uint64_t{row} * transpose->cols + col));
+}
+
 template <typename Row, unsigned SIDE>
 PORTABLE void patch_put(const transpose_params *transpose, uint32_t number, Row *room, uint32_t plane)
 {
@@ -97,6 +111,10 @@ PORTABLE void patches_turn(const transpose_params *transpose, uint32_t tile, voi
         if (i < count)
             patch_fetch<Row, SIDE>(transpose, first + i * TRANSPOSE_ABREAST,
                                    rooms + i % TRANSPOSE_ROOMS * size, plane);
+        else if (SIDE > 1) /* between tiles a worker has no loads under way, so this starts a later tile's */
+            patch_announce<Row, SIDE>(transpose,
+                                      transpose_patches(transpose, tile + TRANSPOSE_ABREAST).first +
+                                          (i - count) * TRANSPOSE_ABREAST);
         __pipeline_commit();
         if (i >= AHEAD)
             patch_put<Row, SIDE>(transpose, first + (i - AHEAD) * TRANSPOSE_ABREAST,
