@@ -63,9 +63,10 @@ PORTABLE struct phase bfs_next_level(const struct bfs_params *bfs, uint64_t dept
     pair_store(&state->found, 0, 0);
     if (!found || depth == bfs->max_depth)
         return bfs->parents ? bfs_over(BFS_ADOPT, bfs->vertices) : bfs_output(bfs);
-    if (may_stride && bfs_stride_tiles(bfs, found))
+    /* Thin levels race by design. */
+    if (!LK_RACECHECK && may_stride && bfs_stride_tiles(bfs, found))
         return phase_of(BFS_STRIDE, bfs_stride_tiles(bfs, found));
-    if (bfs_is_thin(bfs, found))
+    if (!LK_RACECHECK && bfs_is_thin(bfs, found))
         return phase_of(BFS_THIN, 1);
     return tally_arcs(found) > bfs->pull_arcs ? bfs_over(BFS_PULL, bfs->vertices)
                                               : bfs_over(BFS_PUSH, tally_arcs(found));

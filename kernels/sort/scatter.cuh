@@ -214,6 +214,8 @@ PORTABLE void sort_scatter(const sort_params *sort, uint32_t pass, uint32_t stre
         tally = sort_read_table(sort, pass, stretch, digit);
     sort_count_run(Digit(sort, pass), at);
     __syncthreads();
+    if (digit >= SORT_DIGITS)
+        other_threads_pass(SORT_DIGITS);
     bool has_changed =
         __syncthreads_or(digit < SORT_DIGITS && sort_find_places(at, tally, sort->way != SORT_ONE, digit));
     /* They arrive while the keys are put in order. */

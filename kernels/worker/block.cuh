@@ -77,6 +77,13 @@ PORTABLE void first_threads_sync(uint32_t threads)
     asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory");
 }
 
+/* The others call this in its place. */
+PORTABLE void other_threads_pass(uint32_t threads)
+{
+    if (LK_RACECHECK)
+        asm volatile("bar.sync 2, %0;" ::"r"(BLOCK_THREADS - threads) : "memory");
+}
+
 /* Sums over each group of `lanes` neighbours, a power of two. The whole warp calls it, and all get the sum.
  */
 template <typename T> PORTABLE T lanes_sum(T value, unsigned lanes)

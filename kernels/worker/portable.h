@@ -13,6 +13,14 @@
 #include <stdint.h>
 #include <string.h>
 
+/*
+ * compute-sanitizer's racecheck loses its way unless all of a block's threads wait at equally many barriers.
+ * A kernel that is built with this set to 1 sees to that, and is slower for it.
+ */
+#ifndef LK_RACECHECK
+#define LK_RACECHECK 0
+#endif
+
 /* How far a step's writes have to reach. */
 enum reach { REACH_NOWHERE, REACH_DEVICE, REACH_HOST };
 
@@ -94,6 +102,8 @@ PORTABLE uint64_t worker_clock_ns(void)
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     return now;
 }
+
+#define worker_yield() ((void)0)
 
 /* Plain accesses, for where the compiler cannot tell that they are to device memory. */
 PORTABLE uint64_t far_load(const uint64_t *from)
@@ -184,6 +194,7 @@ PORTABLE uint64_t word_max(uint64_t *word, uint64_t value)
 #define word_tally(word, value) ((void)word_add(word, value))
 #define fence_writes(reach) ((void)(reach))
 #define worker_clock_ns clock_ns
+#define worker_yield() ((void)sched_yield())
 #define far_load(from) (*(from))
 #define far_store(to, value) (*(to) = (value))
 #define fetch_now memcpy

@@ -19,16 +19,16 @@ enum {
 };
 
 struct relay {
-    volatile bool stopping;
+    unsigned stopping; /* racecheck knows a flag only by its atomics */
 };
 
 /* A whole warp calls this. Each lane reads one word. */
-PORTABLE void relay_poll(const launch &launch, const relay *relay)
+PORTABLE void relay_poll(const launch &launch, relay *relay)
 {
     unsigned lane = threadIdx.x % WARP_THREADS;
     bool reads = lane < POLLED_LINES * LINE_WORDS;
     uint64_t number = word_load(&launch.board->notes_delivered);
-    while (!__any_sync(WHOLE_WARP, relay->stopping)) {
+    while (!__any_sync(WHOLE_WARP, lane == 0 && atomicExch(&relay->stopping, false))) {
         uint64_t mine = number + lane / LINE_WORDS;
         /* Acquire: what the host wrote for the job comes before its note. Pairs with the release in posting.
          */
@@ -63,7 +63,7 @@ PORTABLE void relay_watch_stop(const launch &launch, relay *relay)
         before = now;
     }
     word_store(&launch.board->signals[SIGNAL_STOP], launch.generation);
-    relay->stopping = true;
+    atomicExch(&relay->stopping, true);
 }
 
 PORTABLE void relay_run(const launch &launch, relay *relay)

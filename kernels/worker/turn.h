@@ -63,7 +63,9 @@ PORTABLE bool turn_is_mine(turn turn)
     uint32_t barrier = turn.share->barrier;
     if (turn_is_first(turn))
         return true;
-    if (barrier == ALL_WAIT)
+    if (LK_RACECHECK)
+        turn_wait(barrier);
+    else if (barrier == ALL_WAIT)
         turn_wait(ALL_WAIT);
     else
         asm volatile("bar.arrive %0, %1;" : : "r"(barrier), "n"(+BLOCK_THREADS) : "memory");

@@ -45,8 +45,12 @@ PORTABLE point from_lane(point mine, uint32_t distance)
 PORTABLE void pull_tile(const nbody_params *nbody, uint32_t step, uint32_t round, uint32_t tile, void *arena)
 {
     uint32_t thread = thread_index(), threads = nbody->threads;
-    if (thread >= threads)
+    if (thread >= threads) {
+        other_threads_pass(threads);
+        if (nbody->burst > 1)
+            other_threads_pass(threads);
         return;
+    }
     pull pull = pull_of(nbody, step, round, tile);
     auto *sources = static_cast<point *>(arena);
     const point *points = side_of(nbody, step);

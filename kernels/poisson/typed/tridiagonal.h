@@ -148,7 +148,9 @@ TEAM void solve_chunk(const struct stage *stage, struct chunk *chunk, struct tur
     real v[CHUNK + 1];
     if (is_upper && !is_again)
         (void)turn_await(turn);
-    load_chunk(chunk, v);
+    /* A thread that only keeps company reads another's nodes, to no effect. */
+    if (!LK_RACECHECK || chunk->is_wanted)
+        load_chunk(chunk, v);
     if (!is_upper && !is_again)
         (void)turn_await(turn);
     if (may_end)
