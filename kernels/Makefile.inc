@@ -48,7 +48,7 @@ libkernels_a_SOURCES = \
 	kernels/worker/lanes.h kernels/worker/line.h kernels/worker/portable.h kernels/worker/resident.h \
 	kernels/worker/divisor.h kernels/worker/sequencer.h kernels/worker/step.h kernels/worker/team.h \
 	kernels/worker/gang.h kernels/worker/share.h kernels/worker/traits.h kernels/worker/turn.h \
-	kernels/worker/script.h
+	kernels/worker/script.h kernels/worker/series.h
 
 EXTRA_DIST += kernels/kinds.cuh kernels/worker/block.cuh kernels/worker/relay.cuh kernels/worker/resident.cu \
 	kernels/copy/tile.cuh kernels/diagonal/tile.cuh kernels/fill/tile.cuh kernels/noop/tile.cuh \

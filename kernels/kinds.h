@@ -25,6 +25,9 @@
     X(poisson) X(ga) X(sort) X(transpose) X(nbody) X(own)
 // clang-format on
 
+/* Those that open series. */
+#define EACH_SERIAL_KIND(X) X(spmv) X(poisson) X(sort) X(nbody)
+
 /* Those that run as one of the above. */
 #define EACH_VARIANT(X) X(axpy) X(ga_ask) X(ga_tell) X(ga_put) X(ga_read)
 
@@ -41,6 +44,18 @@ PORTABLE struct phase kind_next(unsigned kind, const void *params, uint32_t fini
         EACH_KIND(KIND_NEXT) /* NOLINT(bugprone-branch-clone): kinds may share it */
     }
     return phase_of(0, 0);
+}
+
+/* Which tile a claim is for. It is given as the phase that was opened, and the claim's number. */
+PORTABLE struct location kind_locate(unsigned kind, const void *params, struct location claimed)
+{
+#define KIND_LOCATE(name) \
+    case KIND_##name:     \
+        return name##_locate((const struct name##_params *)params, claimed);
+    switch (kind) {
+        EACH_SERIAL_KIND(KIND_LOCATE)
+    }
+    return claimed;
 }
 
 #endif

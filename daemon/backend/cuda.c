@@ -37,6 +37,7 @@ static struct traits traits_of(CUdevice device)
 {
     int shared = driver_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     return (struct traits){
+        .never_descheduled = true,
         .on_gpu = true,
         .fast_doubles =
             driver_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 8 &&

@@ -159,6 +159,7 @@ static lk_status plan_step(struct making *making, const struct recipe *recipe, s
     step->head.next_only_reads = kind->next_only_reads;
     step->head.reach = reach_of(recipe, making->object->blocks != before);
     step->head.inner_phases = kind->inner_phases ? kind->inner_phases(step->params) : 0;
+    step->head.has_series = kind->has_series && kind->has_series(step->params);
     return LK_OK;
 }
 

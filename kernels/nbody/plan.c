@@ -12,6 +12,7 @@ static_assert(sizeof(struct nbody_params) <= STEP_PARAMS, "the params lie in the
 enum {
     /* In a round of several layers. More lose less at its end, and take more memory for the layers. */
     MOST_TILES = 4096,
+    MOST_SERIES = 1024, /* steps: the tiles of so many fit in a claim */
 };
 
 enum { BODIES, STEPS, DT, SOFTENING, GRAVITY };
@@ -76,6 +77,8 @@ static uint32_t cut(struct nbody_params *nbody, struct traits workers, size_t po
     nbody->layer_count = (uint32_t)divide_up(chunks, rounds);
     nbody->chunk = (uint32_t)divide_up(count, rounds * nbody->layer_count);
     nbody->burst = blocks == 1 && is_whole ? (uint32_t)MAX(costs.tile / (count * count + costs.step), 1) : 1;
+    uint32_t fit = (uint32_t)(costs.tile / ((count << nbody->block_bits) + costs.step));
+    nbody->series = is_whole && blocks > 1 ? series_length(workers, MOST_SERIES, (uint32_t)blocks, fit) : 1;
     return is_whole ? 0 : (uint32_t)rounds;
 }
 
@@ -143,11 +146,17 @@ static void nbody_tile(const void *params, uint32_t phase, uint32_t tile)
     (nbody->single ? nbody_tile_f32 : nbody_tile_f64)(nbody, phase, tile);
 }
 
+static bool has_series(const void *params)
+{
+    return ((const struct nbody_params *)params)->series > 1;
+}
+
 const struct kind nbody_kind = {
     .declaration = {"nbody", "leapfrog steps of bodies under each other's gravity",
                     DECLARE_ARGUMENTS(fields)},
     .next_only_reads = true,
     .plan = plan,
     .inner_phases = inner_phases,
+    .has_series = has_series,
     .tile = nbody_tile,
 };

@@ -11,6 +11,7 @@
 #define KERNELS_NBODY_STEP_H
 
 #include "kernels/worker/divisor.h"
+#include "kernels/worker/series.h"
 #include "kernels/worker/step.h"
 
 enum {
@@ -29,6 +30,7 @@ struct nbody_params {
     uint32_t chunk, layer_count;
     uint32_t burst;                /* the steps in a phase, which are several only if it has one tile */
     uint32_t inner_phases;         /* in all */
+    uint32_t series;               /* how many of them open together */
     struct divisor blocks, phases; /* the second counts those of a burst */
     uint16_t threads;              /* of a GPU tile, that have targets */
     uint8_t block_bits, lane_bits; /* the second is of the threads that share their targets */
@@ -53,8 +55,22 @@ PORTABLE struct phase nbody_next(const void *params, uint32_t finished, uint64_t
         return phase_of(0, 0);
     if (next == nbody->inner_phases)
         return phase_of(NBODY_STORE, (nbody->count + NBODY_COPY_TILE - 1) / NBODY_COPY_TILE);
+    uint32_t left = nbody->inner_phases - next;
+    if (nbody->series > 1)
+        return phase_of(PHASE_INNER + next,
+                        nbody->blocks.value * (left < nbody->series ? left : nbody->series));
     bool gathers = nbody_gathers(nbody, divide(next, &nbody->phases).remainder);
     return phase_of(PHASE_INNER + next, nbody->blocks.value * (gathers ? 1 : nbody->layer_count));
+}
+
+PORTABLE struct location nbody_locate(const struct nbody_params *nbody, struct location at)
+{
+    if (at.phase >= PHASE_INNER) {
+        struct split split = divide(at.tile, &nbody->blocks);
+        at.phase += split.quotient;
+        at.tile = split.remainder;
+    }
+    return at;
 }
 
 #endif

@@ -131,3 +131,8 @@ uint32_t choose_tile(struct solver *solver, uint32_t wanted)
     solver->tile = solver->in_planes ? wanted : within(solver, wanted, MOST_WORK);
     return wanted;
 }
+
+uint32_t tiles_that_fit(const struct solver *solver, uint32_t points)
+{
+    return (uint32_t)(USUAL_WORK / tile_work(solver, points));
+}

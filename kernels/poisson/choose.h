@@ -12,4 +12,7 @@ enum transform_way choose_ways(struct solver *solver, enum transform_way wanted)
 /* After that, the tile. `wanted` may be 0. Returns likewise. */
 uint32_t choose_tile(struct solver *solver, uint32_t wanted);
 
+/* How many tiles of so many points take as long as a default tile may. */
+uint32_t tiles_that_fit(const struct solver *solver, uint32_t points);
+
 #endif

@@ -1,9 +1,11 @@
 /* Putting a plan's program on the device. */
 #include "kernels/poisson/place.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "kernels/poisson/choose.h"
 #include "kernels/poisson/tile.h"
 
 /* A thread takes 2 us to work out a line's factors. In a phase of few tiles all else waits for that. */
@@ -48,6 +50,30 @@ static bool link_phases(struct maker *maker, const struct stage *stages, size_t 
     return (poisson->following = maker_table(maker, following, count * sizeof *following));
 }
 
+/* The tiles that open a step: those of as many phases as may form a series. Tiles over the bus are too slow.
+ */
+static uint32_t opening_tiles(const struct solver *solver, const struct operands *operands,
+                              const struct phase *quick, uint32_t tiles)
+{
+    static_assert((SERIES_DEPTH - 1) * MOST_JOINED <= POISSON_QUICK_PHASES,
+                  "the params have a series' phases");
+    uint32_t fewest = tiles;
+    if (solver->method != METHOD_TRANSFORM || operands->staging || tiles > SERIES_PHASE_TILES)
+        return tiles;
+    struct phase phase = {0};
+    for (uint32_t length = 2; length <= SERIES_DEPTH; length++) {
+        phase = quick[phase.id];
+        if (!phase.tiles || phase.tiles > SERIES_PHASE_TILES)
+            break;
+        fewest = MIN(fewest, phase.tiles);
+        uint32_t points = (uint32_t)divide_up(solver_points(solver) * solver->count, fewest);
+        if (series_length(solver->workers, length, fewest, tiles_that_fit(solver, points)) < length)
+            break;
+        tiles += phase.tiles;
+    }
+    return tiles;
+}
+
 bool program_place(struct maker *maker, const struct solver *solver, const struct operands *operands,
                    struct poisson_params *poisson, uint64_t *tiles)
 {
@@ -73,7 +99,9 @@ bool program_place(struct maker *maker, const struct solver *solver, const struc
     poisson->mean = operands->first_mean;
     poisson->is_short = !stages[MOST_JOINED].tiles;
     poisson->inner_phases = (uint8_t)MIN(last, UINT8_MAX);
-    *tiles = stages->tiles;
-    return link_phases(maker, stages, count, poisson) &&
-           (poisson->stages = maker_table(maker, stages, count * sizeof *stages));
+    if (!link_phases(maker, stages, count, poisson))
+        return false;
+    *tiles = opening_tiles(solver, operands, poisson->quick, stages->tiles);
+    poisson->series_first = *tiles > stages->tiles ? stages->tiles : 0;
+    return (poisson->stages = maker_table(maker, stages, count * sizeof *stages));
 }

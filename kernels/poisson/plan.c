@@ -152,6 +152,11 @@ static uint8_t inner_phases(const void *params)
     return ((const struct poisson_params *)params)->inner_phases;
 }
 
+static bool has_series(const void *params)
+{
+    return ((const struct poisson_params *)params)->series_first;
+}
+
 const struct kind poisson_kind = {
     .declaration = {"poisson", "solves (-Laplacian + c) u = f in place", DECLARE_ARGUMENTS(fields),
                     DECLARE_RESULTS(results)},
@@ -159,5 +164,6 @@ const struct kind poisson_kind = {
     .plan = plan,
     .effort = effort,
     .inner_phases = inner_phases,
+    .has_series = has_series,
     .tile = poisson_tile,
 };

@@ -46,6 +46,7 @@ size_t sort_cut(struct sort_params *sort, struct traits workers, bool is_remote)
     uint64_t most = most_laps(sort, workers, is_remote);
     uint64_t few = MIN(MAX(sort->length * bytes_each / LEAST_STRETCH_BYTES, 1), SORT_FEW_STRETCHES);
     uint64_t laps = most;
+    sort->series = 1;
     assert(most > 0 && most <= UINT16_MAX / LAP);
     if (workers.on_gpu && all <= most && (uint64_t)sort->length * sort->key_bytes <= MOST_ONE_BYTES) {
         sort->way = SORT_ONE;
@@ -53,6 +54,8 @@ size_t sort_cut(struct sort_params *sort, struct traits workers, bool is_remote)
     } else if (workers.on_gpu && divide_up(all, few) <= most) {
         sort->way = SORT_FEW;
         laps = divide_up(all, few);
+        sort->series = (uint8_t)series_length(workers, SERIES_DEPTH, (uint32_t)divide_up(all, laps),
+                                              (uint32_t)(most / laps));
     } else if (workers.on_gpu) {
         /* So that the last round of tiles is as full as the others. */
         uint64_t even = divide_up(all, ENOUGH_TILES * divide_up(all, ENOUGH_TILES * most));

@@ -101,7 +101,7 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
         find_buffers(arguments, sort, &is_remote, maker->cause))
         return maker->cause->status;
     size_t count_bytes = sort_cut(sort, maker->workers, is_remote);
-    *tiles = sort->count_tiles;
+    *tiles = (uint64_t)sort->count_tiles * sort->series;
 
     size_t key_bytes = padded((size_t)sort->length * sort->key_bytes),
            value_bytes = padded((size_t)sort->length * sort->value_bytes);
@@ -114,10 +114,16 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     return LK_OK;
 }
 
+static bool has_series(const void *params)
+{
+    return ((const struct sort_params *)params)->series > 1;
+}
+
 const struct kind sort_kind = {
     .declaration = {"sort", "a stable sort of keys, and of values with them", DECLARE_ARGUMENTS(fields)},
     .in_place = true,
     .next_only_reads = true,
     .plan = plan,
+    .has_series = has_series,
     .tile = sort_tile,
 };

@@ -9,6 +9,7 @@
 #define KERNELS_SORT_STEP_H
 
 #include "kernels/worker/divisor.h"
+#include "kernels/worker/series.h"
 #include "kernels/worker/step.h"
 
 enum {
@@ -49,6 +50,7 @@ struct sort_params {
     struct divisor stretch;               /* its keys */
     uint32_t level_first[SORT_SCANS + 2]; /* the first row of each level, and the end of the last */
     uint8_t scans, counted_together;      /* the second is the stretches in a tile that counts */
+    uint8_t series; /* how many phases open together. Only in SORT_FEW are they several */
     uint8_t way, key_bytes, value_bytes;
     bool is_float;
 };
@@ -105,7 +107,17 @@ PORTABLE struct phase sort_next(const void *params, uint32_t finished, uint64_t 
         return phase_of(finished + 1, sort_rows(sort, stage + 1));
     if (stage == SORT_SCATTER && sort->way == SORT_MANY)
         return phase_of(pass << SORT_STAGE_BITS | SORT_COUNT, sort->count_tiles);
-    return phase_of(pass << SORT_STAGE_BITS | SORT_SCATTER, sort->stretches);
+    uint32_t left = sort->key_bytes - pass;
+    return phase_of(pass << SORT_STAGE_BITS | SORT_SCATTER,
+                    sort->stretches * (left < sort->series ? left : sort->series));
+}
+
+PORTABLE struct location sort_locate(const struct sort_params *sort, struct location at)
+{
+    NO_UNROLL
+    for (; at.tile >= sort->stretches; at.tile -= sort->stretches)
+        at.phase += at.phase == SORT_COUNT ? (uint32_t)SORT_SCATTER : 1U << SORT_STAGE_BITS;
+    return at;
 }
 
 #endif

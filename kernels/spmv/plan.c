@@ -13,6 +13,9 @@ enum { SPARE_WINDOW_BYTES = 128 * 1024 };
 /* A larger matrix would not be in the cache at the next job anyway. */
 enum { STREAM_BYTES = 16 << 20 };
 
+/* Of x. Fetching more takes too long for the product's workers to wait for it in a series. */
+enum { QUICK_FETCH_BYTES = 128 * 1024 };
+
 enum { A, X, Y, ALPHA, BETA, ALPHA_IMAG, BETA_IMAG, TRANSPOSE };
 
 enum { AS_IT_IS, TRANSPOSED, CONJUGATED };
@@ -113,6 +116,11 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     if (a.panels > 1 && !(spmv->stacked.y = maker_scratch(maker, (size_t)a.panels * a.rows * size)))
         return maker->cause->status;
     *tiles = spmv_tiles(spmv, 0);
+    if (spmv->given_x && x->block->bytes <= QUICK_FETCH_BYTES &&
+        series_length(maker->workers, 2, a.layout.chunk_count, 2) == 2) {
+        spmv->series_fetches = (uint16_t)*tiles;
+        *tiles += a.layout.chunk_count;
+    }
     return LK_OK;
 }
 
@@ -129,11 +137,17 @@ static uint8_t inner_phases(const void *params)
     return (uint8_t)((spmv->panels > 1 ? SPMV_FOLD : SPMV_MULTIPLY) - spmv_stage(spmv, 0));
 }
 
+static bool has_series(const void *params)
+{
+    return ((const struct spmv_params *)params)->series_fetches;
+}
+
 const struct kind spmv_kind = {
     .declaration = {"spmv", "y = alpha A x + beta y", DECLARE_ARGUMENTS(fields)},
     .next_only_reads = true,
     .plan = plan,
     .effort = effort,
     .inner_phases = inner_phases,
+    .has_series = has_series,
     .tile = spmv_tile,
 };

@@ -6,6 +6,7 @@
 #define KERNELS_SPMV_STEP_H
 
 #include "kernels/matrix/layout.h"
+#include "kernels/worker/series.h"
 #include "kernels/worker/step.h"
 
 enum {
@@ -52,7 +53,8 @@ struct spmv_params {
     void *x;
     void *partials; /* a place for each chunk */
     uint8_t gather;
-    bool streams; /* the matrix is read once, so it should not push x out of the cache */
+    bool streams;            /* the matrix is read once, so it should not push x out of the cache */
+    uint16_t series_fetches; /* SPMV_FETCH's tiles, if it forms a series with SPMV_MULTIPLY; else 0 */
     /* Gathering across PCIe is slow, so unless windows will do, the first phase fetches all of this into `x`.
      * It does that also for a matrix whose columns have `ranks`. */
     const void *given_x;
@@ -94,6 +96,15 @@ PORTABLE struct phase spmv_next(const void *params, uint32_t finished, uint64_t 
     const struct spmv_params *spmv = (const struct spmv_params *)params;
     uint32_t phase = finished + 1 + (spmv_stage(spmv, finished + 1) == SPMV_SUM && !spmv->a.split_count);
     return phase_of(phase, spmv_tiles(spmv, phase));
+}
+
+PORTABLE struct location spmv_locate(const struct spmv_params *spmv, struct location at)
+{
+    if (at.phase == 0 && at.tile >= spmv->series_fetches) {
+        at.phase = 1;
+        at.tile -= spmv->series_fetches;
+    }
+    return at;
 }
 
 #endif

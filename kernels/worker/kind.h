@@ -128,6 +128,7 @@ struct kind {
     effort_fn *effort; /* NULL if it is always slight */
     /* May be NULL. Phases with lower ids than this write no host memory, and need no fence towards it. */
     uint8_t (*inner_phases)(const void *params);
+    bool (*has_series)(const void *params); /* NULL if it never has: see series.h */
     /*
      * May be NULL. Has the tiles of the step `before`, which runs as the same kind, do this step's work after
      * their own, if that gives the same bits. It saves a phase, and what they share is read once.

@@ -4,7 +4,7 @@
  *
  * Each trip to the GPU's L2 cache costs a quarter of a microsecond, so loads that can travel together are
  * issued together and checked afterwards, by their tags. The spins here wait only for stores that have
- * already been issued.
+ * already been issued, or in a series for tiles that have already been claimed.
  *
  * Every write of a tile is fenced by its own worker before it counts. Whoever then opens a job, or a phase
  * after a step or a `next` that wrote nothing, does not fence again. That rests on a fence having put the
@@ -28,7 +28,8 @@ enum { CLAIM_BITS = 24, CLAIM_MASK = (1 << CLAIM_BITS) - 1 };
 struct task {
     alignas(16) uint16_t kind;
     uint16_t ahead; /* as in the step's head */
-    uint32_t phase, tile, tiles;
+    uint32_t phase, tile;
+    uint32_t tiles; /* that were opened with it */
 };
 
 /* In place of a kind: the tile's job is cancelled, so finish it without running it; there is no tile. */
@@ -40,6 +41,7 @@ struct hand {
     alignas(16) uint64_t open[OPEN_WORDS];
     struct task task;
     uint32_t slot, epoch;
+    uint32_t number; /* among the tiles that were opened with it */
     /* Of the tiles that the worker has run in a row, going straight on from the one that it claimed. */
     uint64_t began;
     uint32_t tiles_before, unfenced; /* the second is the reach of their writes */
@@ -53,7 +55,7 @@ struct worker {
     uint64_t lingers_from;             /* when its last tile began, or last asked whether to go on */
     uint64_t last_asked;               /* whether to go straight on */
     uint32_t index, place;
-    uint64_t log[LOG_WORDS], log_count, busy_ns; /* only finishing touches these */
+    uint64_t log[LOG_WORDS], log_count, busy_ns; /* only logging touches these */
 };
 
 /* What an action has made available, for a back end whose threads may sleep. */
@@ -260,6 +262,28 @@ PORTABLE void phase_load(const struct slot *slot, uint64_t *open)
 }
 
 /*
+ * Finds the claimed tile's place in a series, and waits for the phases before it, by the word that
+ * count_tile() keeps. Tiles are claimed in order, so all of those have workers. False if one was skipped,
+ * which spoils the count.
+ */
+PORTABLE bool await_earlier_phases(struct hand *hand, const struct slot *slot)
+{
+    struct location at = {hand->task.phase, hand->number};
+    at = kind_locate(hand->step.head.kind, hand->step.params, at);
+    uint32_t earlier = hand->number - at.tile, enough = earlier - hand->task.tiles;
+    if (!earlier)
+        return true;
+    hand->task.phase = at.phase;
+    hand->task.tile = at.tile;
+    /* Acquire: the tile must see their writes. Pairs with the fence in sequencer_finish(). */
+    uint64_t sum = word_load_acquire(&slot->finished);
+    for (; !(uint32_t)sum && sum >> 32 < enough; sum = word_load_acquire(&slot->finished))
+        worker_yield();
+    hand->began = worker_clock_ns();
+    return !(uint32_t)sum;
+}
+
+/*
  * Tries to claim a tile. The claim may land in a later phase or job than the look saw, which is as good.
  * While the worker holds the tile its phase cannot end, so the slot's words and the step stay put.
  */
@@ -285,23 +309,27 @@ PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsign
     struct task task = {TASK_SKIP, 0, (uint32_t)open[OPEN_PHASE], (uint32_t)(claim & CLAIM_MASK),
                         (uint32_t)(claim >> CLAIM_BITS & CLAIM_MASK)};
     worker->hand.task = task;
+    worker->hand.number = task.tile;
     bool wanted = !cancelled_has(cancelled, open[OPEN_JOB]);
     if (staged_step != open[OPEN_STEP] || staged_plan != open[OPEN_PLAN] || head.is_live) {
         stage_step(worker, open[OPEN_STEP], open[OPEN_PLAN]);
         head = worker->hand.step.head;
     }
-    if (wanted) {
+    if (head.binding_count)
+        bind_inputs(worker, slot);
+    if (wanted && (!head.has_series || await_earlier_phases(&worker->hand, slot))) {
         worker->hand.task.kind = head.kind;
         worker->hand.task.ahead = head.ahead;
     }
-    if (head.binding_count)
-        bind_inputs(worker, slot);
     return true;
 }
 
-PORTABLE void log_tile(struct worker *worker, const struct hand *hand, struct board *board, uint64_t now)
+/* For each tile from which the worker does not go straight on. It may run alongside finishing that tile. */
+PORTABLE void sequencer_log(struct worker *worker, const struct hand *hand, struct board *board)
 {
-    uint64_t *entry = worker->log;
+    if (hand->task.kind == TASK_SKIP)
+        return;
+    uint64_t *entry = worker->log, now = worker_clock_ns();
     /* On the GPU a tile is claimed while the one before is being finished. */
     uint64_t began = hand->began > entry[LOG_ENDED] ? hand->began : entry[LOG_ENDED];
     worker->busy_ns += now > began ? now - began : 0;
@@ -326,12 +354,12 @@ enum count { PHASE_GOES_ON, PHASE_DONE, PHASE_CANCELLED };
  * Counts the tile finished. Tile 0 also takes the phase's count off the word's upper half, so that reaches
  * zero just when all are in, and needs no reset. The lower half counts tiles that were skipped.
  */
-PORTABLE enum count count_tile(struct slot *slot, struct task task)
+PORTABLE enum count count_tile(struct slot *slot, struct task task, uint32_t number)
 {
     bool skipped = task.kind == TASK_SKIP;
     if (task.tiles == 1)
         return skipped ? PHASE_CANCELLED : PHASE_DONE;
-    uint32_t count = task.tile == 0 ? 1 - task.tiles : 1;
+    uint32_t count = number == 0 ? 1 - task.tiles : 1;
     /* Cancelling closes the claims, and whoever does it answers for the tiles that were left. */
     if (skipped)
         count += claim_left(word_exchange(&slot->claim, 0));
@@ -474,7 +502,7 @@ PORTABLE unsigned reach_of_tile(const struct hand *hand)
 
 /*
  * Gives the tile up. The last worker to finish a phase opens the next, or ends the job. What others wait for
- * comes first, and a fence would wait for a word to the host, so the log and the job's start come last.
+ * comes first, and a fence would wait for a word to the host, so the job's start comes last.
  *
  * Given a copy of the hand, this may run alongside the worker's next look and claim, unless task_may_go_on().
  * `ahead` is what the task names so, or a copy that was made since the claim.
@@ -485,8 +513,11 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
     /* Release: the tile's writes come before it counts. Pairs with the acquires in counting and claiming. A
      * phase's only tile is not counted, so its one fence comes below. */
     fence_writes(hand->task.tiles == 1 ? (unsigned)REACH_NOWHERE : reach_of_tile(hand));
-    struct sequel sequel = {
-        count_tile(&board->slots[hand->slot], hand->task), {0, 0}, 0, OUTCOME_CANCELLED, {0, 0, 0}};
+    struct sequel sequel = {count_tile(&board->slots[hand->slot], hand->task, hand->number),
+                            {0, 0},
+                            0,
+                            OUTCOME_CANCELLED,
+                            {0, 0, 0}};
     if (sequel.count == PHASE_DONE)
         advance(hand, board, ahead, &sequel);
 
@@ -496,7 +527,7 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
     struct step_head head = hand->step.head;
     struct slot *slot = &board->slots[hand->slot];
     uint64_t job = hand->open[OPEN_JOB], *report = mailbox->reports[hand->slot][job % SLOT_DEPTH].word;
-    bool started = task.tile == 0 && hand->open[OPEN_PHASE] & FIRST_OF_JOB;
+    bool started = hand->number == 0 && hand->open[OPEN_PHASE] & FIRST_OF_JOB;
     unsigned reach = reach_of_tile(hand),
              unfenced = task.tiles == 1 ? reach_widest(reach, hand->unfenced) : 0;
     if ((sequel.phase.tiles && reach && !head.next_only_reads) || (sequel.step && head.code))
@@ -526,8 +557,6 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
         stir.tiles = open_appended(slot, job + 1);
         stir.reported = true;
     }
-    if (task.kind != TASK_SKIP)
-        log_tile(worker, hand, board, now);
     return stir;
 }
 

@@ -22,7 +22,7 @@ struct step_head {
     uint8_t reach;
     uint8_t binding_count;
     uint8_t inner_phases; /* those with lower ids write no host memory */
-    bool has_results : 1, next_only_reads : 1;
+    bool has_results : 1, next_only_reads : 1, has_series : 1;
     bool is_live : 1;    /* the script rewrites its params, or its `code` */
     uint32_t next_tiles; /* in the next step's phase 0; none if the job ends here */
 };

@@ -10,8 +10,9 @@ enum { ENOUGH_TILES = 128 };
 
 struct traits {
     bool on_gpu;
-    bool fast_doubles;    /* it has FP64 tensor cores that deserve the name */
-    uint32_t arena_bytes; /* from ARENA_BYTES to MOST_ARENA_BYTES */
+    bool fast_doubles;      /* it has FP64 tensor cores that deserve the name */
+    bool never_descheduled; /* one alone, that is. So others can afford to wait for its tile */
+    uint32_t arena_bytes;   /* from ARENA_BYTES to MOST_ARENA_BYTES */
 };
 
 #endif

@@ -3,6 +3,7 @@ lktest_SOURCES += tests/kernels/arcs.c tests/kernels/arcs.h tests/kernels/bfs.c 
 	tests/kernels/layouts.c tests/kernels/plans.c tests/kernels/sample.c tests/kernels/sample.h \
 	tests/kernels/poisson.c tests/kernels/poisson_known.c tests/kernels/poisson_plans.c \
 	tests/kernels/stencil.c tests/kernels/stencil.h tests/kernels/trial.c tests/kernels/trial.h \
+	tests/kernels/rig.c tests/kernels/rig.h tests/kernels/series.c \
 	tests/kernels/sequencer.c tests/kernels/shapes.c tests/kernels/shapes.h \
 	tests/kernels/spmv.c tests/kernels/triplets.c tests/kernels/triplets.h \
 	tests/kernels/values.c tests/kernels/vectors.c
