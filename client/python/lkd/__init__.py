@@ -41,7 +41,7 @@ from ._policy import Policy
 from ._population import Best, Population
 from ._steps import Formula, Input, Statement, Step, assign, loop, results, step, stop_if, until
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 
 __all__ = [
     "BadArgument",
