@@ -41,8 +41,7 @@ libdaemon_a_SOURCES = \
 	daemon/server/labels.c daemon/server/labels.h daemon/server/reload.c daemon/server/reload.h \
 	daemon/server/rights.c daemon/server/rights.h daemon/server/warden.c daemon/server/warden.h \
 	daemon/server/watch_methods.c daemon/server/leases.c daemon/server/leases.h \
-	daemon/server/trimming.c daemon/server/trimming.h daemon/server/turns.c daemon/server/turns.h \
-	daemon/server/ration.c daemon/server/ration.h
+	daemon/server/trimming.c daemon/server/trimming.h daemon/server/turns.c daemon/server/turns.h
 if HAVE_CUDA
 libdaemon_a_SOURCES += daemon/backend/cuda.c daemon/backend/cuda.h daemon/backend/cuda_kernel.c \
 	daemon/backend/cuda_memory.c daemon/backend/driver.c daemon/backend/driver.h \

@@ -150,7 +150,9 @@ lk_status workers_glimpse(struct backend *backend, unsigned slot, struct glimpse
     if (backend->ops->read_board(backend, &copy, offsetof(struct board, slots) + slot * sizeof copy,
                                  sizeof copy, cause) != LK_OK)
         return cause->status;
-    glimpse->is_held = !claim_left(copy.claim) && copy.ended < (copy.phase.word[OPEN_JOB] & CONTENT_MASK);
+    glimpse->finished = copy.finished;
+    glimpse->is_held = (!claim_left(copy.claim) || tiles_under_way(copy.claim, copy.finished)) &&
+                       copy.ended < (copy.phase.word[OPEN_JOB] & CONTENT_MASK);
     memcpy(glimpse->phase, copy.phase.word, sizeof glimpse->phase);
     return LK_OK;
 }

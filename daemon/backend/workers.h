@@ -59,10 +59,10 @@ lk_status workers_read_log(struct backend *backend, unsigned workers, struct log
 lk_status workers_read_busy(struct backend *backend, unsigned workers, uint64_t *busy_ns,
                             struct cause *cause);
 
-/* How far a slot's job has got. If it is held in the same phase for long, one of its tiles is stuck. */
+/* How far a slot's job has got. If it is held at the same point for long, one of its tiles is stuck. */
 struct glimpse {
-    bool is_held; /* all tiles of the phase are claimed, and the job has not ended */
-    uint64_t phase[LINE_WORDS];
+    bool is_held; /* the job has not ended, and waits for a tile that is claimed */
+    uint64_t phase[LINE_WORDS], finished;
 };
 lk_status workers_glimpse(struct backend *backend, unsigned slot, struct glimpse *glimpse,
                           struct cause *cause);

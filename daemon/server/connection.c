@@ -218,6 +218,14 @@ static int sign_of_death(const struct connection *connection)
     return connection->sent_all ? UV_PRIORITIZED : UV_DISCONNECT;
 }
 
+/* What a system call takes at the moment. */
+static uint64_t time_a_call(const struct connection *connection)
+{
+    uint64_t began_ns = clock_ns();
+    has_hung_up(connection);
+    return clock_ns() - began_ns;
+}
+
 /* Reads no more than fits a turn. */
 static lk_status read_ration(struct connection *connection, bool *ran_dry, struct cause *cause)
 {
@@ -230,7 +238,9 @@ static lk_status read_ration(struct connection *connection, bool *ran_dry, struc
         return connection->read_all ? LK_PENDING : status;
     size_t got = stream_unread(stream) - before;
     *ran_dry = got < MIN(stream->most_read, STREAM_AHEAD);
-    stream->most_read = ration_revise(&connection->ration, stream->most_read, got, clock_ns() - began_ns);
+    uint64_t took_ns = clock_ns() - began_ns,
+             call_ns = took_ns > SERVER_TURN_NS / 2 ? time_a_call(connection) : 0;
+    stream->most_read = turn_ration(stream->most_read, got, took_ns, call_ns);
     return LK_OK;
 }
 

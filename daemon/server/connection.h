@@ -5,7 +5,6 @@
 #ifndef DAEMON_CONNECTION_H
 #define DAEMON_CONNECTION_H
 
-#include "daemon/server/ration.h"
 #include "daemon/server/server.h"
 #include "protocol/message.h"
 #include "protocol/stream.h"
@@ -49,7 +48,6 @@ struct connection {
     uv_poll_t poll;
     int events;
     struct turn turn;
-    struct ration ration;
 
     msgpack_unpacked message;
     struct request request;

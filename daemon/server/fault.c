@@ -51,7 +51,7 @@ static void *find_stuck(void *unused)
     for (struct suspect *suspect = inquiry.suspects; suspect < end; suspect++) {
         struct glimpse second;
         suspect->stuck = workers_glimpse(inquiry.backend, suspect->slot, &second, &cause) == LK_OK &&
-                         second.is_held &&
+                         second.is_held && second.finished == suspect->first.finished &&
                          memcmp(second.phase, suspect->first.phase, sizeof second.phase) == 0;
     }
     return NULL;

@@ -6,6 +6,7 @@
 #define DAEMON_TURNS_H
 
 #include <stdbool.h>
+#include <sys/param.h>
 #include <uv.h>
 
 #include "protocol/cause.h"
@@ -46,6 +47,18 @@ void turn_rest(struct turns *turns, struct turn *turn);
 
 /* Leaves the line, if it is in it. */
 void turn_forgo(struct turns *turns, struct turn *turn);
+
+/*
+ * How much a connection may read at once, if that was `most` and a read of `got` bytes has taken so long.
+ * Bytes that were sent singly take thousands of times as long to read as others, and only the clock tells
+ * them apart. Where a system call by itself takes much of a turn, smaller reads would gain nothing.
+ */
+static inline size_t turn_ration(size_t most, size_t got, uint64_t took_ns, uint64_t call_ns)
+{
+    enum { LEAST_BYTES = 16, LEAST_CALLS = 4 };
+    uint64_t allowed_ns = MAX(SERVER_TURN_NS, LEAST_CALLS * call_ns);
+    return took_ns > allowed_ns || got == most ? MAX(got * allowed_ns / MAX(took_ns, 1), LEAST_BYTES) : most;
+}
 
 static inline bool turn_is_awaited(const struct turn *turn)
 {

@@ -116,8 +116,9 @@ static lk_status plan(struct maker *maker, const union value *arguments, void *p
     if (a.panels > 1 && !(spmv->stacked.y = maker_scratch(maker, (size_t)a.panels * a.rows * size)))
         return maker->cause->status;
     *tiles = spmv_tiles(spmv, 0);
+    enum { BOTH = 2 }; /* phases. A quick fetch adds little to the product's tile, so both fit */
     if (spmv->given_x && x->block->bytes <= QUICK_FETCH_BYTES &&
-        series_length(maker->workers, 2, a.layout.chunk_count, 2) == 2) {
+        series_length(maker->workers, BOTH, a.layout.chunk_count, BOTH) == BOTH) {
         spmv->series_fetches = (uint16_t)*tiles;
         *tiles += a.layout.chunk_count;
     }

@@ -102,6 +102,7 @@ PORTABLE void worker_run(const launch &launch)
             seeks &= !sequencer_finish(&room->worker, &room->finishing, &room->ahead, launch.board,
                                        launch.mailbox, launch.generation)
                           .goes_on;
+        /* Only the finisher knows whether a run of tiles has ended. */
         if (task_may_go_on(room->finishing.task) ? seeks : thread_index() == LOGGER)
             sequencer_log(&room->worker, &room->finishing, launch.board);
     }

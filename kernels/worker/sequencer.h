@@ -1,6 +1,6 @@
 /*
  * The one sequencer: how jobs enter slots, and how workers claim tiles, finish them and advance jobs. On the
- * GPU two threads of each block run it, and on the CPU each worker thread.
+ * GPU three threads of each block run it, and on the CPU each worker thread.
  *
  * Each trip to the GPU's L2 cache costs a quarter of a microsecond, so loads that can travel together are
  * issued together and checked afterwards, by their tags. The spins here wait only for stores that have
@@ -266,8 +266,9 @@ PORTABLE void phase_load(const struct slot *slot, uint64_t *open)
  * count_tile() keeps. Tiles are claimed in order, so all of those have workers. False if one was skipped,
  * which spoils the count.
  */
-PORTABLE bool await_earlier_phases(struct hand *hand, const struct slot *slot)
+PORTABLE bool await_earlier_phases(struct worker *worker, const struct slot *slot)
 {
+    struct hand *hand = &worker->hand;
     struct location at = {hand->task.phase, hand->number};
     at = kind_locate(hand->step.head.kind, hand->step.params, at);
     uint32_t earlier = hand->number - at.tile, enough = earlier - hand->task.tiles;
@@ -279,7 +280,7 @@ PORTABLE bool await_earlier_phases(struct hand *hand, const struct slot *slot)
     uint64_t sum = word_load_acquire(&slot->finished);
     for (; !(uint32_t)sum && sum >> 32 < enough; sum = word_load_acquire(&slot->finished))
         worker_yield();
-    hand->began = worker_clock_ns();
+    hand->began = worker->lingers_from = worker_clock_ns();
     return !(uint32_t)sum;
 }
 
@@ -317,7 +318,7 @@ PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsign
     }
     if (head.binding_count)
         bind_inputs(worker, slot);
-    if (wanted && (!head.has_series || await_earlier_phases(&worker->hand, slot))) {
+    if (wanted && (!head.has_series || await_earlier_phases(worker, slot))) {
         worker->hand.task.kind = head.kind;
         worker->hand.task.ahead = head.ahead;
     }
@@ -374,6 +375,13 @@ PORTABLE enum count count_tile(struct slot *slot, struct task task, uint32_t num
     /* Release: the reset comes before the slot's next job can count. */
     fence_writes(REACH_DEVICE);
     return PHASE_CANCELLED;
+}
+
+/* For an onlooker: how many of the tiles that are open have been claimed, and not yet counted. */
+PORTABLE uint32_t tiles_under_way(uint64_t claim, uint64_t finished)
+{
+    uint32_t count = claim >> CLAIM_BITS & CLAIM_MASK, counted = (uint32_t)(finished >> 32);
+    return count - claim_left(claim) - ((int32_t)counted < 0 ? counted + count : counted);
 }
 
 /* What follows a tile: nothing yet, a phase, or the job's end. */

@@ -14,7 +14,8 @@
 #include "kernels/worker/traits.h"
 
 enum {
-    /* Phases for which a tile may hold its worker, with its own. More would leave most of a card waiting. */
+    /* Phases for which a tile may hold its worker, with its own, on a card of ENOUGH_TILES workers. More
+       would leave most of them waiting. */
     SERIES_DEPTH = 3,
     SERIES_PHASE_TILES = 4 * ENOUGH_TILES, /* a phase of more gains next to nothing */
 };

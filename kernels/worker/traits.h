@@ -11,7 +11,7 @@ enum { ENOUGH_TILES = 128 };
 struct traits {
     bool on_gpu;
     bool fast_doubles;      /* it has FP64 tensor cores that deserve the name */
-    bool never_descheduled; /* one alone, that is. So others can afford to wait for its tile */
+    bool never_descheduled; /* no worker stops while others run, so they can afford to wait for its tile */
     uint32_t arena_bytes;   /* from ARENA_BYTES to MOST_ARENA_BYTES */
 };
 

@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "daemon/server/ration.h"
+#include "daemon/server/turns.h"
 #include "tests/daemon/scene.h"
 
 /* Together they fit one read, and take many turns. */
@@ -121,30 +121,29 @@ START_TEST(clients_that_leave_in_line_or_are_in_it_at_the_stop_leave_nothing_beh
 END_TEST
 
 /* The ration after many reads from a full socket, which each take `call_ns`, and `kib_ns` for a KiB. */
-static size_t settle_ration(struct ration *ration, size_t most, uint64_t call_ns, uint64_t kib_ns)
+static size_t settle_ration(size_t most, uint64_t call_ns, uint64_t kib_ns)
 {
     for (int i = 0; i < 20; i++) {
         size_t got = most < 200000 ? most : 200000;
-        most = ration_revise(ration, most, got, call_ns + got * kib_ns / 1024);
+        most = turn_ration(most, got, call_ns + got * kib_ns / 1024, call_ns);
     }
     return most;
 }
 
 START_TEST(a_ration_is_what_a_turn_can_read)
 {
-    struct ration ration = {0};
-    ck_assert_uint_eq(ration_revise(&ration, SIZE_MAX, 30, 1000), SIZE_MAX);
-    size_t scraps = settle_ration(&ration, SIZE_MAX, 1000, 300 * UINT64_C(1024));
+    ck_assert_uint_eq(turn_ration(SIZE_MAX, 30, 1000, 500), SIZE_MAX);
+    ck_assert_uint_eq(turn_ration(SIZE_MAX, 300, 120000, 500), 25);
+    size_t scraps = settle_ration(SIZE_MAX, 1000, 300 * UINT64_C(1024));
     ck_assert(scraps == 29 || scraps == 30);
-    size_t bulk = settle_ration(&ration, scraps, 1000, 100);
+    size_t bulk = settle_ration(scraps, 1000, 100);
     ck_assert(bulk > 90000 && bulk < 93000);
 }
 END_TEST
 
 START_TEST(slow_system_calls_do_not_shrink_a_ration_to_nothing)
 {
-    struct ration ration = {0};
-    ck_assert_uint_gt(settle_ration(&ration, 16, 50000, 100), 200000);
+    ck_assert_uint_gt(settle_ration(16, 50000, 100), 200000);
 }
 END_TEST
 

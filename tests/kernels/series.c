@@ -6,6 +6,7 @@
 #include "kernels/kinds.h"
 #include "kernels/matrix/matrix.h"
 #include "kernels/worker/resident.h"
+#include "kernels/worker/sequencer.h"
 #include "protocol/element.h"
 #include "tests/kernels/host_maker.h"
 #include "tests/kernels/rig.h"
@@ -156,6 +157,50 @@ START_TEST(series_give_out_the_same_tiles_in_fewer_openings)
 }
 END_TEST
 
+/* ---- The count that a later tile waits for ---- */
+
+enum { EACH = 4, ALL = 3 * EACH, CLAIMED = 7 };
+
+static struct slot slot;
+
+static void count_number(uint32_t number, uint16_t kind)
+{
+    ck_assert_int_eq(count_tile(&slot, (struct task){kind, .tiles = ALL}, number), PHASE_GOES_ON);
+}
+
+/* Of a sort's three phases, the first and most of the second have workers. One of those awaits its turn. */
+static struct worker *claim_some(void)
+{
+    static struct worker worker = {
+        .hand = {.step.head.kind = KIND_sort, .task.tiles = ALL, .number = EACH + 1}};
+    *(struct sort_params *)worker.hand.step.params = (struct sort_params){.stretches = EACH};
+    slot.claim = (uint64_t)ALL << CLAIM_BITS | CLAIMED;
+    return &worker;
+}
+
+START_TEST(a_later_tile_starts_when_the_phase_before_is_counted)
+{
+    struct worker *worker = claim_some();
+    for (uint32_t done = 0; done < EACH; done++) {
+        ck_assert_uint_eq(tiles_under_way(slot.claim, slot.finished), CLAIMED - done);
+        count_number((done + 2) % EACH, KIND_sort);
+    }
+    ck_assert(await_earlier_phases(worker, &slot));
+    ck_assert_uint_eq(worker->hand.task.phase, SORT_SCATTER);
+    ck_assert_uint_eq(worker->hand.task.tile, 1);
+}
+END_TEST
+
+/* A skip counts the unclaimed tiles too, which must not pass for those of the phase before. */
+START_TEST(a_later_tile_is_skipped_once_another_is)
+{
+    struct worker *worker = claim_some();
+    count_number(0, KIND_sort);
+    count_number(CLAIMED - 1, TASK_SKIP);
+    ck_assert(!await_earlier_phases(worker, &slot));
+}
+END_TEST
+
 /* ---- Running them ---- */
 
 enum { SIDE = 127, POINTS = SIDE * SIDE, BODIES = 200 };
@@ -197,7 +242,12 @@ static struct object *new_plan(bool in_series, uint32_t repeat)
          .arguments = {{.body = data.bodies->body}, {7}, {.real = 0.001}, {.real = 0.5}, {.real = 1}}},
         {.form = RECIPE_END},
     };
-    return rig_plan(steps, 4);
+    struct object *plan = rig_plan(steps, 4);
+    /* A job that begins with a loop starts at the empty step after these two. */
+    const struct step *made = (const struct step *)plan->program.steps - 2;
+    if (strcmp(test_backend(), "cpu") == 0)
+        ck_assert(made[0].head.has_series == in_series && made[1].head.has_series == in_series);
+    return plan;
 }
 
 static unsigned run_twice(const struct object *plan, void (*disturb)(void), struct state *end)
@@ -256,6 +306,8 @@ SUITE(series)
 {
     suite_add(a_tile_holds_its_worker_for_no_more_phases_than_fit, ONCE);
     suite_add(series_give_out_the_same_tiles_in_fewer_openings, ONCE);
+    suite_add(a_later_tile_starts_when_the_phase_before_is_counted, ONCE);
+    suite_add(a_later_tile_is_skipped_once_another_is, ONCE);
     suite_add(series_give_the_same_bits_however_they_are_disturbed, EACH_BACKEND);
     suite_add(a_cancel_frees_the_workers_that_wait_in_a_series, EACH_BACKEND);
 }
