@@ -21,7 +21,7 @@ FILL_IN = sed -e 's|[@]bindir@|$(bindir)|g' -e 's|[@]sysconfdir@|$(sysconfdir)|g
 manualdir = $(docdir)/docs
 exampledir = $(docdir)/examples
 dist_doc_DATA = README.md
-dist_manual_DATA = $(wildcard $(srcdir)/docs/*.md)
+dist_manual_DATA = $(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.png)
 dist_example_DATA = $(wildcard $(srcdir)/client/examples/*.c)
 
 include protocol/Makefile.inc
