@@ -57,6 +57,7 @@ static uint32_t opening_tiles(const struct solver *solver, const struct operands
 {
     static_assert((SERIES_DEPTH - 1) * MOST_JOINED <= POISSON_QUICK_PHASES,
                   "the params have a series' phases");
+    assert(tiles > 0);
     uint32_t fewest = tiles;
     if (solver->method != METHOD_TRANSFORM || operands->staging || tiles > SERIES_PHASE_TILES)
         return tiles;
