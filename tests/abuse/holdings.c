@@ -118,12 +118,12 @@ static bool is_back(unsigned row, int64_t before, int64_t after)
     return rows[row].slack ? after <= before + rows[row].slack : after == before;
 }
 
-bool holdings_are_back(const struct holdings *before, const struct holdings *after)
+const char *holdings_first_out(const struct holdings *before, const struct holdings *after)
 {
     for (unsigned i = 0; i < HOLDINGS; i++)
         if (!is_back(i, before->of[i], after->of[i]))
-            return false;
-    return true;
+            return rows[i].words;
+    return NULL;
 }
 
 void holdings_note_most(lk_client *observer, struct holdings *most)

@@ -12,7 +12,9 @@ struct holdings {
 };
 
 struct holdings holdings_take(lk_client *observer, bool gpu);
-bool holdings_are_back(const struct holdings *before, const struct holdings *after);
+
+/* The name of the first that is not back, or NULL. */
+const char *holdings_first_out(const struct holdings *before, const struct holdings *after);
 
 /* Raises each of `most` to what lkd holds now, where that is quick to find out. */
 void holdings_note_most(lk_client *observer, struct holdings *most);

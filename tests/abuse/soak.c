@@ -236,13 +236,16 @@ static bool audit(struct soak *soak)
     if (options->sabotage == LEAK)
         sabotage_leak(soak->observer);
     struct holdings after;
+    const char *out = NULL, *named = NULL;
     do {
         usleep(10 * LOOK_US);
         after = holdings_take(soak->observer, options->gpu);
-    } while (!holdings_are_back(&soak->before, &after) && options->sabotage != LEAK &&
-             keep_waiting(options, began));
+        out = holdings_first_out(&soak->before, &after);
+        if (out && out != named)
+            printf("waiting for: %s\n", named = out);
+    } while (out && options->sabotage != LEAK && keep_waiting(options, began));
     holdings_print(&soak->before, &soak->most, &after);
-    return holdings_are_back(&soak->before, &after);
+    return !out;
 }
 
 bool soak(const struct options *options)
