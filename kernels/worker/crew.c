@@ -147,8 +147,6 @@ static uint32_t run_tile(struct crew *crew, struct worker *worker, unsigned slot
             kinds[hand->task.kind]->tile(hand->step.params, hand->task.phase, hand->task.tile);
         union ahead *ahead = (union ahead *)step_at(hand->open[OPEN_STEP] + hand->task.ahead);
         stir = sequencer_finish(worker, hand, ahead, crew->board, crew->mailbox, crew->generation);
-        if (!stir.goes_on)
-            sequencer_log(worker, hand, crew->board);
         if (stir.reported)
             crew->reported(crew->context);
     } while (stir.goes_on);

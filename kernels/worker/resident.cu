@@ -51,11 +51,9 @@ PORTABLE bool await_tile(const launch &launch, worker *worker)
     }
 }
 
-/*
- * Finishing a tile and finding the next take two trips to L2 each, and logging it about as long as one. So
- * threads of three warps do them at once.
+/* Finishing a tile and finding the next take two trips to L2 each, so threads of two warps do them at once.
  */
-enum { CLAIMER = 0, FINISHER = WARP_THREADS, LOGGER = 2 * WARP_THREADS };
+enum { CLAIMER = 0, FINISHER = WARP_THREADS };
 
 /* The last threads start it on its way, since a small tile has no work for them. */
 PORTABLE void fetch_ahead(room *room, uint32_t ahead)
@@ -102,9 +100,6 @@ PORTABLE void worker_run(const launch &launch)
             seeks &= !sequencer_finish(&room->worker, &room->finishing, &room->ahead, launch.board,
                                        launch.mailbox, launch.generation)
                           .goes_on;
-        /* Only the finisher knows whether a run of tiles has ended. */
-        if (task_may_go_on(room->finishing.task) ? seeks : thread_index() == LOGGER)
-            sequencer_log(&room->worker, &room->finishing, launch.board);
     }
 }
 

@@ -1,6 +1,6 @@
 /*
  * The one sequencer: how jobs enter slots, and how workers claim tiles, finish them and advance jobs. On the
- * GPU three threads of each block run it, and on the CPU each worker thread.
+ * GPU two threads of each block run it, and on the CPU each worker thread.
  *
  * Each trip to the GPU's L2 cache costs a quarter of a microsecond, so loads that can travel together are
  * issued together and checked afterwards, by their tags. The spins here wait only for stores that have
@@ -55,7 +55,7 @@ struct worker {
     uint64_t lingers_from;             /* when its last tile began, or last asked whether to go on */
     uint64_t last_asked;               /* whether to go straight on */
     uint32_t index, place;
-    uint64_t log[LOG_WORDS], log_count, busy_ns; /* only logging touches these */
+    uint64_t log[LOG_WORDS], log_count, busy_ns; /* only finishing touches these */
 };
 
 /* What an action has made available, for a back end whose threads may sleep. */
@@ -325,12 +325,9 @@ PORTABLE bool sequencer_claim(struct worker *worker, struct board *board, unsign
     return true;
 }
 
-/* For each tile from which the worker does not go straight on. It may run alongside finishing that tile. */
-PORTABLE void sequencer_log(struct worker *worker, const struct hand *hand, struct board *board)
+PORTABLE void log_tile(struct worker *worker, const struct hand *hand, struct board *board, uint64_t now)
 {
-    if (hand->task.kind == TASK_SKIP)
-        return;
-    uint64_t *entry = worker->log, now = worker_clock_ns();
+    uint64_t *entry = worker->log;
     /* On the GPU a tile is claimed while the one before is being finished. */
     uint64_t began = hand->began > entry[LOG_ENDED] ? hand->began : entry[LOG_ENDED];
     worker->busy_ns += now > began ? now - began : 0;
@@ -510,7 +507,7 @@ PORTABLE unsigned reach_of_tile(const struct hand *hand)
 
 /*
  * Gives the tile up. The last worker to finish a phase opens the next, or ends the job. What others wait for
- * comes first, and a fence would wait for a word to the host, so the job's start comes last.
+ * comes first, and a fence would wait for a word to the host, so the log and the job's start come last.
  *
  * Given a copy of the hand, this may run alongside the worker's next look and claim, unless task_may_go_on().
  * `ahead` is what the task names so, or a copy that was made since the claim.
@@ -565,6 +562,8 @@ PORTABLE struct stir sequencer_finish(struct worker *worker, const struct hand *
         stir.tiles = open_appended(slot, job + 1);
         stir.reported = true;
     }
+    if (task.kind != TASK_SKIP)
+        log_tile(worker, hand, board, now);
     return stir;
 }
 
