@@ -39,7 +39,7 @@ static lk_status read_messages(lk_client *client, struct message *reply)
     for (;;) {
         lk_status status = stream_next(&client->stream, &client->message, cause);
         if (status == LK_PENDING) {
-            status = stream_receive(&client->stream, STREAM_AHEAD, &client->received, cause);
+            status = stream_receive(&client->stream, &client->received, cause);
             if (status == LK_OK)
                 continue;
             return status == LK_PENDING ? status : lose_socket(client);

@@ -86,14 +86,13 @@ static void take_descriptors(const struct msghdr *header, struct descriptors *re
         descriptors_close(received);
 }
 
-lk_status stream_receive(struct stream *stream, size_t ahead, struct descriptors *received,
-                         struct cause *cause)
+lk_status stream_receive(struct stream *stream, struct descriptors *received, struct cause *cause)
 {
     struct bytes *in = &stream->in;
-    if (!make_room(in, ahead))
+    if (!make_room(in, STREAM_AHEAD))
         return out_of_memory(cause);
     size_t held = in->end - in->start, room = in->capacity - in->end;
-    size_t wanted = ahead + (stream->frame.length > held ? stream->frame.length - held : 0);
+    size_t wanted = STREAM_AHEAD + (stream->frame.length > held ? stream->frame.length - held : 0);
 
     union control control;
     struct iovec vector = {in->data + in->end, MIN(MIN(wanted, room), stream->most_read)};

@@ -9,7 +9,7 @@
 
 enum {
     STREAM_DESCRIPTORS = 2, /* the most that one message carries */
-    STREAM_AHEAD = 4096,    /* what stream_receive() is usually given */
+    STREAM_AHEAD = 4096,    /* bytes: see stream_receive() */
 };
 
 struct bytes {
@@ -39,12 +39,11 @@ void stream_open(struct stream *stream, int fd, struct frame_limits limits);
 void stream_close(struct stream *stream);
 
 /*
- * Reads what has arrived, up to `ahead` bytes beyond those that a message is known to lack: LK_OK, LK_PENDING
- * if nothing has, or LK_ERR_DISCONNECTED. Descriptors that come along are added to `received`; with NULL the
- * kernel discards them.
+ * Reads what has arrived, up to STREAM_AHEAD bytes beyond those that a message is known to lack: LK_OK,
+ * LK_PENDING if nothing has, or LK_ERR_DISCONNECTED. Descriptors that come along are added to `received`;
+ * with NULL the kernel discards them.
  */
-lk_status stream_receive(struct stream *stream, size_t ahead, struct descriptors *received,
-                         struct cause *cause);
+lk_status stream_receive(struct stream *stream, struct descriptors *received, struct cause *cause);
 
 /* Unpacks the next whole message, or gives LK_PENDING. Its texts last until the next stream_receive(). */
 lk_status stream_next(struct stream *stream, msgpack_unpacked *message, struct cause *cause);

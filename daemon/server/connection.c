@@ -232,7 +232,7 @@ static lk_status read_ration(struct connection *connection, bool *ran_dry, struc
     struct stream *stream = &connection->stream;
     size_t before = stream_unread(stream);
     uint64_t began_ns = clock_ns();
-    lk_status status = stream_receive(stream, STREAM_AHEAD, NULL, cause);
+    lk_status status = stream_receive(stream, NULL, cause);
     connection->read_all = status == LK_ERR_DISCONNECTED;
     if (status != LK_OK)
         return connection->read_all ? LK_PENDING : status;

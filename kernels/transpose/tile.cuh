@@ -67,7 +67,7 @@ PORTABLE void patch_fetch(const transpose_params *transpose, uint32_t number, Ro
 template <typename Row, unsigned SIDE>
 PORTABLE void patch_announce(const transpose_params *transpose, uint32_t number)
 {
-    constexpr unsigned CACHE_LINE = 128, ROW_LINES = 8;
+    constexpr unsigned ROW_LINES = 8;
     if (number >= transpose->patches)
         return;
     patch patch = transpose_patch(transpose, number, SIDE);

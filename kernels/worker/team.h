@@ -8,6 +8,8 @@
 
 #include "kernels/worker/resident.h"
 
+enum { CACHE_LINE = 128 }; /* the bytes that one fetch_later() asks for */
+
 #ifdef __CUDACC__
 
 #include "kernels/worker/block.cuh"

@@ -158,7 +158,7 @@ START_TEST(a_ration_holds_for_the_rest_of_a_long_message)
     stream_open(&stream, ends[0], (struct frame_limits){2000, 10});
     stream.most_read = 16;
     for (size_t read = 16; read <= 64; read += 16) {
-        ck_assert_int_eq(stream_receive(&stream, STREAM_AHEAD, NULL, &cause), LK_OK);
+        ck_assert_int_eq(stream_receive(&stream, NULL, &cause), LK_OK);
         ck_assert_int_eq(stream_next(&stream, NULL, &cause), LK_PENDING);
         ck_assert_uint_eq(stream_unread(&stream), read);
     }

@@ -111,7 +111,7 @@ static lk_status receive(struct wire *wire, struct cause *cause)
     lk_status status;
     while ((status = stream_next(&wire->stream, &wire->unpacked, cause)) == LK_PENDING) {
         ck_assert_msg(readable(wire, PATIENCE_MS), "the daemon is silent");
-        if (stream_receive(&wire->stream, STREAM_AHEAD, &wire->received, cause) == LK_ERR_DISCONNECTED)
+        if (stream_receive(&wire->stream, &wire->received, cause) == LK_ERR_DISCONNECTED)
             return LK_ERR_DISCONNECTED;
     }
     return status;

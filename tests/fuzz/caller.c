@@ -104,7 +104,7 @@ static void exchange(struct caller *caller)
     msgpack_unpacked message = {0};
     lk_status status;
     stream_send(&caller->stream, &cause);
-    while ((status = stream_receive(&caller->stream, STREAM_AHEAD, &caller->received, &cause)) == LK_OK) {
+    while ((status = stream_receive(&caller->stream, &caller->received, &cause)) == LK_OK) {
         while ((status = stream_next(&caller->stream, &message, &cause)) == LK_OK)
             take_message(caller, &message.data);
         require(status == LK_PENDING);

@@ -27,17 +27,12 @@ START_TEST(a_tile_holds_its_worker_for_no_more_phases_than_fit)
 }
 END_TEST
 
-static const struct object_type *type_named(const char *name)
-{
-    const struct object_type *const *type = object_types;
-    while (strcmp((*type)->declaration.name, name) != 0)
-        type++;
-    return *type;
-}
+/* Its header cannot be included here, since it and the rig's each have a struct report. */
+extern const struct object_type solver_type;
 
 static void pose_solver(union value *arguments, int64_t n0, int64_t n1, int64_t n2)
 {
-    const struct declaration *solver = &type_named("solver")->declaration;
+    const struct declaration *solver = &solver_type.declaration;
     for (unsigned i = 0; i < solver->argument_count; i++)
         arguments[i] = solver->arguments[i].fallback;
     argument_named(solver, arguments, "n0")->integer = n0;
@@ -77,7 +72,7 @@ static union value host_buffer(lk_element element, size_t bytes, const void *dat
 
 static union value host_object(const struct object_type *type, const union value *arguments)
 {
-    union value properties[MAX_ARGUMENTS];
+    union value properties[MAX_PROPERTIES];
     void *body = host.maker.borrow(&host.maker, type->body_size);
     ck_assert_msg(type->create(&host.maker, arguments, body, properties) == LK_OK, "%s", host.cause.text);
     return (union value){.body = body};
@@ -109,7 +104,7 @@ static void pose(const struct work *work, union value *arguments)
     } else if (work->kind == KIND_poisson) {
         union value problem[MAX_ARGUMENTS];
         pose_solver(problem, sizes[0], sizes[1], sizes[2]);
-        arguments[0] = host_object(type_named("solver"), problem);
+        arguments[0] = host_object(&solver_type, problem);
         arguments[1] = host_buffer(LK_F64, sizeof(double) * sizes[0] * sizes[1] * (sizes[2] ? sizes[2] : 1),
                                    NULL, false);
     } else {
@@ -237,7 +232,7 @@ static struct object *new_plan(bool in_series, uint32_t repeat)
     struct recipe steps[] = {
         {.form = RECIPE_LOOP, .repeat = repeat},
         {kinds[KIND_poisson],
-         .arguments = {{.body = rig_object(type_named("solver"), problem)->body}, {.body = data.grid->body}}},
+         .arguments = {{.body = rig_object(&solver_type, problem)->body}, {.body = data.grid->body}}},
         {kinds[KIND_nbody],
          .arguments = {{.body = data.bodies->body}, {7}, {.real = 0.001}, {.real = 0.5}, {.real = 1}}},
         {.form = RECIPE_END},

@@ -136,8 +136,6 @@ TEAM void transform_far(const struct stage *stage)
         transform_move(round, FAR(struct pair, transform->work), turn);
 }
 
-enum { CACHE_LINE = 128 };
-
 /* Asks for a round's lines to be brought into the L2 cache. The threads that load have nothing else left to
  * do. */
 TEAM void fetch_round(const struct stage *stage, uint32_t first)
