@@ -64,9 +64,6 @@ static const char *hint_for(const char *words, size_t length)
 {
     if (memmem(words, length, "stray '\\", strlen("stray '\\")))
         return " (look for a no-break space, a curly quote or the like)";
-    /* The macros cannot count further, and so fail before their own assertion. */
-    if (memmem(words, length, "\"LK_EACH_\"", strlen("\"LK_EACH_\"")))
-        return " (a kernel has at most 16 arguments)";
     bool names_ours = memmem(words, length, "LK_COUNT", strlen("LK_COUNT")) ||
                       memmem(words, length, "LK_FORM_", strlen("LK_FORM_"));
     return names_ours

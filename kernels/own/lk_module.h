@@ -158,7 +158,12 @@ struct lk_record {
 
 #define LK_PASTE(a, b) a##b
 #define LK_JOIN(a, b) LK_PASTE(a, b)
-#define LK_NTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count
+#define LK_APPLY(m, ...) m(__VA_ARGS__)
+#define LK_SECOND(a, b, ...) b
+/* With more than 16 arguments `count` is one of them, and so in parentheses. They then count as 17. */
+#define LK_IF_ARGUMENT(...) , 17
+#define LK_NTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) \
+    LK_APPLY(LK_SECOND, LK_IF_ARGUMENT count, count, 0)
 #define LK_COUNT(...) LK_NTH(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define LK_EACH(m, ...) LK_JOIN(LK_EACH_, LK_COUNT(__VA_ARGS__))(m, __VA_ARGS__)
 #define LK_EACH_1(m, a) m a
@@ -177,6 +182,7 @@ struct lk_record {
 #define LK_EACH_14(m, a, ...) m a LK_EACH_13(m, __VA_ARGS__)
 #define LK_EACH_15(m, a, ...) m a LK_EACH_14(m, __VA_ARGS__)
 #define LK_EACH_16(m, a, ...) m a LK_EACH_15(m, __VA_ARGS__)
+#define LK_EACH_17(m, a, ...) m a /* enough to reach the assertion */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are types and names */
 #define LK_DESCRIBE(form, type, name, summary, access, optional, real, integer, min, max) \
@@ -269,7 +275,8 @@ template <typename T, typename From> constexpr __host__ __device__ double lk_as(
 #define LK_DEFINE(name, form, axes, summary, result, first, work, ...) \
     LK_INLINE result lk_body_##name first; \
     struct lk_arguments_##name { LK_EACH(LK_MEMBER, __VA_ARGS__) }; \
-    LK_ASSERT(sizeof(struct lk_arguments_##name) <= LK_ARGUMENT_WORDS * sizeof(uint64_t), \
+    LK_ASSERT(LK_COUNT(__VA_ARGS__) <= LK_ARGUMENT_WORDS && \
+              sizeof(struct lk_arguments_##name) <= LK_ARGUMENT_WORDS * sizeof(uint64_t), \
               "a kernel has at most 16 arguments, and an array counts as two"); \
     LK_FITS(#name, summary) LK_EACH(LK_MEASURE, __VA_ARGS__) \
     LK_EXPORT const struct lk_record LK_SYMBOL(lk_record_, name) = { \

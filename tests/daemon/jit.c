@@ -88,6 +88,9 @@ START_TEST(nvrtcs_errors_have_the_users_line)
          "mine.c:2: static assertion"},
         {"\nLK_SUM_KERNEL(k, (i), \"\", LK_REAL(a, \"\")) {}", "mine.c:2: missing return"},
         {"LK_KERNEL(k, i, \"\", LK_REAL(a, \"\")) {}", "the form is LK_KERNEL(name, (i)"},
+        {"#define R(n) LK_REAL(n, \"\")\n#define FOUR(n) R(n##0), R(n##1), R(n##2), R(n##3)\n"
+         "LK_KERNEL(k, (i), \"\", FOUR(a), FOUR(b), FOUR(c), FOUR(d), R(e)) {}",
+         "a kernel has at most 16 arguments"},
         {"\n#include \"absent.h\"", "mine.c:2: "},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
