@@ -5,6 +5,7 @@ libformats_a_SOURCES = \
 	client/formats/cells.c client/formats/cells.h \
 	client/formats/columns.c client/formats/columns.h \
 	client/formats/commas.c client/formats/commas.h \
+	client/formats/labels.c client/formats/labels.h \
 	client/formats/csr.c client/formats/csr.h \
 	client/formats/decimal.c client/formats/decimal.h \
 	client/formats/dense.c client/formats/dense.h \

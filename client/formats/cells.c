@@ -44,16 +44,23 @@ bool cells_are_blank(const char *line)
     return line[strspn(line, PADDING "\"")] == '\0' && strcmp(line, "\"\"") != 0;
 }
 
+/* As #DIV/0! and #NAME? are. Each language and version of a spreadsheet has others. */
+static bool is_formula_error(const char *word)
+{
+    size_t length = strlen(word);
+    return word[0] == '#' && strchr("!?", word[length - 1]) && strpbrk(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
+           !strpbrk(word, "abcdefghijklmnopqrstuvwxyz");
+}
+
 /* What spreadsheets, R and pandas put in place of a value. It must not pass for a header or a comment. */
 static bool is_missing_value(const char *word)
 {
-    static const char *const marks[] = {"",       "-",       "?",       "NA",    "N/A",
-                                        "<NA>",   "null",    "None",    "#N/A",  "#NUM!",
-                                        "#NAME?", "#DIV/0!", "#VALUE!", "#REF!", "#NULL!"};
+    static const char *const marks[] = {"",     "-",    "?",    "NA",   "N/A",  "<NA>",
+                                        "null", "None", "#N/A", "#N/B", "#N/D", "#NV"};
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
         if (strcasecmp(word, marks[i]) == 0)
             return true;
-    return false;
+    return is_formula_error(word);
 }
 
 /* East Asian keyboards type the full-width digits, U+FF10 to U+FF19. */

@@ -7,6 +7,7 @@
 #include "client/formats/cells.h"
 #include "client/formats/format.h"
 #include "client/formats/ids.h"
+#include "client/formats/labels.h"
 #include "client/formats/number.h"
 
 enum { MAX_DIGITS = 19, MAX_HEADER_BYTES = 1024, MAX_USUAL_CELLS = 6 };
@@ -24,6 +25,7 @@ struct reader {
     char header[MAX_HEADER_BYTES]; /* the last heading above the edges */
     int64_t header_line;
     char remark[MAX_HEADER_BYTES]; /* the last comment below that, without its mark */
+    struct labels labels;
 
     /* The first edge sets these for all. */
     int64_t first_line;
@@ -275,6 +277,7 @@ static bool read_edge(struct reader *reader, char *line)
         if (!find_columns(reader, line))
             return false;
     }
+    labels_note_row(&reader->labels, line);
     char *ends[2] = {NULL, NULL};
     struct breadth shape = split(reader, line, ends);
     if (!ends[FROM] || !ends[TO])
@@ -354,6 +357,7 @@ static bool read_line(struct reader *reader, char *line)
         return read_edge(reader, line);
     copy_trimmed(reader->header, line);
     reader->header_line = reader->input->line;
+    labels_note_header(&reader->labels, reader->header, reader->header_line);
     *reader->remark = '\0';
     return true;
 }
@@ -388,7 +392,9 @@ static bool check_totals(struct reader *reader)
                     "a square table, which may be an adjacency matrix: save that as .npy or Matrix Market, "
                     "or put the header \"from,to\" above a list of edges");
     }
-    return !input->failed;
+    /* Two columns leave no room for labels. */
+    return !input->failed &&
+           (reader->shape.filled < 3 || labels_check(&reader->labels, input, reader->shape.filled));
 }
 
 static bool read_graph(struct input *input, struct digraph *graph)

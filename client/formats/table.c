@@ -5,6 +5,7 @@
 
 #include "client/formats/cells.h"
 #include "client/formats/commas.h"
+#include "client/formats/labels.h"
 #include "client/formats/number.h"
 #include "client/formats/own_type.h"
 
@@ -17,6 +18,8 @@ struct reader {
     size_t margin; /* the empty cells left of the first row */
     struct slices slices;
     struct commas commas;
+    struct labels labels;
+    int64_t gap_line; /* of a row of empty cells below the last row of values */
     bool saw_comma;
     bool tabbed; /* tabs make cells, and so may leave one empty */
 
@@ -165,6 +168,11 @@ static bool check_shape(struct reader *reader, size_t cols)
 /* The cells left of where the header starts are labels of the rows, as pandas and R write them. */
 static bool read_row(struct reader *reader, char *line, size_t margin)
 {
+    if (reader->gap_line) {
+        reader->input->line = reader->gap_line;
+        return INPUT_FAIL(reader->input, "the row's values are missing: fill or remove the empty fields");
+    }
+    labels_note_row(&reader->labels, line);
     const char *mark = strpbrk(line, ",;");
     char separator = !mark ? ' ' : strchr(mark, ';') ? ';' : ',';
     reader->saw_comma = reader->saw_comma || (mark && number_may_have_comma(line));
@@ -247,6 +255,7 @@ static void note_heading(struct reader *reader, char *line, size_t margin, size_
     reader->empty_line = 0;
     reader->doubtful = ends_in_fraction(line);
     reader->names_indices = names_indices(line);
+    labels_note_header(&reader->labels, line, margin ? 0 : here);
     column_names_note(reader->input->names, line, here);
 }
 
@@ -290,14 +299,28 @@ static bool read_above_values(struct reader *reader, char *line, size_t margin, 
     return true;
 }
 
+/* pandas writes a row of NaN so, and a spreadsheet the gap between slices. A stated shape tells which. */
+static bool is_empty_row(const struct reader *reader, const char *line)
+{
+    return reader->cols > 1 && reader->slices.stated.axes == 0 && cells_are_blank(line) &&
+           count_cells(line) >= reader->cols;
+}
+
 static bool read_line(struct reader *reader, char *line)
 {
+    /* pandas gives that name to the empty cell over its labels when it reads its own file. */
+    static const char unnamed[] = "Unnamed: 0";
     bool above_values = reader->rows == 0;
+    if (above_values && strncmp(line, unnamed, strlen(unnamed)) == 0 &&
+        strspn(line + strlen(unnamed), ",;\t"))
+        line += strlen(unnamed);
     if (above_values && shows_empty_cell(reader->input, line))
         reader->tabbed = true;
     for (char *tab = line; reader->tabbed && (tab = strchr(tab, '\t'));)
         *tab = ';';
     commas_note_line(&reader->commas, line);
+    if (!above_values && !is_digit(*line) && is_empty_row(reader, line))
+        reader->gap_line = reader->input->line;
     size_t margin = 0, cells = above_values ? count_cells(line) : 0;
     line = cut_margins(line, &margin);
     if (is_digit(line[*line == '-']) || !(cells_are_blank(line) || cells_are_prose(line, false)))
@@ -339,7 +362,7 @@ static bool read_table(struct reader *reader)
         input->line = reader->first_line;
         return INPUT_FAIL(input, "the row's first value is missing: fill or remove the empty field");
     }
-    return !input->failed && check_commas(reader);
+    return !input->failed && check_commas(reader) && labels_check(&reader->labels, input, reader->cols);
 }
 
 bool table_read(struct input *input, enum table_use use, struct array *array, struct table *table)
