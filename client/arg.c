@@ -1,10 +1,19 @@
 /* Named arguments. */
 #include <inttypes.h>
+#include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "client/client.h"
 
-enum { ARG_NONE, ARG_INTEGER, ARG_REAL, ARG_TEXT, ARG_INPUT, ARG_FORMULA, ARG_RESULT };
+/* An object's type is ARG_OBJECT plus its client's serial, so the argument may outlive both. */
+enum { ARG_NONE, ARG_INTEGER, ARG_REAL, ARG_TEXT, ARG_INPUT, ARG_FORMULA, ARG_RESULT, ARG_OBJECT };
+
+int arg_next_serial(void)
+{
+    static atomic_uint clients;
+    return (int)(clients++ % (INT_MAX - ARG_OBJECT));
+}
 
 lk_arg lk_arg_integer(const char *name, int64_t value)
 {
@@ -38,7 +47,9 @@ lk_arg lk_arg_result(const char *name, const char *scalar)
 
 static lk_arg arg_held(const char *name, const struct held *held)
 {
-    return held ? lk_arg_integer(name, (int64_t)held->handle) : (lk_arg){name, ARG_NONE, {0}};
+    if (!held)
+        return (lk_arg){name, ARG_NONE, {0}};
+    return (lk_arg){name, ARG_OBJECT + held->client->serial, {.integer = (int64_t)held->handle}};
 }
 
 lk_arg lk_arg_buffer(const char *name, const lk_buffer *buffer)
@@ -70,9 +81,12 @@ lk_status args_check(lk_client *client, const lk_arg *args, size_t count)
 {
     if (count > MAX_ARGUMENTS)
         return fail(&client->cause, LK_ERR_LIMIT, "a step has at most %d arguments", MAX_ARGUMENTS);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (!args || !args[i].name)
             return fail(&client->cause, LK_ERR_ARGUMENT, "argument %zu has no name", i + 1);
+        if (args[i].type >= ARG_OBJECT && args[i].type != ARG_OBJECT + client->serial)
+            return held_refuse_foreign(client, args[i].name);
+    }
     return LK_OK;
 }
 
@@ -114,7 +128,7 @@ void args_pack(msgpack_packer *packer, const lk_arg *args, size_t count)
     msgpack_pack_map(packer, count - count_results(args, count));
     for (size_t i = 0; i < count; i++) {
         const lk_arg *arg = &args[i];
-        if (arg->type == ARG_INTEGER) {
+        if (arg->type == ARG_INTEGER || arg->type >= ARG_OBJECT) {
             pack_integer_field(packer, arg->name, arg->value.integer);
         } else if (arg->type == ARG_REAL) {
             pack_real_field(packer, arg->name, arg->value.real);

@@ -89,6 +89,9 @@ static lk_status plan_chain(lk_client *client, lk_policy policy, const lk_cg *cg
         {true, lk_step_stop_if("solved", LK_OK)},
         {true, lk_step_stop_if("broken", LK_BREAKDOWN)},
         {true, lk_step_stop_if("1", LK_NOT_CONVERGED)},
+        /* Never run. Only the daemon can tell that b and x are two handles of one buffer, and it refuses
+           this. */
+        {true, COPY(cg->b, cg->x)},
     };
     lk_step steps[sizeof all / sizeof *all];
     size_t count = 0;

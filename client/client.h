@@ -49,6 +49,7 @@ struct lk_client {
     msgpack_unpacked message;
     struct descriptors received;
     uint32_t last_request;
+    int serial; /* tells it from the program's other clients, in an lk_arg */
     struct cause cause;
     struct cause lost; /* why the connection is gone; LK_OK while it is not */
     bool on_gpu;       /* the daemon's workers are */
@@ -130,6 +131,7 @@ lk_status held_adopt(lk_client *client, const msgpack_object *reply, size_t size
 /* Another client's handle could pass for one of this client's. `object` starts with a struct held, or is
  * NULL. */
 lk_status held_check_owner(lk_client *client, const char *name, const void *object);
+lk_status held_refuse_foreign(lk_client *client, const char *name);
 
 /* Adds a holder, who owes a held_free(). */
 void held_share(struct held *held);
@@ -149,6 +151,10 @@ int object_choice(const msgpack_object *reply, const char *property, const char 
 
 /* ---- arg.c ---- */
 
+/* For a new client. */
+int arg_next_serial(void);
+
+/* Also refuses another client's objects. */
 lk_status args_check(lk_client *client, const lk_arg *args, size_t count);
 
 /* Each packs a map: of the true arguments, and of those from lk_arg_result(). */
@@ -163,6 +169,11 @@ struct numeral {
     char text[48];
 };
 struct numeral formula_number(double number);
+
+/* ---- policy.c ---- */
+
+/* For liblk's own errands, which must not be stopped by the limits meant for the user's job. */
+lk_policy policy_without_limits(lk_policy policy);
 
 /* ---- step.c ---- */
 

@@ -93,6 +93,7 @@ static lk_status open_client(int fd, const char *path, int gpu, lk_client **clie
     stream_open(&made->stream, fd, (struct frame_limits){MAX_REPLY_BYTES, MAX_REPLY_BYTES});
     msgpack_unpacked_init(&made->message);
     made->bell = -1;
+    made->serial = arg_next_serial();
     if (greet(made, path, gpu) != LK_OK || open_ring(made) != LK_OK) {
         *cause = made->cause;
         lk_disconnect(made);

@@ -39,12 +39,15 @@ void held_forget(struct held *held)
     free(held);
 }
 
+lk_status held_refuse_foreign(lk_client *client, const char *name)
+{
+    return fail(&client->cause, LK_ERR_HANDLE, "%s belongs to another client", name);
+}
+
 lk_status held_check_owner(lk_client *client, const char *name, const void *object)
 {
     const struct held *held = object;
-    if (held && held->client != client)
-        return fail(&client->cause, LK_ERR_HANDLE, "%s belongs to another client", name);
-    return LK_OK;
+    return held && held->client != client ? held_refuse_foreign(client, name) : LK_OK;
 }
 
 void held_share(struct held *held)

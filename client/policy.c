@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client/lk.h"
+#include "client/client.h"
 
 /* Covers the jobs for which a wake-up, at tens of microseconds, would matter. */
 enum { DEFAULT_SPIN_US = 200 };
@@ -10,6 +10,13 @@ enum { DEFAULT_SPIN_US = 200 };
 lk_policy lk_policy_default(void)
 {
     return lk_on_partition((lk_policy){.spin_us = DEFAULT_SPIN_US}, secure_getenv("LK_PARTITION"));
+}
+
+lk_policy policy_without_limits(lk_policy policy)
+{
+    policy.deadline_us = policy.time_limit_us = 0;
+    policy.refuse_late = false;
+    return policy;
 }
 
 lk_policy lk_on_partition(lk_policy policy, const char *name)

@@ -44,7 +44,4 @@ lk_status own_fitness_plan(lk_client *client, lk_policy policy, const lk_ga *ga,
 lk_status state_read(lk_population *population, struct errand *errand, lk_policy policy,
                      const bool wanted[PARTS], size_t rows, struct state *state);
 
-/* For a read that only follows up the user's job, and must not be stopped by the limits meant for that. */
-lk_policy policy_without_limits(lk_policy policy);
-
 #endif

@@ -9,13 +9,6 @@ static_assert((int)PARTS <= ERRAND_ARRAYS, "one errand reads every part");
 /* A read of up to this keeps its buffers: more saves pinning them again, and holds more of lkd's memory. */
 enum { MOST_KEPT_BYTES = 4 << 20 };
 
-lk_policy policy_without_limits(lk_policy policy)
-{
-    policy.deadline_us = policy.time_limit_us = 0;
-    policy.refuse_late = false;
-    return policy;
-}
-
 /* Cuts off the rows that were left over. */
 static void trim_statistics(struct host_array *statistics)
 {

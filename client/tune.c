@@ -118,7 +118,8 @@ static lk_status time_plan(struct tuning *tuning, lk_plan *plan, double *median_
  */
 static lk_status pass_over(struct tuning *tuning, lk_status status)
 {
-    if (status != LK_ERR_ARGUMENT && status != LK_ERR_LIMIT && status != LK_ERR_MEMORY)
+    if (status != LK_ERR_ARGUMENT && status != LK_ERR_LIMIT && status != LK_ERR_MEMORY &&
+        status != LK_ERR_QUOTA)
         return status;
     if (tuning->refusal.status == LK_OK)
         tuning->refusal = tuning->client->cause;
@@ -219,9 +220,7 @@ static lk_status search(struct tuning *tuning)
 lk_status lk_poisson_tune(lk_client *client, lk_policy policy, const lk_poisson_problem *problem,
                           lk_place place, lk_solver_options *best)
 {
-    policy.deadline_us = policy.time_limit_us = 0;
-    policy.refuse_late = false;
-    struct tuning tuning = {client, policy, problem, place, .best.us = INFINITY};
+    struct tuning tuning = {client, policy_without_limits(policy), problem, place, .best.us = INFINITY};
     for (size_t i = 0; i < METHODS; i++)
         tuning.methods[i].us = INFINITY;
     struct cause before = client->cause;

@@ -1,4 +1,4 @@
-/* What a plan says of its jobs' results. */
+/* Which objects a plan takes, and what it says of its jobs' results. */
 #include <limits.h>
 #include <stdio.h>
 
@@ -66,8 +66,34 @@ CLIENT_TEST(conjugate_gradients_and_generations_name_theirs, "")
     assert_results(plan, "best_fitness, int generation, int stop");
 }
 
+/* Two daemons give out the same handles, so only liblk can tell. */
+CLIENT_TEST(another_clients_object_is_refused_by_liblk_itself, "")
+{
+    lk_client *other = client_connect("ring");
+    lk_buffer *theirs = buffer_new(other, LK_DEVICE, LK_F64, 1, NULL);
+    lk_arg y = lk_arg_buffer("y", theirs);
+    lk_plan *plan = NULL;
+    assert_refused(client, lk_plan_fill(client, USUAL, theirs, 7, &plan), LK_ERR_HANDLE,
+                   "y belongs to another client");
+    lk_disconnect(other);
+    assert_refused(client, lk_detach(noop_plan(client, USUAL), &y, 1, NULL, &(uint64_t){0}), LK_ERR_HANDLE,
+                   "y belongs to another client");
+}
+
+CLIENT_TEST(conjugate_gradients_refuse_one_buffer_under_two_handles, "")
+{
+    lk_plan *plan = NULL;
+    lk_cg cg = {.b = buffer_new(client, LK_DEVICE, LK_F64, 1, (double[]){1})};
+    assert_ok(client, lk_matrix_from_dense(client, &(lk_dense){1, 1, .values = (double[]){2}}, &cg.a));
+    assert_ok(client, lk_buffer_keep(cg.b, "v"));
+    assert_ok(client, lk_buffer_open(client, "v", &cg.x));
+    assert_refused(client, lk_plan_cg(client, USUAL, &cg, &plan), LK_ERR_ARGUMENT, "are one buffer");
+}
+
 SUITE(client_plan)
 {
+    suite_add(another_clients_object_is_refused_by_liblk_itself, ONCE);
+    suite_add(conjugate_gradients_refuse_one_buffer_under_two_handles, ONCE);
     suite_add(a_kind_has_the_results_that_it_declares, ONCE);
     suite_add(a_chain_has_its_last_kinds_results_unless_it_names_others, ONCE);
     suite_add(conjugate_gradients_and_generations_name_theirs, ONCE);

@@ -1,6 +1,7 @@
 /* Tuning Poisson solvers. Which candidate wins depends on the machine, so no test names it. */
 #include <stdio.h>
 
+#include "tests/daemon/service/service.h"
 #include "tests/kernels/trial.h"
 
 static lk_solver_options tuned(lk_client *client, lk_policy policy, lk_poisson_problem problem,
@@ -71,8 +72,21 @@ CLIENT_TEST(problem_that_no_candidate_solves_gets_the_solvers_reason, "")
     }
 }
 
+START_TEST(a_candidate_over_the_quota_is_passed_over)
+{
+    pid_t daemon = service_start_shared("[quota]\ndevice-memory = 1MiB\n");
+    lk_client *client = client_of(ALICE);
+    lk_poisson_problem problem = {.n = {255, 255}};
+    assert_ok(client,
+              lk_poisson_tune(client, lk_policy_default(), &problem, LK_SHARED, &(lk_solver_options){0}));
+    lk_disconnect(client);
+    daemon_stop(daemon);
+}
+END_TEST
+
 SUITE(client_tune)
 {
+    suite_add(a_candidate_over_the_quota_is_passed_over, NEEDS_ROOT);
     suite_add(tuned_options_solve_the_problem_and_tuning_leaves_nothing_behind, EACH_BACKEND);
     suite_add(options_that_the_problem_sets_are_not_tuned, ONCE);
     suite_add(tuning_takes_the_partition_but_no_deadline_or_time_limit, ONCE);
