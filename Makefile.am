@@ -24,6 +24,14 @@ dist_doc_DATA = README.md
 dist_manual_DATA = $(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.png)
 dist_example_DATA = $(wildcard $(srcdir)/client/examples/*.c)
 
+# Links into the source lead to the installed copy where there is one, and otherwise name the file.
+install-data-hook:
+	cd "$(DESTDIR)$(docdir)" && sed -i -E \
+		-e 's#\]\((\.\./)?(client/examples|systemd)/([a-z_]+\.(c|conf))\)#](\1examples/\3)#g' \
+		-e 's#\]\((\.\./)?(client|kernels/own)/(lk[a-z_]*\.h)\)#]($(includedir)/\3)#g' \
+		-e 's#\[([^]]*)\]\((\.\./)?(CONTRIBUTING\.md|(client|tests)/[^)]*)\)#\1 (`\3` in the source)#g' \
+		README.md docs/*.md
+
 include protocol/Makefile.inc
 include kernels/Makefile.inc
 include daemon/Makefile.inc

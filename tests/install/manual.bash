@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # tests/install/installed has the folders
-# The man pages, against what the programs and the header say of themselves.
+# The man pages, against what the programs and the header say of themselves, and the manual's links.
 
 # mentions PAGE: the page has each line of standard input, as whole words. There must be some.
 mentions() {
@@ -52,3 +52,17 @@ the_librarys_page_names_only_what_exists() {
         cc "${flags[@]}" -fsyntax-only -x c -
 }
 run_test the_librarys_page_names_only_what_exists man pkg-config
+
+the_manuals_links_lead_to_installed_files() {
+    local top page target count=0
+    top=$(dirname "$DESTDIR$exampledir")
+    for page in "$top"/README.md "$top"/docs/*.md; do
+        while read -r target; do
+            [[ $target == /* ]] && target=$DESTDIR$target || target=${page%/*}/$target
+            [[ -e $target ]] || fail "${page##*/} links to $target"
+            count=$((count + 1))
+        done < <(grep -oP '\]\(\K[^():# ]*[./][^():# ]*(?=[#)])' "$page")
+    done
+    ((count > 100))
+}
+run_test the_manuals_links_lead_to_installed_files
