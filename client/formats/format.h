@@ -32,6 +32,9 @@ bool array_read(struct input *input, struct array *array);
 
 /* By the extension, in any case. */
 bool path_ends_in(const char *path, const char *extension);
+
+/* Whether its extension is that of a matrix, a graph or an array. */
+bool path_has_format(const char *path);
 bool path_takes_array(const char *path);
 
 /* METIS has no mark. This tells whether plain text starts like it, and unlike any list of edges. */

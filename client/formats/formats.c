@@ -53,8 +53,15 @@ static const struct extension *extension_of_source(const char *source)
     return extension_of(source, has_suffix(source, length, ".gz") ? length - strlen(".gz") : length);
 }
 
+bool path_has_format(const char *path)
+{
+    return extension_of_source(path);
+}
+
 enum content source_content(const char *source)
 {
+    if (generate_knows(source))
+        return generate_has_matrix(source) ? CONTENT_MATRIX : CONTENT_ARRAY;
     const struct extension *extension = extension_of_source(source);
     return extension ? extension->content : CONTENT_MATRIX;
 }

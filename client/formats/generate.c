@@ -355,6 +355,11 @@ static const struct generator *find(const char *source)
     return NULL;
 }
 
+bool generate_has_matrix(const char *source)
+{
+    return find(source)->sparse;
+}
+
 static bool parse_sizes(const struct generator *generator, struct request *request)
 {
     const char *next = request->source + strlen(generator->prefix);

@@ -7,6 +7,7 @@
 /* Whether the source starts with a generator's name and a colon. The others need that. */
 bool generate_knows(const char *source);
 
+bool generate_has_matrix(const char *source);
 bool generate_sparse(const char *source, struct sparse *matrix, struct format_error *error);
 bool generate_graph(const char *source, struct digraph *graph, struct format_error *error);
 bool generate_array(const char *source, struct array *array, struct format_error *error);

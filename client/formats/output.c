@@ -2,10 +2,16 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "client/formats/error.h"
+
+/* No other file takes a draft's name, so it does no harm here after the draft has gone. */
+static char last_draft[PATH_MAX];
+static atomic_bool has_last_draft;
 
 /* `why` is NULL for success. */
 static bool succeeded(const struct output *output, const char *why, struct format_error *error)
@@ -18,7 +24,18 @@ bool output_open(struct output *output, const char *path, struct format_error *e
     *output = (struct output){.name = path};
     const char *why = draft_open(&output->draft, path);
     output->file = output->draft.file;
+    if (!why) {
+        has_last_draft = false;
+        memcpy(last_draft, output->draft.path, sizeof last_draft);
+        has_last_draft = true;
+    }
     return succeeded(output, why, error);
+}
+
+void output_abandon(void)
+{
+    if (has_last_draft)
+        unlink(last_draft);
 }
 
 bool output_commit(struct output *output, struct format_error *error)

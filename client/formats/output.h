@@ -22,6 +22,9 @@ bool output_open(struct output *output, const char *path, struct format_error *e
 bool output_commit(struct output *output, struct format_error *error);
 void output_discard(struct output *output);
 
+/* For a signal handler: removes the output that was opened last, unless it has been committed. */
+void output_abandon(void);
+
 /* Commits what was `written`. Otherwise discards it, and fails with the cause in errno. */
 bool output_end(struct output *output, bool written, struct format_error *error);
 

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 
+#include "client/formats/output.h"
+#include "client/lkctl/progress.h"
 #include "protocol/clock.h"
 
 /* timeout(1) and shells may deliver one request twice, to the process and to its group. */
@@ -10,16 +12,37 @@ enum { SAME_REQUEST_NS = 1000000000 };
 
 static _Atomic uint64_t first_ns;
 
+static void end_by(int number)
+{
+    progress_hide();
+    output_abandon();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void handle_unless_ignored(int number, const struct sigaction *action)
+{
+    struct sigaction now;
+    if (sigaction(number, NULL, &now) == 0 && now.sa_handler != SIG_IGN)
+        sigaction(number, action, NULL);
+}
+
+void interrupt_end_tidily(void)
+{
+    struct sigaction action = {.sa_handler = end_by};
+    handle_unless_ignored(SIGINT, &action);
+    handle_unless_ignored(SIGTERM, &action);
+    handle_unless_ignored(SIGHUP, &action);
+}
+
 static void on_signal(int number)
 {
     uint64_t now = clock_ns(), first = 0;
     if (atomic_compare_exchange_strong(&first_ns, &first, now) || now < first + SAME_REQUEST_NS)
         return;
     /* A terminal that closes says so more than once, and nobody there is tired of waiting. */
-    if (number == SIGHUP)
-        return;
-    signal(number, SIG_DFL);
-    raise(number);
+    if (number != SIGHUP)
+        end_by(number);
 }
 
 void interrupt_catch(void)
@@ -27,9 +50,7 @@ void interrupt_catch(void)
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-        sigaction(SIGHUP, &action, NULL);
+    handle_unless_ignored(SIGHUP, &action);
     /* The same signal may end the reader of a pipe, and a message to it must not cost the files. */
     signal(SIGPIPE, SIG_IGN);
 }

@@ -7,6 +7,9 @@
 /* The longest that a wait goes without asking interrupted(): shorter stops sooner, and wakes more often. */
 enum { INTERRUPT_CHECK_US = 100000 };
 
+/* From now on, a signal that ends lkctl first removes its bar, and the file that it was writing. */
+void interrupt_end_tidily(void);
+
 /*
  * From now on the first signal only makes interrupted() true. One that comes a second later ends lkctl,
  * unless it is SIGHUP. Under nohup, SIGHUP stays ignored.

@@ -21,6 +21,8 @@ enum exit_status job_check_output(const struct session *session)
 {
     const char *path = session->options.output;
     struct format_error error;
+    if (session->options.outputs.count > 1 && !session->kind->check_files)
+        return FAIL_WITH(EXIT_USAGE, "%s writes one file: give -o once", session->kind->syntax.name);
     if (path && session->kind->check_path && !session->kind->check_path(path, &error))
         return FAIL_WITH(EXIT_USAGE, "%s", error.text);
     return EXIT_DONE;

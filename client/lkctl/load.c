@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "client/formats/generate.h"
 #include "client/formats/integers.h"
 #include "client/lkctl/commands.h"
 #include "client/lkctl/convert.h"
@@ -39,7 +40,8 @@ static enum exit_status read_array(const struct options *options, const char *so
 {
     struct format_error error;
     struct grid_request request = {options->given[OPTION_PRECISION] ? options->precision : options->type,
-                                   .may_round = true, .vector = !options->given[OPTION_AS]};
+                                   .may_round = true,
+                                   .vector = !options->given[OPTION_AS] && !generate_knows(source)};
     if (grid_load_as(source, &request, grid, &error))
         return EXIT_DONE;
     return FAIL_WITH(EXIT_USAGE, "%s%s", error.text,

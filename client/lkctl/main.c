@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "client/lkctl/commands.h"
+#include "client/lkctl/interrupt.h"
 #include "client/lkctl/job.h"
 #include "client/lkctl/progress.h"
 #include "config.h"
@@ -135,8 +136,17 @@ static const struct command *take_command(struct words *words)
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         if (take_name(words, commands[i].syntax.name))
             return &commands[i];
+    char sequels[128] = "";
+    size_t length = words->count > 0 ? strlen(words->next[0]) : 0;
+    for (size_t i = 0; length && i < COMMAND_COUNT; i++) {
+        const char *name = commands[i].syntax.name;
+        if (strncmp(name, words->next[0], length) == 0 && name[length] == ' ')
+            snprintf(sequels + strlen(sequels), sizeof sequels - strlen(sequels), ",%s", name + length);
+    }
     if (words->count == 0)
         report_error("a command is missing (see `lkctl --help`)");
+    else if (*sequels)
+        report_error("`lkctl %s` goes on with one of:%s", words->next[0], sequels + 1);
     else
         report_error("unknown command \"%s%s%s\" (see `lkctl --help`)", words->next[0],
                      words->count > 1 ? " " : "", words->count > 1 ? words->next[1] : "");
@@ -230,6 +240,7 @@ static void plug_closed_streams(void)
 int main(int argc, char **argv)
 {
     plug_closed_streams();
+    interrupt_end_tidily();
     /* An error goes out in one piece, even where several programs share a terminal. */
     setvbuf(stderr, NULL, _IOLBF, 0);
     struct session session = {0};

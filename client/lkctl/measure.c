@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 
 #include "client/lkctl/ending.h"
@@ -34,20 +35,10 @@ static int64_t ns_of(double us)
     return llround(us * 1e3);
 }
 
-static int64_t lesser(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t greater(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 static void wait_until(int64_t due)
 {
     for (int64_t now = now_ns(); now < due && !interrupted(); now = now_ns()) {
-        int64_t wake = lesser(due - SPIN_NS, now + INTERRUPT_CHECK_US * 1000);
+        int64_t wake = MIN(due - SPIN_NS, now + INTERRUPT_CHECK_US * 1000);
         if (now < wake)
             clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
                             &(struct timespec){wake / SECOND_NS, wake % SECOND_NS}, NULL);
@@ -72,7 +63,7 @@ static enum exit_status time_job(struct loop *loop)
     if (!status_is_ending(outcome) || status_is_verdict(outcome))
         return session_check(loop->session, outcome, NULL);
 
-    int64_t free_to_send = greater(due, loop->last_seen);
+    int64_t free_to_send = MAX(due, loop->last_seen);
     int64_t queue = ns_of(completion.queue_us), running = ns_of(completion.run_us),
             total = ns_of(completion.total_us);
     struct sample sample = {.number = loop->tally->jobs,
@@ -92,7 +83,7 @@ static enum exit_status time_job(struct loop *loop)
 /* Those due before `elapsed_ns` had passed. */
 static int64_t jobs_due(const struct loop *loop, int64_t elapsed_ns)
 {
-    return (lesser(elapsed_ns, loop->duration_ns) + loop->period_ns - 1) / loop->period_ns;
+    return (MIN(elapsed_ns, loop->duration_ns) + loop->period_ns - 1) / loop->period_ns;
 }
 
 static bool goes_on(const struct loop *loop)
@@ -167,7 +158,7 @@ enum exit_status measure(const struct session *session, const struct job *job,
     measurement->elapsed_ns = now_ns() - began;
     measurement->interrupted = interrupted();
     if (loop.period_ns)
-        measurement->skipped = greater(0, jobs_due(&loop, loop.last_seen - loop.start) - loop.tally->jobs);
+        measurement->skipped = MAX(0, jobs_due(&loop, loop.last_seen - loop.start) - loop.tally->jobs);
     if (!status && loop.tally->cancelled && !measurement->interrupted)
         return ending_exit_status(&(struct ending){.status = LK_CANCELLED});
     return status;

@@ -75,11 +75,20 @@ static struct argp describe(void)
 
 static enum exit_status refuse_argument(const char *argument)
 {
+    size_t length = argument[1] == '-' ? strcspn(argument + 2, "=") : 0, starts = 0;
     for (const struct option_row *row = option_rows; row < option_rows + OPTION_COUNT; row++) {
         bool named = argument[1] == '-' ? strcmp(argument + 2, row->name) == 0 : argument[1] == row->letter;
         if (named && row->type)
             return FAIL_WITH(EXIT_USAGE, "%s needs a value: %s", argument, row->type->expected);
+        if (!length || strncmp(argument + 2, row->name, length) != 0)
+            continue;
+        if (!row->name[length] && !row->type)
+            return FAIL_WITH(EXIT_USAGE, "--%s takes no value", row->name);
+        starts++;
     }
+    if (starts > 1)
+        return FAIL_WITH(EXIT_USAGE, "several options start with --%.*s: write it out", (int)length,
+                         argument + 2);
     return FAIL_WITH(EXIT_USAGE, "unknown option %s (see `lkctl --help`)", argument);
 }
 

@@ -18,7 +18,7 @@ static enum exit_status check(const struct session *session)
     double shift = options->shift;
     if (options->precision == LK_F32 && convert_check_single(&(struct array){1, &shift, false}, "--shift"))
         return EXIT_USAGE;
-    return solver_check(options);
+    return solver_check(session);
 }
 
 static enum exit_status read_f(const struct session *session, struct job *job, struct problem *problem)

@@ -1,7 +1,7 @@
 #include "client/lkctl/progress.h"
 
 #include <limits.h>
-#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,41 +22,18 @@ enum {
 #define WRAP_ON "\033[?7h"
 #define ERASE "\r\033[K"
 
-static const int fatal_signals[] = {SIGINT, SIGTERM};
-
-enum { SIGNAL_COUNT = sizeof fatal_signals / sizeof *fatal_signals };
-
 static struct {
     uint64_t due_ns; /* when to draw next; 0 between files */
-    bool enabled, shown;
-    struct sigaction actions[SIGNAL_COUNT]; /* from before it was shown */
+    bool enabled;
+    atomic_bool shown;
 } bar;
-
-static void erase_and_end(int number)
-{
-    ssize_t written = write(STDERR_FILENO, ERASE, sizeof ERASE - 1);
-    (void)written;
-    raise(number);
-}
-
-static void show(void)
-{
-    struct sigaction action = {.sa_handler = erase_and_end, .sa_flags = SA_RESETHAND};
-    for (int i = 0; i < SIGNAL_COUNT; i++)
-        if (sigaction(fatal_signals[i], NULL, &bar.actions[i]) == 0 && bar.actions[i].sa_handler == SIG_DFL)
-            sigaction(fatal_signals[i], &action, NULL);
-    bar.shown = true;
-}
 
 void progress_hide(void)
 {
-    if (!bar.shown)
+    if (!atomic_exchange(&bar.shown, false))
         return;
-    fputs(ERASE, stderr);
-    fflush(stderr);
-    for (int i = 0; i < SIGNAL_COUNT; i++)
-        sigaction(fatal_signals[i], &bar.actions[i], NULL);
-    bar.shown = false;
+    ssize_t written = write(STDERR_FILENO, ERASE, sizeof ERASE - 1);
+    (void)written;
 }
 
 /* From there the bar would draw over whatever the user is doing meanwhile. */
@@ -78,8 +55,7 @@ void progress_draw(double part, const char *text)
 {
     if (!bar.enabled || in_background())
         return;
-    if (!bar.shown)
-        show();
+    bar.shown = true;
     fputs(ERASE WRAP_OFF, stderr);
     if (part >= 0)
         draw_part(part < 1 ? part : 1);

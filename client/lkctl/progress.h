@@ -10,6 +10,7 @@ bool progress_is_enabled(void);
 
 /* `part` is from 0 to 1, or negative if it is not known. An error hides the bar; before a report, hide it. */
 void progress_draw(double part, const char *text);
+/* A signal handler may call it. */
 void progress_hide(void);
 
 #endif

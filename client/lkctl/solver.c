@@ -1,18 +1,23 @@
 #include "client/lkctl/solver.h"
 
-#include <string.h>
-
 #include "client/choices.h"
+#include "client/formats/output.h"
 #include "client/lkctl/tuning.h"
 
-enum exit_status solver_check(const struct options *options)
+enum exit_status solver_check(const struct session *session)
 {
+    const struct options *options = &session->options;
     struct format_error error;
     if (!options->tune)
         return EXIT_DONE;
-    if (options->output && strcmp(options->tune, options->output) == 0)
-        return FAIL_WITH(EXIT_USAGE, "--tune and -o would both write %s: give each its own file",
-                         options->tune);
+    const char *const others[][2] = {{"-o", options->output},
+                                     {"the RHS", session->operands[0]},
+                                     {"--boundary-values", options->boundary_values}};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        if (others[i][1] && output_is_same(options->tune, others[i][1]))
+            return FAIL_WITH(EXIT_USAGE,
+                             "--tune would overwrite %s, which is also %s: give each its own file",
+                             options->tune, others[i][0]);
     return tuning_check_path(options->tune, &error) ? EXIT_DONE : FAIL_WITH(EXIT_USAGE, "%s", error.text);
 }
 

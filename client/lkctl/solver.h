@@ -6,7 +6,7 @@
 #include "client/lkctl/session.h"
 
 /* Refuses a --tune that could not be written. */
-enum exit_status solver_check(const struct options *options);
+enum exit_status solver_check(const struct session *session);
 
 /* What --method and --options ask for, if they agree. */
 enum exit_status solver_options(const struct options *options, lk_solver_options *wanted);

@@ -11,6 +11,8 @@ static enum exit_status check(const struct session *session)
     const struct options *options = &session->options;
     if ((options->beta.real != 0 || options->beta.imag != 0) && !options->y)
         return FAIL_WITH(EXIT_USAGE, "--beta has nothing to multiply: give --y VECTOR too");
+    if (options->y && !options->given[OPTION_BETA])
+        return FAIL_WITH(EXIT_USAGE, "--y would be multiplied by 0: give --beta B too");
     return EXIT_DONE;
 }
 

@@ -164,6 +164,8 @@ static enum exit_status resume(const struct session *session, const struct tsp *
     if (saved.fitness == LK_FITNESS_OWN)
         return FAIL_WITH(EXIT_USAGE, "%s has a program's own fitness: resume it with that program",
                          options->resume);
+    if (options->history && saved.options.history == LK_NONE)
+        return FAIL_WITH(EXIT_USAGE, "%s keeps no history: leave out --history", options->resume);
     enum exit_status status = settings_match(options, &saved);
     return status || !options->bounds ? status : match_bounds(session, *population);
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "client/formats/decimal.h"
+#include "client/lkctl/convert.h"
 #include "protocol/element.h"
 
 static bool has_type(const struct argument *argument, const char *type)
@@ -93,6 +94,16 @@ static enum exit_status take_integer(const struct call *call, struct argument *a
     return EXIT_DONE;
 }
 
+/* A built-in kind computes in the precision of its buffers. A module's buffers have types, and its reals are
+ * doubles. */
+static bool computes_in_single(const struct call *call)
+{
+    for (const struct argument *each = call->arguments; each < call->arguments + call->count; each++)
+        if (has_type(each, "buffer") && each->element == LK_F32 && !*string_of(each->declared, "element"))
+            return true;
+    return false;
+}
+
 static enum exit_status take_real(const struct call *call, struct argument *argument)
 {
     double value = 0;
@@ -102,7 +113,8 @@ static enum exit_status take_real(const struct call *call, struct argument *argu
         return refuse(call, "%s is a number, such as -0.5, not \"%.40s\"%s", argument->name, argument->text,
                       value_advice(&real_type, argument->text, &value));
     argument->value = lk_arg_real(argument->name, value);
-    return EXIT_DONE;
+    return computes_in_single(call) ? convert_check_single(&(struct array){1, &value, false}, argument->name)
+                                    : EXIT_DONE;
 }
 
 static enum exit_status take_buffer(const struct call *call, struct argument *argument)

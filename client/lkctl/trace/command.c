@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <string.h>
 
+#include "client/formats/format.h"
 #include "client/formats/output.h"
 #include "client/lkctl/commands.h"
 #include "client/lkctl/interrupt.h"
@@ -172,6 +173,8 @@ enum exit_status check_trace(struct session *session)
         return FAIL_WITH(EXIT_USAGE, "--period is the time between readings: give --duration T too");
     if (strcmp(session->operands[0], "-") == 0)
         return FAIL_WITH(EXIT_USAGE, "standard output is for the report: give a file, such as trace.json");
+    if (path_has_format(session->operands[0]))
+        return FAIL_WITH(EXIT_USAGE, "%s: a trace is JSON: end the name in .json", session->operands[0]);
     return output_check(session->operands[0], &error) ? EXIT_DONE : FAIL_WITH(EXIT_USAGE, "%s", error.text);
 }
 

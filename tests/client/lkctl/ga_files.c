@@ -58,10 +58,10 @@ START_TEST(a_checkpoint_of_something_else_is_refused_and_left_alone)
 END_TEST
 
 /* Of SPHERE's population, which here keeps the statistics of only a few generations. */
-static void save_forgetful(const char *path)
+static void save_forgetful(const char *path, int history)
 {
     lk_client *client = client_connect("ring");
-    lk_ga_problem problem = {LK_FITNESS_SPHERE, .genes = 3, .size = 8, .options.history = 8};
+    lk_ga_problem problem = {LK_FITNESS_SPHERE, .genes = 3, .size = 8, .options.history = history};
     lk_population *population = NULL;
     assert_ok(client, lk_population_create(client, &problem, &population));
     assert_ok(client, lk_population_save(population, lk_policy_default(), path));
@@ -72,7 +72,7 @@ START_TEST(the_history_has_every_generation_though_the_population_keeps_fewer)
 {
     enum { LAST = 50, COLUMNS = 5 };
     pid_t daemon = daemon_start("");
-    save_forgetful("c");
+    save_forgetful("c", 8);
     json_t *whole = result_of(lkctl_json(SPHERE "--generations %d", LAST));
     json_t *job = lkctl_json("submit ga --resume c --checkpoint c --generations %d --history h.csv", LAST);
     expect_result(job, whole);
@@ -92,10 +92,19 @@ START_TEST(the_history_has_every_generation_though_the_population_keeps_fewer)
 END_TEST
 
 /* The limit on a file's size leaves room for the checkpoint, but not for many rows. */
+START_TEST(a_checkpoint_that_keeps_no_history_gives_none)
+{
+    pid_t daemon = daemon_start("");
+    save_forgetful("c", LK_NONE);
+    expect_failure("submit ga --resume c --generations 4 --history h.csv", 2, "c keeps no history");
+    daemon_stop(daemon);
+}
+END_TEST
+
 START_TEST(an_error_during_the_run_costs_no_other_file)
 {
     pid_t daemon = daemon_start("");
-    save_forgetful("c");
+    save_forgetful("c", 8);
     json_t *job = expect_report(2, "h.csv: cannot keep its rows",
                                 "trap '' XFSZ; ulimit -f 16; lkctl submit ga --resume c --json "
                                 "--checkpoint c -o best.npy --history h.csv");
@@ -178,6 +187,7 @@ SUITE(lkctl_ga_files)
     suite_add(a_resumed_run_equals_an_unbroken_one, EACH_BACKEND);
     suite_add(a_checkpoint_of_something_else_is_refused_and_left_alone, ONCE);
     suite_add(the_history_has_every_generation_though_the_population_keeps_fewer, EACH_BACKEND);
+    suite_add(a_checkpoint_that_keeps_no_history_gives_none, ONCE);
     suite_add(an_error_during_the_run_costs_no_other_file, ONCE);
     suite_add(individuals_of_the_users_own_take_part_from_generation_0, EACH_BACKEND);
     suite_add(a_start_on_a_bound_is_accepted_in_single_precision, ONCE);

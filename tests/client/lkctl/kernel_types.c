@@ -88,6 +88,8 @@ START_TEST(a_value_that_does_not_fit_is_refused_with_its_line)
     }
     shell("echo 0.5 | lkctl submit kernel f32 x=- -o half.npy");
     expect_failure("submit kernel i32 x=half.npy", 2, "half.npy: 0.5 does not fit i32");
+    expect_failure("submit kernel axpy x=half.npy y=half.npy alpha=1e39 --precision single", 2,
+                   "alpha: 1e+39 is too large");
     expect_failure("submit kernel u8 x=random:4", 2, "does not fit u8");
     daemon_stop(daemon);
 }

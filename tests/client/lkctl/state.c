@@ -89,8 +89,19 @@ START_TEST(loaded_objects_stay_until_dropped)
 }
 END_TEST
 
+START_TEST(a_generator_that_makes_no_matrix_is_loaded_as_an_array)
+{
+    pid_t daemon = daemon_start("");
+    ck_assert_double_eq(number_in(lkctl_json("load k keys:10"), "length"), 10);
+    ck_assert_double_eq(number_in(lkctl_json("load b bodies:10"), "length"), 70);
+    ck_assert_str_eq(text_in(lkctl_json("load a random:10"), "as"), "matrix");
+    daemon_stop(daemon);
+}
+END_TEST
+
 SUITE(lkctl_state)
 {
+    suite_add(a_generator_that_makes_no_matrix_is_loaded_as_an_array, ONCE);
     suite_add(status_partitions_and_kinds_show_the_daemon, ONCE);
     suite_add(status_says_where_the_workers_and_the_dispatcher_are, EACH_BACKEND);
     suite_add(status_prints_the_daemons_warnings, ONCE);

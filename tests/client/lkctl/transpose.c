@@ -70,9 +70,21 @@ START_TEST(an_array_that_may_not_have_two_axes_is_not_transposed)
 }
 END_TEST
 
+/* On a very busy machine the signal may come too late. Then the whole file is there. */
+START_TEST(a_signal_while_the_output_is_written_leaves_no_part_of_it)
+{
+    pid_t daemon = daemon_start("");
+    shell("lkctl submit transpose random:1000x1000 -o y.csv > report & "
+          "until test -s .lk-* || test -s report; do sleep 0.005; done; kill -TERM $!; wait");
+    ck_assert_str_eq(shell("ls -A | grep '^.lk-'").out, "");
+    daemon_stop(daemon);
+}
+END_TEST
+
 SUITE(lkctl_transpose)
 {
     suite_add(every_way_to_run_transpose_swaps_the_axes_exactly, EACH_BACKEND);
     suite_add(a_transpose_keeps_its_numpy_type_and_has_two_axes, EACH_BACKEND);
     suite_add(an_array_that_may_not_have_two_axes_is_not_transposed, ONCE);
+    suite_add(a_signal_while_the_output_is_written_leaves_no_part_of_it, ONCE);
 }

@@ -36,7 +36,7 @@ START_TEST(bad_files_and_paths_are_refused_before_the_grid_is_read)
         expect_failure("submit poisson absent.txt --options t.json", 2, cases[i].message);
     }
     expect_failure("submit poisson absent.txt --tune nowhere/t.json", 2, "nowhere/t.json: cannot write");
-    expect_failure("submit poisson absent.txt --tune u.txt -o u.txt", 2, "would both write u.txt");
+    expect_failure("submit poisson absent.txt --tune u.txt -o u.txt", 2, "would overwrite u.txt");
     expect_failure("submit poisson absent.txt --tune a.json --options t.json", 2, "give only one");
     daemon_stop(daemon);
 }
