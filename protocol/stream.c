@@ -15,6 +15,7 @@ union control {
 static bool make_room(struct bytes *bytes, size_t room)
 {
     size_t held = bytes->end - bytes->start;
+    bytes->needed |= held + room > STREAM_KEEPS;
     if (bytes->start && (held == 0 || bytes->capacity - bytes->end < room)) {
         memmove(bytes->data, bytes->data + bytes->start, held);
         bytes->start = 0;
@@ -29,6 +30,17 @@ static bool make_room(struct bytes *bytes, size_t room)
     bytes->data = data;
     bytes->capacity = capacity;
     return true;
+}
+
+bool bytes_shed(struct bytes *bytes)
+{
+    bool is_spare = bytes->capacity > STREAM_KEEPS && bytes->start == bytes->end && !bytes->needed;
+    bytes->needed = false;
+    if (is_spare) {
+        free(bytes->data);
+        *bytes = (struct bytes){0};
+    }
+    return is_spare;
 }
 
 static int append(void *context, const char *data, size_t size)

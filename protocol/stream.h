@@ -12,9 +12,13 @@ enum {
     STREAM_AHEAD = 4096,    /* bytes: see stream_receive() */
 };
 
+/* A buffer of more bytes is large. A lower bound saves memory, and allocates more often. */
+enum { STREAM_KEEPS = 32768 };
+
 struct bytes {
     char *data;
     size_t start, end, capacity;
+    bool needed; /* to be large, since the last bytes_shed() */
 };
 
 struct descriptors {
@@ -63,6 +67,17 @@ static inline size_t stream_unsent(const struct stream *stream)
 {
     return stream->out.end - stream->out.start;
 }
+
+static inline bool stream_is_large(const struct stream *stream)
+{
+    return stream->in.capacity > STREAM_KEEPS || stream->out.capacity > STREAM_KEEPS;
+}
+
+/*
+ * Frees a large buffer that is empty, and has held little since the call before. True if it did. For `in`,
+ * that ends the last message's texts.
+ */
+bool bytes_shed(struct bytes *bytes);
 
 void descriptors_close(struct descriptors *descriptors);
 

@@ -292,6 +292,7 @@ static void serve(struct connection *connection, bool may_read)
                 events |= sign_of_death(connection);
             if (events != connection->events)
                 uv_poll_start(&connection->poll, connection->events = events, socket_ready);
+            connection->server->trimming.has_large_streams |= stream_is_large(&connection->stream);
             return;
         }
     }

@@ -14,6 +14,8 @@ struct trimming {
     bool under_way;
     uint64_t batches, connections; /* at the last look */
     uint64_t first_ms, last_ms;    /* when looks since the last trim found a change; 0 if none did */
+    bool has_large_streams;        /* may have. Otherwise the connections are not looked at */
+    uint64_t shed_ms;              /* when they last were */
 };
 
 /*
@@ -33,7 +35,10 @@ static inline void trimming_tune_heap(void)
 /* Its first trim also starts the pool's threads, since libuv aborts if it cannot when they are needed. */
 void trimming_start(struct server *server);
 
-/* Call now and then. Has the heap trimmed some time after objects or connections have gone. */
+/*
+ * Call now and then. Frees the large buffers that connections no longer need, and has the heap trimmed some
+ * time after those, objects or connections have gone.
+ */
 void trimming_tend(struct server *server);
 
 #endif

@@ -21,6 +21,7 @@ lktest_SOURCES += \
 	tests/daemon/scene.c \
 	tests/daemon/scene.h \
 	tests/daemon/sharing.c \
+	tests/daemon/shedding.c \
 	tests/daemon/starting.c \
 	tests/daemon/stopping.c \
 	tests/daemon/trace.c \
