@@ -80,6 +80,7 @@ void connection_close(struct connection *connection, const struct cause *why)
         close_session(connection);
     else if (connection->request.hang_up)
         connection->request.hang_up(&connection->request);
+    pool_advance(connection->server);
 }
 
 static void ring_broke(struct errand *breaking)

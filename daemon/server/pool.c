@@ -62,14 +62,18 @@ void pool_advance(struct server *server)
     }
     struct request *request, *later;
     DL_FOREACH_SAFE (pool->waiting, request, later) {
+        /* It has nothing left to wait for, and until it ends its client's memory stays. */
+        if (request->connection->closed) {
+            request->slow_part = request_abandon;
+            request->after_batches = request->effort = 0;
+            request->lane = 0;
+        }
         if (request->after_batches > pool->batches_destroyed ||
             (is_bulky(request) && pool->bulky == MOST_BULKY) || request->lane & pool->lanes)
             continue;
         DL_DELETE(pool->waiting, request);
         pool->bulky += is_bulky(request);
         pool->lanes |= request->lane;
-        if (request->connection->closed)
-            request->slow_part = request_abandon;
         uv_queue_work(server->loop, &request->work, run_slow_part, slow_part_done);
     }
 }

@@ -27,7 +27,7 @@ struct pool {
 
 void pool_add(struct request *request);
 
-/* Starts whatever can start now. */
+/* Starts whatever can start now, and abandons the waiting requests of closed connections. */
 void pool_advance(struct server *server);
 
 #endif

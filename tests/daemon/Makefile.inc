@@ -16,6 +16,7 @@ lktest_SOURCES += \
 	tests/daemon/objects.c \
 	tests/daemon/order.c \
 	tests/daemon/partitions.c \
+	tests/daemon/pool.c \
 	tests/daemon/realtime.c \
 	tests/daemon/ring.c \
 	tests/daemon/scene.c \
