@@ -153,6 +153,7 @@ static lk_status start(struct configuration *configuration, struct cause *cause)
     log_set_level((enum log_level)configuration->settings.log_level);
     watch_signals(server->loop);
     realtime_clear_core(&realtime);
+    pool_start(server->loop);
     if (listen_as_set(fixed, cause) == LK_OK &&
         backend_open(backend_names[fixed->backend], &request, &server->backend, cause) == LK_OK)
         return server_start(server, configuration, &realtime, cause);

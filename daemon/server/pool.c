@@ -1,5 +1,7 @@
 #include "daemon/server/pool.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <utlist.h>
 
 #include "daemon/server/connection.h"
@@ -7,6 +9,26 @@
 
 /* A request of more effort is bulky. Only so many run, which leaves threads free. */
 enum { BULKY_EFFORT = 4 << 20, MOST_BULKY = 2 };
+
+/* One for all that may take long at one time, and some for the rest. Each costs a stack and a heap. */
+enum { RELOADS = 1, FREE_THREADS = 2, THREADS = MOST_BULKY + LANES + RELOADS + FREE_THREADS };
+
+static void do_nothing(uv_work_t *work)
+{
+    (void)work;
+}
+
+void pool_start(uv_loop_t *loop)
+{
+    static uv_work_t first;
+    char threads[16];
+    snprintf(threads, sizeof threads, "%d", THREADS);
+    /* libuv reads it at the first work. A command that lkd runs must not inherit it. */
+    const char *variable = "UV_THREADPOOL_SIZE", *before = getenv(variable);
+    setenv(variable, threads, 1);
+    uv_queue_work(loop, &first, do_nothing, NULL);
+    before ? setenv(variable, before, 1) : unsetenv(variable);
+}
 
 static bool is_bulky(const struct request *request)
 {

@@ -1,5 +1,4 @@
-/* What the server has libuv's four threads do, and when: the slow parts of requests, and destroying objects.
- */
+/* What the server has libuv's threads do, and when: the slow parts of requests, and destroying objects. */
 #ifndef DAEMON_POOL_H
 #define DAEMON_POOL_H
 
@@ -13,6 +12,7 @@ struct server;
  * server may never answer, and a compiler has a minute.
  */
 enum lane { LANE_LOOKING_UP = 1, LANE_BUILDING = 2 };
+enum { LANES = 2 };
 
 /* Starts as zeros. */
 struct pool {
@@ -24,6 +24,12 @@ struct pool {
     uint64_t batches_destroyed;
     uv_work_t destruction;
 };
+
+/*
+ * Starts the threads, since libuv aborts if it cannot when they are needed. Call it before any other thread
+ * runs: it changes the environment for a moment.
+ */
+void pool_start(uv_loop_t *loop);
 
 void pool_add(struct request *request);
 

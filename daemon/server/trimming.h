@@ -32,7 +32,7 @@ static inline void trimming_tune_heap(void)
     mallopt(M_MXFAST, 0);
 }
 
-/* Its first trim also starts the pool's threads, since libuv aborts if it cannot when they are needed. */
+/* Tunes the heap, and has what the start left in it trimmed. */
 void trimming_start(struct server *server);
 
 /*

@@ -15,10 +15,10 @@
 #endif
 
 /*
- * Each of the thread pool's four heaps may keep 2 MiB. The rest is for the labels of the last 4,096 plans,
+ * Each of the thread pool's seven heaps may keep 2 MiB. The rest is for the labels of the last 4,096 plans,
  * and for slots and stacks that a crowd is the first to touch.
  */
-enum { MEMORY_SLACK_KIB = 16 << 10 };
+enum { MEMORY_SLACK_KIB = 22 << 10 };
 
 /* The driver's pool grows and shrinks in such steps. */
 enum { CARD_SLACK_MIB = 32 };

@@ -43,7 +43,32 @@ START_TEST(a_client_that_goes_while_it_waits_for_a_lane_leaves_at_once)
 }
 END_TEST
 
+START_TEST(lkd_chooses_the_number_of_its_threads)
+{
+    compiler_wrap();
+    setenv("UV_THREADPOOL_SIZE", "1", 1);
+    pid_t daemon = daemon_start("--sms 2");
+    struct wire *held = open_held_loader(), *small = wire_open();
+    wire_call(small, "create", "['buffer', {'length': 8}]");
+    compiler_release();
+    wire_result(held);
+    wire_close(held);
+    wire_close(small);
+    daemon_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_command_does_not_inherit_that_number)
+{
+    const char *command = "lkd --backend cpu --sms 2 -- sh -c 'echo ${UV_THREADPOOL_SIZE-none}'";
+    ck_assert_str_eq(shell("env -u UV_THREADPOOL_SIZE %s", command).out, "none\n");
+    ck_assert_str_eq(shell("UV_THREADPOOL_SIZE=3 %s", command).out, "3\n");
+}
+END_TEST
+
 SUITE(daemon_pool)
 {
     suite_add(a_client_that_goes_while_it_waits_for_a_lane_leaves_at_once, ONCE);
+    suite_add(lkd_chooses_the_number_of_its_threads, ONCE);
+    suite_add(a_command_does_not_inherit_that_number, ONCE);
 }
