@@ -41,6 +41,8 @@ lk_status declaration_match(const struct declaration *declaration, const msgpack
 
     for (uint32_t k = 0; !empty && k < map->via.map.size; k++) {
         const msgpack_object_kv *pair = &map->via.map.ptr[k];
+        if (pair->val.type == MSGPACK_OBJECT_NIL)
+            continue;
         unsigned i = 0;
         while (i < count && !value_equals(&pair->key, declaration->arguments[i].name))
             i++;
@@ -48,8 +50,7 @@ lk_status declaration_match(const struct declaration *declaration, const msgpack
             return refuse_unknown(declaration, &pair->key, cause);
         if (given[i])
             return fail(cause, LK_ERR_ARGUMENT, "%s is given twice", declaration->arguments[i].name);
-        if (pair->val.type != MSGPACK_OBJECT_NIL)
-            given[i] = &pair->val;
+        given[i] = &pair->val;
     }
     for (unsigned i = 0; i < count; i++)
         if (!given[i] && !declaration->arguments[i].optional)

@@ -177,6 +177,12 @@ const msgpack_object *value_get(const msgpack_object *map, const char *key)
     return NULL;
 }
 
+const msgpack_object *value_given(const msgpack_object *map, const char *key)
+{
+    const msgpack_object *value = value_get(map, key);
+    return value && value->type != MSGPACK_OBJECT_NIL ? value : NULL;
+}
+
 int value_choice(const msgpack_object *value, const char *const *names)
 {
     for (int i = 0; names[i]; i++)

@@ -48,6 +48,7 @@ bool value_equals(const msgpack_object *value, const char *text);
 bool value_integer(const msgpack_object *value, int64_t *integer);
 bool value_real(const msgpack_object *value, double *real);
 const msgpack_object *value_get(const msgpack_object *map, const char *key);
+const msgpack_object *value_given(const msgpack_object *map, const char *key); /* NULL for nil too */
 
 /* The index of a text among `names`, which end with NULL, or -1. */
 int value_choice(const msgpack_object *value, const char *const *names);

@@ -39,9 +39,11 @@ lk_status text_decode(const char *what, const msgpack_object *given, struct text
 static lk_status decode_varying(const struct field *field, const msgpack_object *given, struct recipe *recipe,
                                 unsigned index, struct cause *cause)
 {
-    const msgpack_object *input = value_get(given, "input"), *formula = value_get(given, "formula");
+    const msgpack_object *input = value_given(given, "input"), *formula = value_given(given, "formula");
     if (!field->varies)
         return fail(cause, LK_ERR_ARGUMENT, "%s cannot change from job to job", field->name);
+    if (input && formula)
+        return fail(cause, LK_ERR_ARGUMENT, "%s has both an input and a formula: give one", field->name);
     if (input)
         return decode_input(input, &recipe->input[index], cause);
     return text_decode("a formula", formula, &recipe->formulas[index], cause);
@@ -54,7 +56,7 @@ lk_status arguments_decode(struct request *request, const struct declaration *de
     lk_status status = declaration_match(declaration, map, given, &request->cause);
     for (unsigned i = 0; status == LK_OK && i < declaration->argument_count; i++) {
         const struct field *field = &declaration->arguments[i];
-        if (recipe && (value_get(given[i], "input") || value_get(given[i], "formula")))
+        if (recipe && (value_given(given[i], "input") || value_given(given[i], "formula")))
             status = decode_varying(field, given[i], recipe, i, &request->cause);
         else if (given[i] && field->type >= FIELD_BUFFER)
             status = decode_object(request, field, given[i], &values[i]);

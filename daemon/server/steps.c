@@ -133,7 +133,7 @@ static lk_status decode_statement(const msgpack_object *map, struct recipe *reci
 lk_status step_decode(struct request *request, const msgpack_object *map, struct recipe *recipe)
 {
     for (enum recipe_form form = RECIPE_SET; form <= RECIPE_RESULTS; form++) {
-        if (value_get(map, statement_fields[form][0].name)) {
+        if (value_given(map, statement_fields[form][0].name)) {
             recipe->form = form;
             return decode_statement(map, recipe, &request->cause);
         }

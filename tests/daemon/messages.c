@@ -240,6 +240,25 @@ START_TEST(damaged_and_unfinished_requests_leave_nothing_behind)
 }
 END_TEST
 
+START_TEST(nil_in_a_map_is_the_same_as_leaving_it_out)
+{
+    static const char fill[] = "[[{'kind': 'fill', 'args': {'y': %ld, 'value': {%s}}}]]";
+    pid_t daemon = daemon_start("--sms 2");
+    struct wire *wire = wire_open();
+    long y = wire_handle(wire, "create", "['buffer', {'element': 'f64', 'length': 1, 'size': null}]");
+    wire_call(wire, "plan", "[[{'kind': 'noop', 'loop': null}]]");
+    wire_call(wire, "plan", "[[{'set': null, 'loop': 2}, {'kind': 'noop'}, {'kind': null, 'end': true}]]");
+    wire_call(wire, "plan", fill, y, "'input': null, 'formula': '1'");
+    wire_call(wire, "plan", fill, y, "'input': 0, 'formula': null");
+    wire_ask(wire, "plan", fill, y, "'input': null");
+    wire_expect_error(wire, LK_ERR_ARGUMENT, "value must be a number");
+    wire_ask(wire, "plan", fill, y, "'input': 0, 'formula': '1'");
+    wire_expect_error(wire, LK_ERR_ARGUMENT, "value has both an input and a formula");
+    wire_close(wire);
+    daemon_stop(daemon);
+}
+END_TEST
+
 SUITE(daemon_messages)
 {
     suite_add(a_malformed_or_oversized_message_closes_only_its_connection, ONCE);
@@ -247,4 +266,5 @@ SUITE(daemon_messages)
     suite_add(a_run_beyond_the_limit_of_outstanding_jobs_is_refused, ONCE);
     suite_add(a_client_that_has_sent_its_last_request_still_gets_the_answers, ONCE);
     suite_add(damaged_and_unfinished_requests_leave_nothing_behind, ONCE);
+    suite_add(nil_in_a_map_is_the_same_as_leaving_it_out, ONCE);
 }
