@@ -71,7 +71,7 @@ struct backend {
     struct guard_tuning guard_tuning;
     struct mailbox *mailbox;
     struct doorbell *doorbell; /* rung when a job has ended; set it, if at all, before `start` */
-    _Atomic bool closing;      /* copies and compilers fail from now on, which cuts long work short */
+    _Atomic bool closing;      /* copies and cc fail from now on, which cuts long work short. NVRTC goes on */
     alignas(128) _Atomic enum guard_state guard; /* the dispatcher's word to those who copy */
 };
 

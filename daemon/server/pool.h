@@ -9,7 +9,7 @@ struct server;
 
 /*
  * Slow parts that may take very long go one at a time in a lane, and hold up only their like: a directory
- * server may never answer, and a compiler has a minute.
+ * server may never answer, and a compiler has a minute on the CPU and no limit on a GPU.
  */
 enum lane { LANE_LOOKING_UP = 1, LANE_BUILDING = 2 };
 enum { LANES = 2 };
