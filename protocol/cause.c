@@ -15,9 +15,10 @@ static size_t plain_length(const unsigned char *at)
     for (size_t i = 1; i < length; i++)
         if ((at[i] & 0xc0) != 0x80)
             return 0;
-    /* Too long a form, a surrogate, or past U+10FFFF. */
-    bool bad = (*at == 0xe0 && at[1] < 0xa0) || (*at == 0xf0 && at[1] < 0x90) ||
-               (*at == 0xed && at[1] >= 0xa0) || (*at == 0xf4 && at[1] >= 0x90);
+    /* U+0080 to U+009F, too long a form, a surrogate, or past U+10FFFF. */
+    bool bad = (*at == 0xc2 && at[1] < 0xa0) || (*at == 0xe0 && at[1] < 0xa0) ||
+               (*at == 0xf0 && at[1] < 0x90) || (*at == 0xed && at[1] >= 0xa0) ||
+               (*at == 0xf4 && at[1] >= 0x90);
     return bad ? 0 : length;
 }
 

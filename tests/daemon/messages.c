@@ -259,6 +259,14 @@ START_TEST(nil_in_a_map_is_the_same_as_leaving_it_out)
 }
 END_TEST
 
+START_TEST(plain_text_has_no_control_character_of_either_set)
+{
+    char text[] = "\x1f \x7f \xc2\x80 \xc2\x9f \xc2\xa0 \xc3\x80";
+    text_make_plain(text);
+    ck_assert_str_eq(text, "? ? ?? ?? \xc2\xa0 \xc3\x80");
+}
+END_TEST
+
 SUITE(daemon_messages)
 {
     suite_add(a_malformed_or_oversized_message_closes_only_its_connection, ONCE);
@@ -267,4 +275,5 @@ SUITE(daemon_messages)
     suite_add(a_client_that_has_sent_its_last_request_still_gets_the_answers, ONCE);
     suite_add(damaged_and_unfinished_requests_leave_nothing_behind, ONCE);
     suite_add(nil_in_a_map_is_the_same_as_leaving_it_out, ONCE);
+    suite_add(plain_text_has_no_control_character_of_either_set, ONCE);
 }
