@@ -9,7 +9,7 @@ struct cause {
     char text[320];
 };
 
-/* Turns control characters into '?'. */
+/* Turns each byte of a control character, or of what is not UTF-8, into '?'. */
 void text_make_plain(char *text);
 
 /* Records a cause, as plain text. Its arguments may include the cause's present text. */

@@ -44,8 +44,8 @@ void stream_close(struct stream *stream);
 
 /*
  * Reads what has arrived, up to STREAM_AHEAD bytes beyond those that a message is known to lack: LK_OK,
- * LK_PENDING if nothing has, or LK_ERR_DISCONNECTED. Descriptors that come along are added to `received`;
- * with NULL the kernel discards them.
+ * LK_PENDING if nothing has, or LK_ERR_DISCONNECTED. Descriptors that come along replace those in `received`,
+ * which are closed; with NULL the kernel discards them.
  */
 lk_status stream_receive(struct stream *stream, struct descriptors *received, struct cause *cause);
 

@@ -70,8 +70,10 @@ struct backend {
     uint64_t lease_ns; /* the workers must be stopped and started again this often; else NEVER */
     struct guard_tuning guard_tuning;
     struct mailbox *mailbox;
-    struct doorbell *doorbell; /* rung when a job has ended; set it, if at all, before `start` */
-    _Atomic bool closing;      /* copies and cc fail from now on, which cuts long work short. NVRTC goes on */
+    /* Rung after a job's first tile, at its end, and for an answer to a roll call. Set it, if at all, before
+     * `start`. */
+    struct doorbell *doorbell;
+    _Atomic bool closing; /* copies and cc fail from now on, which cuts long work short. NVRTC goes on */
     alignas(128) _Atomic enum guard_state guard; /* the dispatcher's word to those who copy */
 };
 

@@ -202,7 +202,7 @@ static bool has_hung_up(const struct connection *connection)
     return poll(&watched, 1, 0) == 1;
 }
 
-/* A client that has only shut its sending side still gets the answers to what it sent. */
+/* A client that has only shut its sending side still gets its answers, but for those of unfinished runs. */
 static bool has_gone(struct connection *connection)
 {
     connection->sent_all = true;

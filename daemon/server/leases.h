@@ -25,7 +25,7 @@ lk_status lease_grant(struct server *server, struct object *buffer, int *end, st
 
 /*
  * Ends those that clients have closed. The loop does so too, but perhaps only after a request that counts on
- * their memory. Call server_tidy() afterwards.
+ * their memory. Their buffers go with the next server_tidy(), as at the end of that request.
  */
 void leases_reap(struct server *server);
 
