@@ -64,12 +64,9 @@ void partitions_init(struct partitions *partitions, unsigned workers, unsigned m
 
 int partitions_find(const struct partitions *partitions, const char *name, size_t name_length)
 {
-    for (unsigned i = 0; i < MAX_PARTITIONS; i++) {
-        const char *known = partitions->list[i].name;
-        if (partitions->layout.terms[i].serial && strlen(known) == name_length &&
-            memcmp(known, name, name_length) == 0)
+    for (unsigned i = 0; i < MAX_PARTITIONS; i++)
+        if (partitions->layout.terms[i].serial && name_equals(partitions->list[i].name, name, name_length))
             return (int)i;
-    }
     return -1;
 }
 

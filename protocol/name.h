@@ -2,9 +2,16 @@
 #ifndef PROTOCOL_NAME_H
 #define PROTOCOL_NAME_H
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "protocol/cause.h"
+
+/* Whether a counted text is that name. An empty one may be NULL. */
+static inline bool name_equals(const char *name, const char *text, size_t length)
+{
+    return strlen(name) == length && (!length || memcmp(name, text, length) == 0);
+}
 
 /* Copies a valid name, and refuses any other. */
 static inline lk_status name_copy(char name[LK_MAX_NAME + 1], const char *text, size_t length,

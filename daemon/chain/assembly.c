@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "protocol/name.h"
+
 static_assert((int)MAX_SCALARS <= (int)AHEAD_CELLS, "workers keep all scalars near");
 
 void assembly_begin(struct assembly *assembly, struct cause *cause)
@@ -53,11 +55,9 @@ uint8_t assembly_number(struct assembly *assembly, double number)
 
 uint8_t assembly_find(const struct assembly *assembly, struct text name)
 {
-    for (unsigned i = 1; i < assembly->scalar_count; i++) {
-        const char *has = assembly->scalars[i].name;
-        if (strlen(has) == name.length && memcmp(has, name.at, name.length) == 0)
+    for (unsigned i = 1; i < assembly->scalar_count; i++)
+        if (name_equals(assembly->scalars[i].name, name.at, name.length))
             return (uint8_t)i;
-    }
     return SCALAR_ZERO;
 }
 

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "protocol/name.h"
+
 enum { DEEPEST = 32 }; /* parts of a formula inside each other */
 
 /* In an instruction's pattern: its operands. */
@@ -125,15 +127,10 @@ static struct text read_name(struct reader *reader, const char *expected)
     return has_failed(reader) ? (struct text){name.at, 0} : name;
 }
 
-static bool is_named(struct text name, const char *text)
-{
-    return strlen(text) == name.length && memcmp(text, name.at, name.length) == 0;
-}
-
 static const struct word *find_word(struct text name)
 {
     for (const struct word *word = words; word < words + sizeof words / sizeof *words; word++)
-        if (is_named(name, word->name))
+        if (name_equals(word->name, name.at, name.length))
             return word;
     return NULL;
 }
@@ -359,7 +356,7 @@ struct chain_results formula_results(struct assembly *assembly, struct text text
             break;
         }
         struct text name = read_name(&reader, "a name");
-        if ((results.is_integer[results.count] = is_named(name, "int")))
+        if ((results.is_integer[results.count] = name_equals("int", name.at, name.length)))
             name = read_name(&reader, "a name");
         uint8_t scalar = scalar_to_read(&reader, name);
         if (memchr(results.scalars, scalar, results.count))

@@ -1,9 +1,6 @@
 #include "daemon/modules/catalogue.h"
 
-static bool is_called(const char *has, const char *name, size_t length)
-{
-    return length && strlen(has) == length && memcmp(has, name, length) == 0;
-}
+#include "protocol/name.h"
 
 const struct kind *catalogue_next_kind(const struct catalogue *catalogue, struct kind_walk *walk)
 {
@@ -24,7 +21,8 @@ const struct kind *catalogue_find_kind(const struct catalogue *catalogue, const 
 {
     struct kind_walk walk = {0};
     const struct kind *kind;
-    while ((kind = catalogue_next_kind(catalogue, &walk)) && !is_called(kind->declaration.name, name, length))
+    while ((kind = catalogue_next_kind(catalogue, &walk)) &&
+           !name_equals(kind->declaration.name, name, length))
         ;
     *module = walk.module;
     return kind;
@@ -33,7 +31,7 @@ const struct kind *catalogue_find_kind(const struct catalogue *catalogue, const 
 struct object *catalogue_find(const struct catalogue *catalogue, const char *name, size_t length)
 {
     for (unsigned i = 0; i < catalogue->count; i++)
-        if (is_called(module_of(catalogue->modules[i])->name, name, length))
+        if (name_equals(module_of(catalogue->modules[i])->name, name, length))
             return catalogue->modules[i];
     return NULL;
 }

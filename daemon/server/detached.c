@@ -238,7 +238,7 @@ lk_status method_detach(struct request *request)
                     MAX_DETACHED);
     /* The dispatcher would refuse these too, but the client would hear of it only from `wait`. */
     if (server->drain.begun)
-        return fail(cause, LK_ERR_DISCONNECTED, "lkd is stopping");
+        return refuse_in_stop(cause);
     if (rights_check_policy(request, &handle->plan.policy) != LK_OK ||
         quota_check(&request->connection->account->quotas, QUOTA_JOBS, 1, cause) != LK_OK)
         return cause->status;

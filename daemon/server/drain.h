@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <uv.h>
 
+#include "protocol/cause.h"
+
 struct server;
 
 /* Starts as zeros. Its times are the loop's, in milliseconds. */
@@ -18,5 +20,10 @@ struct drain {
 
 /* Calls `drained` once, within the configuration's time. A second call cuts that short. */
 void drain_begin(struct server *server, void (*drained)(void));
+
+static inline lk_status refuse_in_stop(struct cause *cause)
+{
+    return fail(cause, LK_ERR_DISCONNECTED, "lkd is stopping");
+}
 
 #endif

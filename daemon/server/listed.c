@@ -60,7 +60,7 @@ static lk_status build_one(struct server *server, unsigned index, struct cause *
     if (!listed->fresh[index])
         return LK_OK;
     if (listed->abandoned)
-        return fail(cause, LK_ERR_DISCONNECTED, "lkd is stopping");
+        return refuse_in_stop(cause);
     sd_notifyf(false, "EXTEND_TIMEOUT_USEC=%d", STEP_SECONDS * 1000000);
     if (listed->compiled)
         return module_install(listed->modules[index], cause);

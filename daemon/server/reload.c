@@ -42,11 +42,6 @@ static void read_configuration(uv_work_t *work)
     reloading->cause.status = configuration_load(server->sources, &reloading->read, &reloading->cause);
 }
 
-static lk_status refuse_in_stop(struct cause *cause)
-{
-    return fail(cause, LK_ERR_DISCONNECTED, "lkd is stopping");
-}
-
 /* `cause` comes with the outcome so far. */
 static lk_status put_in_force(struct server *server, struct cause *cause)
 {
