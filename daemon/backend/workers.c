@@ -78,12 +78,6 @@ bool workers_have_started(const struct backend *backend, struct seat seat)
     return word_load(&report_words(backend, seat)[REPORT_STARTED]) >> TAG_SHIFT == REPORT_TAG;
 }
 
-bool workers_have_report(const struct backend *backend, struct seat seat)
-{
-    uint64_t contents[LINE_WORDS];
-    return read_report(report_words(backend, seat), contents);
-}
-
 bool workers_take_report(struct backend *backend, struct seat seat, struct report *report)
 {
     uint64_t *words = report_words(backend, seat), contents[LINE_WORDS] = {0};

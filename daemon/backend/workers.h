@@ -48,7 +48,6 @@ unsigned workers_first_silent(const struct backend *backend, uint64_t roll, unsi
 
 /* Whether the job's first tile has been run. */
 bool workers_have_started(const struct backend *backend, struct seat seat);
-bool workers_have_report(const struct backend *backend, struct seat seat);
 bool workers_take_report(struct backend *backend, struct seat seat, struct report *report);
 
 /* Gives what the workers remember, up to LOG_ENTRIES each: by worker, and within each by time. */

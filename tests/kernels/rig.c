@@ -30,6 +30,13 @@ struct report rig_await(struct seat seat)
     return report;
 }
 
+bool rig_has_report(struct seat seat)
+{
+    uint64_t contents[LINE_WORDS];
+    return words_read(rig.backend->mailbox->reports[seat.slot][seat.number % SLOT_DEPTH].word, contents,
+                      REPORT_SCALARS, REPORT_TAG);
+}
+
 static struct object *new_object(const struct object_type *type)
 {
     static uint64_t id;
@@ -131,7 +138,7 @@ unsigned rig_run_twice(const struct object *plan, void (*disturb)(void))
 {
     struct seat first = rig_post(plan, true), second = rig_post(plan, false);
     unsigned disturbances = 0;
-    for (; disturb && !workers_have_report(rig.backend, second); disturbances++) {
+    for (; disturb && !rig_has_report(second); disturbances++) {
         disturb();
         rig_dawdle(100000);
     }

@@ -28,6 +28,9 @@ void rig_read(const struct object *buffer, void *data);
 struct seat rig_post(const struct object *plan, bool idle);
 struct report rig_await(struct seat seat);
 
+/* Whether the job's end has been reported. It takes nothing, and the results may still be on their way. */
+bool rig_has_report(struct seat seat);
+
 /* Waits for a random time. */
 void rig_dawdle(uint64_t most_ns);
 

@@ -166,7 +166,7 @@ START_TEST(every_job_of_a_long_stream_is_reported)
         rig_await((struct seat){RIG_SLOT, ++reported});
     ck_assert_uint_eq(cancelled, 0);
     for (uint64_t number = 0; number < SLOT_DEPTH; number++)
-        ck_assert(!workers_have_report(rig.backend, (struct seat){RIG_SLOT, number}));
+        ck_assert(!rig_has_report((struct seat){RIG_SLOT, number}));
     rig_close();
 }
 END_TEST
