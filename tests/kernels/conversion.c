@@ -148,10 +148,10 @@ START_TEST(effort_follows_the_sizes_and_only_conversions_have_any)
 }
 END_TEST
 
-/* Served in turn by the pool's four threads, it would come after all but three of them. */
+/* Served in turn by the pool's seven threads, it would come after all but six of them. */
 static void assert_small_request_overtakes(bool plans)
 {
-    enum { CONVERSIONS = 24, THREADS_IN_POOL = 4, VERTICES = 1 << 20 };
+    enum { CONVERSIONS = 27, THREADS_IN_POOL = 7, VERTICES = 1 << 20 };
     static const char graph[] = "['graph', {'vertices': %d, 'from': %ld, 'to': %ld}]";
     struct wire *small = wire_open(), *wires[CONVERSIONS];
     long none[CONVERSIONS], a[CONVERSIONS];
