@@ -12,10 +12,16 @@ union control {
     char space[CMSG_SPACE(STREAM_DESCRIPTORS * sizeof(int))];
 };
 
+/* Whatever could have made it large counts, or steady messages would have it freed and grown in turns. */
+static void note_need(struct bytes *bytes, size_t held)
+{
+    bytes->needed |= 2 * held + STREAM_AHEAD > STREAM_KEEPS;
+}
+
 static bool make_room(struct bytes *bytes, size_t room)
 {
     size_t held = bytes->end - bytes->start;
-    bytes->needed |= held + room > STREAM_KEEPS;
+    note_need(bytes, held + room);
     if (bytes->start && (held == 0 || bytes->capacity - bytes->end < room)) {
         memmove(bytes->data, bytes->data + bytes->start, held);
         bytes->start = 0;
@@ -120,6 +126,7 @@ lk_status stream_receive(struct stream *stream, struct descriptors *received, st
     if (received)
         take_descriptors(&header, received);
     in->end += (size_t)got;
+    note_need(in, in->end - in->start);
     return LK_OK;
 }
 

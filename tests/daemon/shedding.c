@@ -29,6 +29,30 @@ START_TEST(a_buffer_stays_while_it_is_needed_or_holds_something)
 }
 END_TEST
 
+START_TEST(steady_messages_just_under_the_bound_keep_their_buffer)
+{
+    static char data[STREAM_KEEPS - 1000];
+    int ends[2];
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    struct stream streams[2], *sender = &streams[0], *receiver = &streams[1];
+    struct cause cause;
+    msgpack_unpacked message;
+    msgpack_unpacked_init(&message);
+    for (int i = 0; i < 2; i++)
+        stream_open(&streams[i], ends[i], (struct frame_limits){STREAM_KEEPS, STREAM_KEEPS});
+    for (int round = 0; round < 3; round++) {
+        msgpack_pack_bin_with_body(&sender->packer, data, sizeof data);
+        ck_assert_int_eq(stream_send(sender, &cause), LK_OK);
+        while (stream_next(receiver, &message, &cause) != LK_OK)
+            ck_assert_int_eq(stream_receive(receiver, NULL, &cause), LK_OK);
+        ck_assert(stream_is_large(receiver) && !bytes_shed(&receiver->in));
+    }
+    msgpack_unpacked_destroy(&message);
+    stream_close(sender);
+    stream_close(receiver);
+}
+END_TEST
+
 /* A sanitizer keeps what is freed. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
@@ -64,6 +88,7 @@ END_TEST
 
 SUITE(daemon_shedding)
 {
+    suite_add(steady_messages_just_under_the_bound_keep_their_buffer, ONCE);
     suite_add(a_buffer_stays_while_it_is_needed_or_holds_something, ONCE);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     suite_add(quiet_connections_give_back_the_memory_of_their_large_messages, ONCE);
