@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "client/formats/output.h"
 #include "client/lkctl/progress.h"
@@ -16,8 +17,14 @@ static void end_by(int number)
 {
     progress_hide();
     output_abandon();
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, number);
+    pthread_sigmask(SIG_UNBLOCK, &blocked, NULL);
     signal(number, SIG_DFL);
     raise(number);
+    /* A container's first process survives that. */
+    _exit(128 + number);
 }
 
 static void handle_unless_ignored(int number, const struct sigaction *action)
