@@ -47,16 +47,16 @@ bool cells_are_blank(const char *line)
 /* As #DIV/0! and #NAME? are. Each language and version of a spreadsheet has others. */
 static bool is_formula_error(const char *word)
 {
-    size_t length = strlen(word);
-    return word[0] == '#' && strchr("!?", word[length - 1]) && strpbrk(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
-           !strpbrk(word, "abcdefghijklmnopqrstuvwxyz");
+    if (strcmp(word, "#NV") == 0 || strcmp(word, "#N/B") == 0 || strcmp(word, "#N/D") == 0)
+        return true;
+    return word[0] == '#' && strchr("!?", word[strlen(word) - 1]) &&
+           strpbrk(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && !strpbrk(word, "abcdefghijklmnopqrstuvwxyz");
 }
 
 /* What spreadsheets, R and pandas put in place of a value. It must not pass for a header or a comment. */
 static bool is_missing_value(const char *word)
 {
-    static const char *const marks[] = {"",     "-",    "?",    "NA",   "N/A",  "<NA>",
-                                        "null", "None", "#N/A", "#N/B", "#N/D", "#NV"};
+    static const char *const marks[] = {"", "-", "?", "NA", "N/A", "<NA>", "null", "None", "#N/A"};
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
         if (strcasecmp(word, marks[i]) == 0)
             return true;
@@ -110,6 +110,8 @@ bool cells_are_prose(char *line, bool above_values)
         return false;
     char *word = line + strspn(line, PADDING "\"");
     char *end = word + strcspn(word, PADDING "\""), after = *end;
+    if (comment && after == ' ' && starts_with_letter(end + 1))
+        return true;
     *end = '\0';
     bool prose = !is_missing_value(word) && (comment || is_heading(word));
     *end = after;

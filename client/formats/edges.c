@@ -308,6 +308,7 @@ static void copy_trimmed(char copy[MAX_HEADER_BYTES], const char *line)
 static void note_comment(struct reader *reader, const char *line)
 {
     static const char mark[] = "Edges:";
+    reader->labels = (struct labels){0};
     copy_trimmed(reader->remark, line + strspn(line, "#%" PADDING));
     reader->undirected = reader->undirected || strcasestr(line, "undirected");
     const char *count = strcasestr(line, "Nodes:") ? strcasestr(line, mark) : NULL;
@@ -357,7 +358,7 @@ static bool read_line(struct reader *reader, char *line)
         return read_edge(reader, line);
     copy_trimmed(reader->header, line);
     reader->header_line = reader->input->line;
-    labels_note_header(&reader->labels, reader->header, reader->header_line);
+    labels_note_header(&reader->labels, line, reader->header_line);
     *reader->remark = '\0';
     return true;
 }

@@ -8,13 +8,22 @@
 
 #define MARKS ",;|"
 
-/* Those that hold something. */
-static size_t count_cells(const char *line, const char *separators)
+static size_t count_cells(const char *line)
+{
+    size_t count = 1;
+    for (bool quoted = false; *line; line++) {
+        quoted ^= *line == '"';
+        count += !quoted && strchr(MARKS, *line);
+    }
+    return count;
+}
+
+static size_t count_words(const char *line)
 {
     size_t count = 0;
     for (bool quoted = false, within = false; *line; line++) {
         quoted ^= *line == '"';
-        bool parts = !quoted && strchr(separators, *line);
+        bool parts = !quoted && is_space(*line);
         count += !parts && !within;
         within = !parts;
     }
@@ -23,9 +32,9 @@ static size_t count_cells(const char *line, const char *separators)
 
 void labels_note_header(struct labels *labels, const char *line, int64_t number)
 {
-    bool has_empty_first_cell = *line == '\t' || strspn(line + strspn(line, BLANKS), MARKS);
-    *labels = (struct labels){has_empty_first_cell ? 0 : number, count_cells(line, BLANKS),
-                              .cells = count_cells(line, MARKS)};
+    /* Among blanks, only a tab can show an empty cell. */
+    bool has_empty_cell = *line == '\t' || strstr(line, "\t\t");
+    *labels = (struct labels){has_empty_cell ? 0 : number, count_words(line), .cells = count_cells(line)};
     if (labels->cells == 1 && labels->words > 1)
         labels->cells = 0;
 }
@@ -38,7 +47,7 @@ void labels_note_row(struct labels *labels, const char *line)
     char *end = NULL;
     long long label = strtoll(digits, &end, 10);
     if (labels->rows == 0) {
-        labels->names = count_cells(line, MARKS) > 1 ? labels->cells : labels->words;
+        labels->names = count_cells(line) > 1 ? labels->cells : labels->words;
         labels->first = label == 1;
         labels->quoted = *cell == '"' && strrchr(digits, '"') == end;
     }

@@ -17,7 +17,7 @@ struct labels {
     bool quoted; /* the first row's first cell, and no other */
 };
 
-/* The `number` of its line is 0 if it has a cell for labels. */
+/* Zeroing the struct forgets the header, as for a comment that may stand in its place. */
 void labels_note_header(struct labels *labels, const char *line, int64_t number);
 void labels_note_row(struct labels *labels, const char *line);
 

@@ -38,6 +38,9 @@ START_TEST(edge_lists_as_people_save_them_read_like_the_clean_file)
         "3.000000e+01 7.000000e+00\n7.0 100.0\n30 100\n",
     };
     expect_all("g.txt", cases, COUNT(cases), "7:100 30:7,100 100:");
+    static const char *const numbered[] = {"from,to,\n0,1,5\n1,2,7\n", "from,,to\n0,9,1\n1,9,2\n",
+                                           "Road network\n# from to weight\n0 1 5\n1 2 7\n"};
+    expect_all("g.txt", numbered, COUNT(numbered), "0:1 1:2 2:");
 }
 END_TEST
 

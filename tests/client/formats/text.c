@@ -73,6 +73,8 @@ START_TEST(tables_as_people_save_them_are_full_matrices)
         "Unnamed: 0\ta\tb\tc\n0\t1.5\t0\t3\n1\t4\t5\t-6\n",
         "Small matrix\n1.5 0 3\n#why?\n4 5 -6\n",
         "1.5,0,3\n4,5,-6\n,,\n",
+        "Unnamed: 0,Unnamed: 1,Unnamed: 2\n1.5,0,3\n4,5,-6\n",
+        "#WARNING! generated\n#nv 3\n1.5,0,3\n4,5,-6\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"u\",1.5,0,3\n\"v\",4,5,-6\n",
         "\t0\t1\t2\n0\t1.5\t0\t3\n1\t4\t5\t-6\n",
         "\ta\tb\tc\r\nfirst row\t1.5\t0\t3\r\nsecond row\t4\t5\t-6\r\n",
@@ -82,6 +84,12 @@ START_TEST(tables_as_people_save_them_are_full_matrices)
     for (size_t i = 0; i < COUNT(cases); i++) {
         file_write_text("k.csv", cases[i]);
         expect_matrix("k.csv", 2, 3, (double[]){1.5, 0, 3, 4, 5, -6});
+    }
+    static const char *const numbered[] = {"t,,y\n0,1.5,2\n1,3,4\n", "t,x,\n0,1.5,2\n1,3,4\n",
+                                           "First run\n# t x y\n0 1.5 2\n1 3 4\n"};
+    for (size_t i = 0; i < COUNT(numbered); i++) {
+        file_write_text("k.csv", numbered[i]);
+        expect_matrix("k.csv", 2, 3, (double[]){0, 1.5, 2, 1, 3, 4});
     }
     static const struct refusal faults[] = {
         {"1,2,3\n4,5\n", "k.csv:2: 2 values, but line 1 has 3"},
