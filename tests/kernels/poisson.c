@@ -194,6 +194,28 @@ CLIENT_TEST(extreme_shifts_and_spacings_are_solved, "")
     }
 }
 
+/* Each spacing is the least, 1 or the greatest that the precision takes, and so is the shift's root, or 0. */
+CLIENT_TEST(corners_of_the_stated_range_are_solved, "")
+{
+    for (unsigned corner = 0; corner < 2 * 2 * 3 * 3 * 3 * 3; corner++) {
+        lk_poisson_problem problem = {.n = {7, 15, corner & 2 ? 7 : 0},
+                                      .precision = corner & 1 ? LK_F32 : LK_F64};
+        const double *scales = corner & 1 ? (double[]){1e-15, 1, 1e15} : (double[]){1e-50, 1, 1e50};
+        unsigned digits = corner / 4;
+        for (unsigned axis = 0; axis < 3; axis++, digits /= 3)
+            problem.spacing[axis] = scales[digits % 3];
+        problem.shift = digits == 1 ? 0 : scales[digits] * scales[digits];
+        for (lk_method method = LK_METHOD_TRANSFORM; method <= LK_METHOD_BCR4; method++) {
+            problem.options.method = method;
+            check_problem(client, problem, SHARED_WALLS);
+            check_problem(client, problem, SMOOTH);
+        }
+        problem.options.method = LK_METHOD_TRANSFORM;
+        for (unsigned kind = 1; kind < WALL_KINDS; kind++)
+            check_problem(client, with_walls(problem, kind), SMOOTH);
+    }
+}
+
 /* Radix 4 treats odd and even numbers of levels differently. */
 CLIENT_TEST(bcr_solves_every_small_size, "")
 {
@@ -230,6 +252,7 @@ SUITE(poisson)
     suite_add(largest_grids_are_solved, GPU_ONLY);
     suite_add(small_and_large_tiles_are_solved, EACH_BACKEND);
     suite_add(extreme_shifts_and_spacings_are_solved, EACH_BACKEND);
+    suite_add(corners_of_the_stated_range_are_solved, EACH_BACKEND);
     suite_add(bcr_solves_every_small_size, EACH_BACKEND);
     suite_add(bcr_solves_large_and_thin_grids, EACH_BACKEND);
 }

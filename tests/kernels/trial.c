@@ -162,11 +162,6 @@ void trial_check_one(const struct trial *trial, size_t index)
     const double *walls = trial->walls ? trial->walls + set * stencil_wall_points(problem) : NULL;
     struct verdict verdict = stencil_judge(problem, trial->f + start, walls, trial->u + start);
     int bound = problem->options.method >= LK_METHOD_BCR2 ? BCR_BOUND : TRANSFORM_BOUND;
-    if (getenv("RESIDUALS")) {
-        FILE *o = fopen(getenv("RESIDUALS"), "a");
-        fprintf(o, "%g %s\n", verdict.residual, problem_text(problem));
-        fclose(o);
-    } // TEMP
     require(trial, verdict.residual <= bound, "number %zu has a residual of %g epsilon", index,
             verdict.residual);
 
