@@ -1,8 +1,13 @@
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "kernels/diagonal/step.h"
 #include "kernels/matrix/matrix.h"
 #include "protocol/element.h"
+
+/* One thread adds up a place's entries. Many more would outlast the limit on a tile's time, which ends lkd.
+ */
+enum { MOST_TILE_ENTRIES = 1 << 20 };
 
 enum { A, Y, INVERT };
 
@@ -12,6 +17,19 @@ static const struct field fields[] = {
     [INVERT] = {"invert", "whether to give the reciprocals", FIELD_CHOICE, .optional = true,
                 .choices = no_yes_names},
 };
+
+static lk_status check_tiles(const int64_t *offsets, size_t length, struct cause *cause)
+{
+    for (size_t first = 0; first < length; first += DIAGONAL_TILE) {
+        size_t end = MIN(first + DIAGONAL_TILE, length);
+        if (offsets[end] - offsets[first] > MOST_TILE_ENTRIES)
+            return fail(cause, LK_ERR_LIMIT,
+                        "rows %zu to %zu have %" PRId64
+                        " entries on the diagonal, and may have %d: add up those that repeat",
+                        first, end - 1, offsets[end] - offsets[first], MOST_TILE_ENTRIES);
+    }
+    return LK_OK;
+}
 
 /* Sorts the diagonal's entries by row, since a place may have several. */
 static lk_status place_slots(struct maker *maker, const struct matrix *a, struct diagonal_params *diagonal)
@@ -35,6 +53,8 @@ static lk_status place_slots(struct maker *maker, const struct matrix *a, struct
         offsets[row + 2] += offsets[row + 1];
     for (int64_t entry = 0; entry < count; entry++)
         slots[offsets[listing.columns[entry] + 1]++] = listing.slots[entry];
+    if (check_tiles(offsets, length, maker->cause) != LK_OK)
+        return maker->cause->status;
     bool placed = (diagonal->offsets = maker_table(maker, offsets, (length + 1) * sizeof *offsets)) &&
                   (diagonal->slots = maker_table(maker, slots, (size_t)count * sizeof *slots));
     return placed ? LK_OK : maker->cause->status;

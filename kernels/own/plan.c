@@ -17,6 +17,9 @@ static_assert(sizeof(struct own_params) <= STEP_PARAMS, "the params lie in the s
  */
 enum { LEAST_POINTS = BLOCK_THREADS / 2, MOST_POINTS = 4 * BLOCK_THREADS };
 
+/* Whoever runs a kernel chooses its tiling, and a tile that outlasts the limit on its time ends lkd. */
+enum { MOST_GIVEN_POINTS = 1 << 20 };
+
 /* Rows of so many points are read in whole cache lines. */
 enum { LEAST_ROW = 32 };
 
@@ -62,7 +65,7 @@ static lk_status check_range(const struct kernel *kernel, const struct range *ra
                     range->axes != axes ? range->axes : range->tiled_axes);
     for (unsigned axis = 0; axis < axes; axis++)
         if ((uint64_t)range->end[axis] - (uint64_t)range->begin[axis] > UINT32_MAX)
-            return fail(cause, LK_ERR_LIMIT, "an axis has fewer than 2^32 points");
+            return fail(cause, LK_ERR_LIMIT, "an axis must have fewer than 2^32 points");
     return LK_OK;
 }
 
@@ -154,8 +157,9 @@ static lk_status cut_tiles(const struct range *range, struct own_params *own, ui
         count *= across;
         points *= MIN(call->axes[axis].tile, call->axes[axis].extent);
     }
-    if (points > INT32_MAX)
-        return fail(cause, LK_ERR_LIMIT, "a tile has fewer than 2^31 points");
+    if (points > MOST_GIVEN_POINTS)
+        return fail(cause, LK_ERR_LIMIT, "a tile has %.0f points, and may have %d: make the tiling smaller",
+                    points, MOST_GIVEN_POINTS);
     if (count > MAX_TILES)
         return fail(cause, LK_ERR_LIMIT, "it has %.0f tiles, and a phase at most %d: make them larger", count,
                     MAX_TILES);

@@ -219,7 +219,8 @@ CLIENT_TEST(bad_arguments_and_ranges_are_refused, "")
     lk_policy vast = lk_with_range(USUAL, 1, NULL, AXES(UINT32_MAX));
     assert_chain_refused(client, lk_with_tiling(vast, 1, AXES(2)), LK_ERR_LIMIT, "make them larger",
                          STEPS(sum));
-    assert_chain_refused(client, lk_with_tiling(vast, 1, AXES(INT64_MAX)), LK_ERR_LIMIT, "2^31", STEPS(sum));
+    assert_chain_refused(client, lk_with_tiling(vast, 1, AXES(INT64_MAX)), LK_ERR_LIMIT,
+                         "make the tiling smaller", STEPS(sum));
 }
 
 CLIENT_TEST(kernel_with_long_tiles_is_named, "")

@@ -96,6 +96,12 @@ static const struct trial objects[] = {
      .at_limit = NO_MEMORY},
     {"Rows or columns of a matrix",
      .text = EMPTY "create ['matrix',{'rows':1,'cols':$,'row_indices':^1,'columns':^1,'values':^1}]"},
+    {"Entries on the diagonal",
+     .text = BUFFER("i32", "$") BUFFER("f64", "$")
+         BUFFER("f64", "1") "create "
+                            "['matrix',{'rows':1,'cols':1,'row_indices':^1,'columns':^1,'values':^2}]"
+                            "\n" STEP_OF("diagonal", "'a':^4,'y':^3"),
+     .shared_bytes = 1 << 24},
     {"Vertices", .text = EMPTY "create ['graph',{'vertices':$,'from':^1,'to':^1}]", .at_limit = NO_MEMORY},
     {"Sources", .text = ONE_VERTEX BUFFER("i32", "$") STEP_OF("bfs", "'graph':^2,'depths':^3,'sources':^4"),
      .shared_bytes = VAST},
@@ -135,7 +141,7 @@ static const struct trial modules[] = {
     {"Bytes in a summary", .text = MODULE(KERNEL("k", "LK_REAL(a,\\'`a`\\')"))},
     {"Axes", .text = "plan [[" NOOP "],{'range':[[0,1]`,[0,1]`]}]", .plus = -1},
     {"Points along an axis", .text = RANGED("'range':[[0,$]]"), .named = "fewer than 2^32"},
-    {"Points in a tile", .text = RANGED("'range':[[0,$]],'tiling':[$]"), .named = "fewer than 2^31"},
+    {"Points in a tile", .text = RANGED("'range':[[0,$]],'tiling':[$]")},
 };
 
 #define CHECKED(command) "{ " command "; } >a.conf; lkd --check-config a.conf"
