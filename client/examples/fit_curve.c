@@ -20,6 +20,8 @@
 #define MODULE(...) "#include <lk_module.h>\n" #__VA_ARGS__
 // clang-format off
 static const char module[] = MODULE(
+    enum { MOST_POINTS = 10000, MOST_GENOMES = 1024 };
+
     typedef struct { double c, s; } wave;
 
     static wave wave_at(const double *genome, double t)
@@ -36,6 +38,12 @@ static const char module[] = MODULE(
               LK_READ_ARRAY(double, y, "of the points"),
               LK_WRITE_ARRAY(double, weights, "each one's cosine, sine and offset"))
     {
+        /* While the module is loaded, any user can run this, on buffers of any length. */
+        if (t_length > MOST_POINTS || i >= MOST_GENOMES || y_length < t_length ||
+            genomes_length < 2 * (i + 1) || weights_length < 3 * (i + 1)) {
+            fitness[i] = NAN;
+            return;
+        }
         double n = (double)t_length, c = 0, s = 0, mean = 0, cc = 0, cs = 0, ss = 0, cy = 0, sy = 0;
         for (int64_t k = 0; k < t_length; k++) {
             wave w = wave_at(&genomes[2 * i], t[k]);
