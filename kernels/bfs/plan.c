@@ -1,5 +1,6 @@
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "kernels/bfs/tile.h"
@@ -49,6 +50,8 @@ static lk_status plan_sources(const union value *arguments, struct bfs_params *b
     uint64_t count = 1;
     if (!bfs->vertices)
         return fail(cause, LK_ERR_ARGUMENT, "the graph has no vertex to start from");
+    if (!sources && bfs->source != floor(bfs->source))
+        return fail(cause, LK_ERR_ARGUMENT, "source is %.17g, not a whole number", bfs->source);
     if (!sources && bfs_source(bfs, 0) == NO_VERTEX)
         return fail(cause, LK_ERR_ARGUMENT, "source is %.17g, outside 0..%" PRIu32, bfs->source,
                     bfs->vertices - 1);

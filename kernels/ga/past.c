@@ -74,10 +74,14 @@ static lk_status place_history(struct maker *maker, const struct buffer *statist
     if (!history || (statistics && buffer_count(statistics, "statistics", LK_F64, &length, maker->cause)))
         return maker->cause->status;
     layout->history = history->address;
-    if (length % GA_COLUMNS || (int64_t)(length / GA_COLUMNS) > state->standing.generation + 1)
+    if (length % GA_COLUMNS)
         return fail(maker->cause, LK_ERR_ARGUMENT,
                     "statistics has %" PRIu64 " elements, but needs %d for each generation that it covers",
                     length, GA_COLUMNS);
+    if ((int64_t)(length / GA_COLUMNS) - 1 > state->standing.generation)
+        return fail(maker->cause, LK_ERR_ARGUMENT,
+                    "statistics covers %" PRIu64 " generations, but the population is at generation %" PRId64,
+                    length / GA_COLUMNS, state->standing.generation);
     size_t count = MIN(length / GA_COLUMNS, layout->kept), bytes = count * GA_COLUMNS * sizeof(double);
     if (!count)
         return LK_OK;

@@ -383,6 +383,10 @@ CLIENT_TEST(bad_search_is_refused_with_the_cause, "")
         assert_refused(client, lk_plan_bfs(client, lk_policy_default(), &cases[i].bfs, &plan),
                        LK_ERR_ARGUMENT, cases[i].cause);
     }
+    lk_arg halfway[] = {lk_arg_graph("graph", good.graph), lk_arg_buffer("depths", good.depths),
+                        lk_arg_real("source", 1.5)};
+    assert_refused(client, lk_plan_kernel(client, lk_policy_default(), "bfs", halfway, 3, &(lk_plan *){NULL}),
+                   LK_ERR_ARGUMENT, "source is 1.5, not a whole number");
     arcs_free(&arcs);
 }
 

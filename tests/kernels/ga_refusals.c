@@ -211,7 +211,7 @@ START_TEST(past_that_does_not_add_up_is_refused)
         {{6, 4, 2}, "'generation': 0", "scores has 4 elements, but it needs 3"},
         {{6, 3, 3}, "'generation': 0", "best_genome has 3 elements, but it needs 2"},
         {{6, 3, 2, 6}, "'generation': 9", "statistics has 6 elements"},
-        {{6, 3, 2, 10}, "'generation': 0", "statistics has 10 elements"},
+        {{6, 3, 2, 10}, "'generation': 0", "statistics covers 2 generations"},
         {{6, 3, 2, 5}, "'generation': 9", "statistics has generation 0 where 9 belongs"},
         {{6}, "'low': 1, 'high': 2", "genomes: genome 0: gene 0 is 0, outside its bounds 1..2"},
     };
