@@ -11,9 +11,10 @@
 #include "protocol/genetics.h"
 
 enum {
-    GA_QUAD = 4,        /* numbers are bred so many genes at a time, one for each word of a random draw */
-    GA_STRETCH = 32,    /* and their mutations are drawn for so many, a bit of a word each */
-    GA_ROW_ALIGN = 16,  /* in bytes */
+    GA_QUAD = 4,     /* numbers are bred so many genes at a time, one for each word of a random draw */
+    GA_STRETCH = 32, /* and their mutations are drawn for so many, a bit of a word each */
+    GA_MOST_QUADS = GA_MOST_GENES / GA_QUAD, /* of a genome, and of a brood */
+    GA_ROW_ALIGN = 16,                       /* in bytes */
     GA_RANGE = 1 << 14, /* individuals that one tile surveys: more take longer, and fewer more history */
     GA_MOST_RANGES = GA_MOST_SIZE / GA_RANGE,
     GA_NEIGHBOURS = 8, /* of a city, that local search tries; with four moves each they fill a warp */
@@ -198,7 +199,10 @@ PORTABLE struct ga_island ga_island_of(const struct ga_layout *layout, uint32_t 
     return ga_island(layout, divide(individual * layout->islands.value, &layout->size).quotient);
 }
 
-/* An island of a generation from 1 on has its elites first, then so many migrants, and then children. */
+/*
+ * An island of a generation from 1 on has its elites first, then so many migrants, and then children. The
+ * interval counts afresh every 2^32 generations, which spares a 64-bit division.
+ */
 PORTABLE uint32_t ga_migrants(const struct ga_layout *layout, int64_t generation)
 {
     return layout->islands.value > 1 && (uint32_t)generation % layout->migration_interval == 0

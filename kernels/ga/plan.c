@@ -106,6 +106,14 @@ static const struct field run_results[] = {
     {"stop", "why: 0 generations, 1 stall, 2 target, 3 budget", .type = FIELD_INTEGER},
 };
 
+static lk_status check_sign(const union value *arguments, unsigned i, struct cause *cause)
+{
+    if (arguments[i].real >= 0)
+        return LK_OK;
+    return fail(cause, LK_ERR_ARGUMENT, "%s is %g, but must be at least 0", run_fields[i].name,
+                arguments[i].real);
+}
+
 static lk_status plan_run(struct maker *maker, const union value *arguments, void *params, uint64_t *tiles)
 {
     struct ga_params *ga = begin(arguments, GA_RUN, params, tiles);
@@ -113,10 +121,8 @@ static lk_status plan_run(struct maker *maker, const union value *arguments, voi
     if (ga->layout.fitness == LK_FITNESS_OWN)
         return fail(maker->cause, LK_ERR_ARGUMENT,
                     "the population has an own fitness: advance it by ask and tell, or name a kernel");
-    for (unsigned i = GENERATIONS; i <= BUDGET; i += BUDGET - GENERATIONS)
-        if (!(arguments[i].real >= 0))
-            return fail(maker->cause, LK_ERR_ARGUMENT, "%s is %g, but must be at least 0", run_fields[i].name,
-                        arguments[i].real);
+    if (check_sign(arguments, GENERATIONS, maker->cause) || check_sign(arguments, BUDGET, maker->cause))
+        return maker->cause->status;
     return LK_OK;
 }
 

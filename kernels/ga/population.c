@@ -71,7 +71,7 @@ static const struct field properties_declared[] = {
  * A generation is cut into about so many broods, which is what a large card has workers for. Below the least
  * quads a tile is all overhead, and the arena has room for the most.
  */
-enum { BROODS = 128, LEAST_BROOD_QUADS = 128, MOST_BROOD_QUADS = GA_MOST_GENES / GA_QUAD };
+enum { BROODS = 128, LEAST_BROOD_QUADS = 128 };
 
 /* Pieces of rows that one tile copies for elites and migrants. */
 enum { ELECTION_PIECES = 4096 };
@@ -144,10 +144,10 @@ static lk_status make_numbers(struct maker *maker, const union value *arguments,
                               struct ga_layout *layout, const void **bounds)
 {
     uint32_t quads = (uint32_t)divide_up(layout->genes.value, GA_QUAD);
-    uint32_t least = maker->workers.on_gpu ? LEAST_BROOD_QUADS : MOST_BROOD_QUADS / 4;
+    uint32_t least = maker->workers.on_gpu ? LEAST_BROOD_QUADS : GA_MOST_QUADS / 4;
     double timely = timely_brood(layout, quads, settings[MUTATION_RATE].real);
     uint32_t most = (uint32_t)fmin(fmax(timely, 1), GA_MOST_BROOD);
-    layout->brood = (uint16_t)MIN(brood_of(maker, layout, quads, least, MOST_BROOD_QUADS), most);
+    layout->brood = (uint16_t)MIN(brood_of(maker, layout, quads, least, GA_MOST_QUADS), most);
     layout->part_bits = (uint8_t)fmax(ceil(-log2(timely)), 0);
     layout->numbers =
         (struct ga_numbers){.quads = divisor_of(quads),

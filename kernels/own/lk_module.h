@@ -26,13 +26,13 @@
  *     the last runs fastest. A point must not read what another writes.
  *
  * LK_SUM_KERNEL(name, (i, j, k), summary, arguments...)
- *     The same, but returns a double. The step's result "sum" adds those up, in an order that only the range
- * and the tiling decide.
+ *     The same, but returns a double. The step's result "sum" adds those up, in an order that only the
+ *     range and the tiling decide.
  *
  * LK_TILE_KERNEL(name, axes, summary, arguments...)
  *     For CUDA only. All LK_TILE_THREADS threads of a block run it once for each tile, which they find in
  *     `const lk_tile *tile`. They may use threadIdx.x, warp functions and __syncthreads(), but none may
- * return while others have a barrier ahead. No tile may wait for another.
+ *     return while others have a barrier ahead. No tile may wait for another.
  */
 
 /*
@@ -40,7 +40,7 @@
  *
  * LK_READ(type, name, summary), LK_WRITE(...), LK_UPDATE(...)
  *     A buffer that is read, written, or both. It has an element for each point: lkd refuses one that is
- * shorter than the product of the range's ends.
+ *     shorter than the product of the range's ends.
  *
  * LK_READ_ARRAY(type, name, summary), LK_WRITE_ARRAY(...), LK_UPDATE_ARRAY(...)
  *     A buffer of any length, which the kernel finds in `int64_t name_length`. It counts as two arguments.

@@ -5,7 +5,7 @@
 #include "kernels/own/lk_module.h"
 #include "kernels/sums/step.h"
 
-/* A tile that takes longer keeps urgent jobs waiting for five times what the built-in kinds may. */
+/* A tile that takes longer keeps urgent jobs waiting for far longer than the built-in kinds do. */
 enum { LONG_TILE_NS = 100000 };
 
 /* How long a kernel's tiles have run. */

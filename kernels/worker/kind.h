@@ -1,9 +1,9 @@
 /*
  * What a kind or an object type supplies on the host, and what it may ask of the daemon.
  *
- * A kind called K is a folder with: step.h, its params and K_next(); plan.c, its declaration and K_kind;
- * tile.cuh, K_tile() for CUDA; and tile.c, the same for the CPU, unless that is a few lines in plan.c. With
- * team.h both can share one body. kinds.h lists it.
+ * A kind called K has a folder, which close kin may share: step.h, its params and K_next(); plan.c, its
+ * declaration and K_kind; tile.cuh, K_tile() for CUDA; and tile.c, the same for the CPU, unless that is short
+ * enough for plan.c. With team.h both can share one body. kinds.h lists it.
  */
 #ifndef KERNELS_KIND_H
 #define KERNELS_KIND_H

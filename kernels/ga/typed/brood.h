@@ -3,12 +3,12 @@
 
 #include "kernels/ga/typed/fitness.h"
 
-enum { MOST_QUADS = GA_MOST_GENES / GA_QUAD, STRETCH_QUADS = GA_STRETCH / GA_QUAD };
+enum { STRETCH_QUADS = GA_STRETCH / GA_QUAD };
 
 struct nursery {
     struct ga_mating matings[GA_MOST_BROOD];
-    uint32_t mutated[MOST_QUADS / STRETCH_QUADS + GA_MOST_BROOD]; /* a bit for each gene of each stretch */
-    real terms[MOST_QUADS + MOST_QUADS / GANG_LANES];             /* of each quad: see term_of() */
+    uint32_t mutated[GA_MOST_QUADS / STRETCH_QUADS + GA_MOST_BROOD]; /* a bit for each gene of each stretch */
+    real terms[GA_MOST_QUADS + GA_MOST_QUADS / GANG_LANES];          /* of each quad: see term_of() */
     real sums[2][GA_MOST_BROOD];
 };
 

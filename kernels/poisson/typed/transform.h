@@ -1,6 +1,6 @@
 /*
  * A transform by FFT. But for the folded one, each is the same: element j goes to a place with a complex
- * weight, and output k is the real part of another place times another weight. axis.c works those out.
+ * weight, and output k is the real part of another place times another weight. tables.c works those out.
  */
 
 TEAM void weighted_load(struct round round, struct pair *work, struct turn turn)
