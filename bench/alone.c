@@ -27,6 +27,7 @@ static void time_lkd(struct figures *each, enum role role, bool gpu, unsigned sm
             role == CPU_ASIDE && workload->slow_on_cpu
                 ? measure_single(task_run, &task)
                 : measure_turns(task_run, &task, task.problem->turns, 1.0 / workload->count);
+        task_check(&task, policy);
         figures_add(&each[i], role, "lkd", backend_words(gpu), spread);
         task_free(&task);
     }

@@ -1,4 +1,4 @@
-/* What lkbench's cases are written with. A case that meets an error or a wrong answer ends the program. */
+/* What lkbench's cases are written with. An error, or a wrong answer of lkd's, ends the program. */
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 

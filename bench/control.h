@@ -1,4 +1,4 @@
-/* The control job: the SMALL product at 10 kHz, timed in one way for lkd and its peers. */
+/* The control job: SPMV_SMALL at 10 kHz, timed in one way for lkd and its peers. */
 #ifndef BENCH_CONTROL_H
 #define BENCH_CONTROL_H
 

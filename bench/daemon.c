@@ -15,6 +15,11 @@ void must(lk_client *client, lk_status status)
         die("%s", lk_last_error(client));
 }
 
+int64_t integer_at(const lk_info *map, const char *key)
+{
+    return lk_info_integer(lk_info_get(map, key));
+}
+
 /* The lkd beside this program, else the one on the path. */
 static void become_lkd(char **arguments)
 {
@@ -84,10 +89,4 @@ void runner_run(void *context)
 {
     struct runner *runner = context;
     must(runner->client, lk_run(runner->plan, NULL));
-}
-
-struct spread measure_plan(lk_client *client, lk_plan *plan)
-{
-    struct runner runner = {.client = client, .plan = plan};
-    return measure(runner_run, &runner);
 }

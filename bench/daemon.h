@@ -25,6 +25,8 @@ lk_client *daemon_connect(const struct daemon *daemon, const char *transport);
 /* Dies unless the status is LK_OK. */
 void must(lk_client *client, lk_status status);
 
+int64_t integer_at(const lk_info *map, const char *key);
+
 /* What a timed call needs to run jobs. */
 struct runner {
     lk_client *client;
@@ -33,8 +35,5 @@ struct runner {
 
 /* lk_run() of a runner, as a call to time. */
 void runner_run(void *context);
-
-/* Times lk_run(). */
-struct spread measure_plan(lk_client *client, lk_plan *plan);
 
 #endif

@@ -12,11 +12,10 @@ enum { STREAM_JOBS = 10000, JOBS_AHEAD = 256, IDLE_SECONDS = 3 };
 
 static struct spread time_noop(const struct daemon *daemon, const char *transport, lk_policy policy)
 {
-    lk_client *client = daemon_connect(daemon, transport);
-    lk_plan *plan = NULL;
-    must(client, lk_plan_noop(client, policy, &plan));
-    struct spread spread = measure_plan(client, plan);
-    lk_disconnect(client);
+    struct runner runner = {.client = daemon_connect(daemon, transport)};
+    must(runner.client, lk_plan_noop(runner.client, policy, &runner.plan));
+    struct spread spread = measure(runner_run, &runner);
+    lk_disconnect(runner.client);
     return spread;
 }
 

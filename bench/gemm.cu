@@ -155,11 +155,6 @@ class placed_products : public placed_grid
                          });
         return ways;
     }
-
-    batch as_neighbour(cudaStream_t stream) override
-    {
-        return {1, solver({layouts.back(), make_cublas(stream), CUBLAS_OP_N}, stream)};
-    }
 };
 
 } // namespace

@@ -50,9 +50,11 @@ struct outcome {
     double us, scratch_share;
 };
 
-static struct outcome time_method(struct figures *figures, unsigned method, bool gpu, struct task task)
+static struct outcome time_method(struct figures *figures, unsigned method, bool gpu, struct task task,
+                                  lk_policy policy)
 {
     struct spread spread = measure(task_run, &task);
+    task_check(&task, policy);
     const char *way = methods[method].way;
     figures_add(figures, way ? ASIDE : OURS, "lkd", way ? way : backend_words(gpu), spread);
     double share = (double)task.scratch_bytes / (double)lk_buffer_size(task.answer);
@@ -84,7 +86,7 @@ void bench_methods(struct figures *figures, struct mode mode)
         if (!methods[i].can_do(problems[i].side))
             continue;
         problem_load(&problems[i], client, policy);
-        outcomes[i] = time_method(figures, i, mode.gpu, task_plan(&problems[i], client, policy));
+        outcomes[i] = time_method(figures, i, mode.gpu, task_plan(&problems[i], client, policy), policy);
     }
     lk_disconnect(client);
     daemon_stop(&daemon);

@@ -34,7 +34,7 @@ static int64_t jobs_counted(lk_client *client)
     const lk_info *partitions = lk_info_get(metrics, "partitions");
     int64_t done = 0;
     for (size_t i = 0; i < lk_info_count(partitions); i++)
-        done += lk_info_integer(lk_info_get(lk_info_get(lk_info_at(partitions, i), "ended"), "done"));
+        done += integer_at(lk_info_get(lk_info_at(partitions, i), "ended"), "done");
     return done;
 }
 

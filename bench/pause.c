@@ -70,7 +70,7 @@ void bench_pause(struct figures *figures, struct mode mode)
         _Atomic uint64_t as_long_again = clock_ns() + (loader.until_ns - began);
         alone[i] = longest_job_ns(&task, &as_long_again);
     }
-    problem_recheck(task.problem, client, policy);
+    task_check(&task, policy);
     lk_disconnect(loader.client);
     lk_disconnect(client);
     daemon_stop(&daemon);

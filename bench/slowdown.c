@@ -122,7 +122,7 @@ void bench_slowdown(struct figures *figures, struct mode mode)
 
     for (unsigned kind = 0; kind < KINDS; kind++)
         if (tasks[kind].problem)
-            problem_recheck(tasks[kind].problem, client, policy_of(kind, control));
+            task_check(&tasks[kind], policy_of(kind, control));
     lk_disconnect(client);
     daemon_stop(&daemon);
     add_figures(figures, &times);

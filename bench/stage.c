@@ -45,11 +45,6 @@ const lk_info *stage_partition(const struct stage *stage, const char *name)
     die("lkd lists no partition \"%s\"", name);
 }
 
-int64_t integer_at(const lk_info *map, const char *key)
-{
-    return lk_info_integer(lk_info_get(map, key));
-}
-
 static bool *place_of(struct worker_set *set, int64_t worker)
 {
     if (worker < 0 || worker >= MOST_WORKERS)

@@ -26,8 +26,6 @@ void stage_close(void);
 const lk_info *stage_query(const struct stage *stage, const char *topic);
 const lk_info *stage_partition(const struct stage *stage, const char *name);
 
-int64_t integer_at(const lk_info *map, const char *key);
-
 /* Workers, by number. */
 enum { MOST_WORKERS = 1024 };
 struct worker_set {

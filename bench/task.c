@@ -55,18 +55,29 @@ static void reset_answer(const struct task *task, lk_policy policy)
     lk_plan_free(poison);
 }
 
-static void check_answers(const struct problem *problem, lk_client *client, lk_policy policy)
+static void check_answers(struct task *task, lk_policy policy)
 {
-    struct task task = task_plan(problem, client, policy);
-    void *answer = allocate(1, lk_buffer_size(task.answer));
-    for (unsigned turn = 0; turn < problem->checked_turns; turn++) {
-        reset_answer(&task, policy);
-        task_run(&task);
-        must(client, lk_buffer_read(task.answer, 0, answer, lk_buffer_size(task.answer)));
-        problem_check(problem, turn, answer, "lkd");
+    size_t bytes = lk_buffer_size(task->answer);
+    void *answer = allocate(1, bytes);
+    task->turn = 0;
+    for (unsigned turn = 0; turn < task->problem->checked_turns; turn++) {
+        reset_answer(task, policy);
+        task_run(task);
+        must(task->client, lk_buffer_read(task->answer, 0, answer, bytes));
+        problem_check(task->problem, turn, answer, "lkd");
     }
     free(answer);
-    task_free(&task);
+}
+
+void task_check(struct task *task, lk_policy policy)
+{
+    if (task->problem->shape != POPULATION) {
+        check_answers(task, policy);
+        return;
+    }
+    lk_population *population = open_population(task->problem, task->client);
+    population_check_best(task->problem, task->client, policy, population);
+    lk_population_free(population);
 }
 
 static bool is_loaded(const struct problem *problem, lk_client *client)
@@ -104,18 +115,9 @@ void problem_load(const struct problem *problem, lk_client *client, lk_policy po
     if (is_loaded(problem, client))
         return;
     problem_upload(problem, client);
-    check_answers(problem, client, policy);
-}
-
-void problem_recheck(const struct problem *problem, lk_client *client, lk_policy policy)
-{
-    if (problem->shape != POPULATION) {
-        check_answers(problem, client, policy);
-        return;
-    }
-    lk_population *population = open_population(problem, client);
-    population_check_best(problem, client, policy, population);
-    lk_population_free(population);
+    struct task task = task_plan(problem, client, policy);
+    task_check(&task, policy);
+    task_free(&task);
 }
 
 void workload_load(const struct workload *workload, lk_client *client, lk_policy policy)

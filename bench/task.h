@@ -26,9 +26,6 @@ void problem_load(const struct problem *problem, lk_client *client, lk_policy po
 /* Loads a problem that is no population, but neither plans nor checks it. */
 void problem_upload(const struct problem *problem, lk_client *client);
 
-/* Checks lkd's answers to a loaded problem once more. */
-void problem_recheck(const struct problem *problem, lk_client *client, lk_policy policy);
-
 struct task task_plan(const struct problem *problem, lk_client *client, lk_policy policy);
 void task_free(struct task *task);
 
@@ -37,5 +34,8 @@ lk_job task_submit(struct task *task);
 
 /* Also waits for it, and dies if it is stuck. `context` is a struct task. */
 void task_run(void *context);
+
+/* Dies unless the task's own plan gives right answers. `policy` is for the jobs that prepare them. */
+void task_check(struct task *task, lk_policy policy);
 
 #endif

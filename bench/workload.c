@@ -13,7 +13,7 @@
 #include "bench/pose.h"
 
 static struct workload workloads[WORKLOADS] = {
-    [SPMV_SMALL] = {pose_sparse, "grid:64x64", .on_host = true, .light = true},
+    [SPMV_SMALL] = {pose_sparse, "grid:64x64", .on_host = true},
     [SPMV_STENCIL] = {pose_sparse, "grid:4096x4096", .cpu_source = "grid:512x512"},
     [SPMV_FEM] = {pose_sparse, "fem:60x60x60", .cpu_source = "fem:18x18x18"},
     [SPMV_RANDOM] = {pose_sparse, "random:4000000", .cpu_source = "random:80000"},
@@ -24,8 +24,8 @@ static struct workload workloads[WORKLOADS] = {
     [BFS_ROAD] = {pose_central_search, "road:1400x1400", .cpu_source = "road:256x256", .light = true},
     [BFS_SMALL] = {pose_central_search, "road:64x64", .light = true},
     [BFS_KRONECKER] = {pose_random_searches, "kronecker:21", .cpu_source = "kronecker:15"},
-    [POISSON_63_2D] = {pose_grid, "63x63", .light = true},
-    [POISSON_255_2D] = {pose_grid, "255x255", .light = true},
+    [POISSON_63_2D] = {pose_grid, "63x63"},
+    [POISSON_255_2D] = {pose_grid, "255x255"},
     [POISSON_1023_2D] = {pose_grid, "1023x1023", .cpu_source = "127x127"},
     [POISSON_4095_2D] = {pose_grid, "4095x4095", .cpu_source = "255x255", .recall_goal_us = 40},
     [POISSON_63_3D] = {pose_grid, "63x63x63", .cpu_source = "15x15x15"},

@@ -25,7 +25,7 @@ int64_t status_integer(lk_client *client, const char *key)
     must(client, lk_query(client, "status", &status));
     if (!lk_info_get(status, key))
         die("lkd's status has no %s", key);
-    return lk_info_integer(lk_info_get(status, key));
+    return integer_at(status, key);
 }
 
 void *allocate_shared(size_t bytes)

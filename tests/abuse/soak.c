@@ -220,8 +220,8 @@ static void clear_away(lk_client *client)
     must(client, lk_query(client, "jobs", &list));
     for (size_t i = 0; i < lk_info_count(list); i++) {
         const lk_info *job = lk_info_at(list, i);
-        if (lk_info_integer(lk_info_get(job, "detached")))
-            must(client, lk_detached_free(client, (uint64_t)lk_info_integer(lk_info_get(job, "id"))));
+        if (integer_at(job, "detached"))
+            must(client, lk_detached_free(client, (uint64_t)integer_at(job, "id")));
     }
 }
 
