@@ -110,8 +110,6 @@ bool cells_are_prose(char *line, bool above_values)
         return false;
     char *word = line + strspn(line, PADDING "\"");
     char *end = word + strcspn(word, PADDING "\""), after = *end;
-    if (comment && after == ' ' && starts_with_letter(end + 1))
-        return true;
     *end = '\0';
     bool prose = !is_missing_value(word) && (comment || is_heading(word));
     *end = after;

@@ -308,7 +308,7 @@ static void copy_trimmed(char copy[MAX_HEADER_BYTES], const char *line)
 static void note_comment(struct reader *reader, const char *line)
 {
     static const char mark[] = "Edges:";
-    reader->labels = (struct labels){0};
+    labels_note_comment(&reader->labels, line);
     copy_trimmed(reader->remark, line + strspn(line, "#%" PADDING));
     reader->undirected = reader->undirected || strcasestr(line, "undirected");
     const char *count = strcasestr(line, "Nodes:") ? strcasestr(line, mark) : NULL;

@@ -39,6 +39,13 @@ void labels_note_header(struct labels *labels, const char *line, int64_t number)
         labels->cells = 0;
 }
 
+void labels_note_comment(struct labels *labels, const char *line)
+{
+    line += strspn(line, "#%" BLANKS);
+    if (labels->rows == 0)
+        labels->comment_names = count_cells(line) > 1 ? count_cells(line) : count_words(line);
+}
+
 void labels_note_row(struct labels *labels, const char *line)
 {
     if (!labels->header_line || (labels->rows > 0 && !labels->counts))
@@ -59,7 +66,7 @@ void labels_note_row(struct labels *labels, const char *line)
 bool labels_check(const struct labels *labels, struct input *input, size_t cells)
 {
     if (!labels->names || labels->names + 1 != cells ||
-        !(labels->quoted || (labels->counts && labels->rows > 1)))
+        !(labels->quoted || (labels->counts && labels->rows > 1 && labels->comment_names != cells)))
         return true;
     input->line = labels->header_line;
     return INPUT_FAIL(input, "the header is one name short, so the first column may only number the rows: "

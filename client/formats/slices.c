@@ -13,7 +13,7 @@ void slices_note(struct slices *slices, const char *line, size_t rows)
 }
 
 /* A gap after every row is double spacing, and gaps in a lone column only group its values. */
-bool slices_are_likely(struct slices slices, size_t rows, size_t cols)
+static bool look_like_slices(struct slices slices, size_t rows, size_t cols)
 {
     slices_note(&slices, "", rows);
     return !slices.uneven && slices.first_gap > 1 && slices.first_gap < rows && cols > 1;
@@ -24,7 +24,7 @@ bool slices_shape(const struct slices *slices, struct input *input, size_t rows,
 {
     grid->shape = (struct shape){2, .sides = {rows, cols}};
     if (slices->stated.axes == 0) {
-        grid->slice_rows = slices_are_likely(*slices, rows, cols) ? slices->first_gap : 0;
+        grid->slice_rows = look_like_slices(*slices, rows, cols) ? slices->first_gap : 0;
         return true;
     }
     if (!shape_divides(&slices->stated, &grid->shape))

@@ -15,9 +15,6 @@ struct slices {
 /* Notes a blank line or a comment that comes after so many rows. */
 void slices_note(struct slices *slices, const char *line, size_t rows);
 
-/* Whether gaps part all the rows into equal blocks. */
-bool slices_are_likely(struct slices slices, size_t rows, size_t cols);
-
 /* Gives the grid its shape, and refuses a comment that does not fit the rows. */
 bool slices_shape(const struct slices *slices, struct input *input, size_t rows, size_t cols,
                   struct grid *grid);

@@ -19,7 +19,7 @@ struct reader {
     struct slices slices;
     struct commas commas;
     struct labels labels;
-    int64_t gap_line, inner_gap_line; /* of the last row of empty cells, and of the last between values */
+    int64_t gap_line; /* of a row of empty cells below the last row of values */
     bool saw_comma;
     bool tabbed; /* tabs make cells, and so may leave one empty */
 
@@ -168,7 +168,10 @@ static bool check_shape(struct reader *reader, size_t cols)
 /* The cells left of where the header starts are labels of the rows, as pandas and R write them. */
 static bool read_row(struct reader *reader, char *line, size_t margin)
 {
-    reader->inner_gap_line = reader->gap_line;
+    if (reader->gap_line) {
+        reader->input->line = reader->gap_line;
+        return INPUT_FAIL(reader->input, "the row's values are missing: fill or remove the empty fields");
+    }
     labels_note_row(&reader->labels, line);
     const char *mark = strpbrk(line, ",;");
     char separator = !mark ? ' ' : strchr(mark, ';') ? ';' : ',';
@@ -298,15 +301,25 @@ static bool read_above_values(struct reader *reader, char *line, size_t margin, 
     return true;
 }
 
-/* pandas' name for the empty cell over its labels. Where it names the next one so too, there was no header.
- */
+/* pandas writes a row of NaN so, and a spreadsheet the gap between slices. A stated shape tells which. */
+static bool is_empty_row(const struct reader *reader, const char *line)
+{
+    return reader->cols > 1 && reader->slices.stated.axes == 0 && cells_are_blank(line) &&
+           count_cells(line) >= reader->cols;
+}
+
+static bool starts_with_cell(const char *line, const char *cell)
+{
+    return strcspn(line, ",;\t") == strlen(cell) && strncmp(line, cell, strlen(cell)) == 0;
+}
+
+/* pandas' name for the empty cell over its labels. If the next is unnamed too, there was no header. */
 static char *skip_unnamed(char *line)
 {
-    static const char name[] = "Unnamed: 0";
-    size_t length = strlen(name);
-    bool has_it =
-        strncmp(line, name, length) == 0 && strspn(line + length, ",;\t") && !strstr(line, "Unnamed: 1");
-    return has_it ? line + length : line;
+    if (!starts_with_cell(line, "Unnamed: 0"))
+        return line;
+    char *rest = line + strcspn(line, ",;\t");
+    return *rest && !starts_with_cell(rest + 1, "Unnamed: 1") ? rest : line;
 }
 
 static bool read_line(struct reader *reader, char *line)
@@ -319,7 +332,7 @@ static bool read_line(struct reader *reader, char *line)
     for (char *tab = line; reader->tabbed && (tab = strchr(tab, '\t'));)
         *tab = ';';
     commas_note_line(&reader->commas, line);
-    if (!above_values && !is_digit(*line) && cells_are_blank(line) && count_cells(line) >= reader->cols)
+    if (!above_values && !is_digit(*line) && is_empty_row(reader, line))
         reader->gap_line = reader->input->line;
     size_t margin = 0, cells = above_values ? count_cells(line) : 0;
     line = cut_margins(line, &margin);
@@ -327,7 +340,7 @@ static bool read_line(struct reader *reader, char *line)
         return above_values ? read_above_values(reader, line, margin, cells) : read_row(reader, line, margin);
     note_comment(reader, line);
     if (above_values && cells_are_comment(line))
-        reader->labels = (struct labels){0};
+        labels_note_comment(&reader->labels, line);
     if (above_values)
         column_names_note(reader->input->names, line, reader->input->line);
     slices_note(&reader->slices, line, reader->rows);
@@ -343,16 +356,6 @@ static bool check_commas(struct reader *reader)
     reader->input->line = reader->first_line;
     return INPUT_FAIL(reader->input, "a comma may lie between two values or within one: " NUMBER_COMMA_ADVICE
                                      ", or put a header above with a name for each column");
-}
-
-/* pandas writes a row of NaN as empty cells. A spreadsheet writes the gap between slices so too. */
-static bool check_gaps(struct reader *reader)
-{
-    if (!reader->inner_gap_line || reader->cols == 1 || reader->slices.stated.axes ||
-        (reader->use == TABLE_GRID && slices_are_likely(reader->slices, reader->rows, reader->cols)))
-        return true;
-    reader->input->line = reader->inner_gap_line;
-    return INPUT_FAIL(reader->input, "the row's values are missing: fill or remove the empty fields");
 }
 
 static bool read_table(struct reader *reader)
@@ -374,8 +377,7 @@ static bool read_table(struct reader *reader)
         input->line = reader->first_line;
         return INPUT_FAIL(input, "the row's first value is missing: fill or remove the empty field");
     }
-    return !input->failed && check_commas(reader) && check_gaps(reader) &&
-           labels_check(&reader->labels, input, reader->cols);
+    return !input->failed && check_commas(reader) && labels_check(&reader->labels, input, reader->cols);
 }
 
 bool table_read(struct input *input, enum table_use use, struct array *array, struct table *table)

@@ -89,6 +89,8 @@ START_TEST(bad_or_ambiguous_edge_lists_are_refused)
         {"1,2\n#NV,3\n", "g.txt:2: vertex \"#NV\" is not"},
         {"\"from\" \"to\"\n\"4\" 10 20\n\"9\" 20 30\n", "g.txt:1: the header is one name short"},
         {"u,v\n1,10,20\n2,20,30\n", "g.txt:1: the header is one name short"},
+        {"u v\n# note\n1 10 20\n2 20 30\n", "g.txt:1: the header is one name short"},
+        {"1 2\n#N/A N/A\n3 4\n", "g.txt:2: vertex \"#N/A\" is not"},
         {"A,5\n1,2\n", "g.txt:1: vertex \"A\" is not a whole number"},
         {"1,1.23457E+11\n", "g.txt:1: vertex \"1.23457E+11\" is not"},
         {"1.000;2\n", "g.txt:1: vertex \"1.000\" is not"},

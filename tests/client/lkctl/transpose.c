@@ -65,7 +65,7 @@ START_TEST(an_array_that_may_not_have_two_axes_is_not_transposed)
     expect_failure("submit transpose random:2x3x4", 2, "the shape is 2x3x4, but transpose takes two axes");
     expect_failure("submit transpose slices.txt", 2, "--shape 4x2 if not");
     file_write_text("slices.csv", "1,2\n3,4\n,\n5,6\n7,8\n");
-    expect_failure("submit transpose slices.csv", 2, "--shape 4x2 if not");
+    expect_failure("submit transpose slices.csv", 2, "slices.csv:3: the row's values are missing");
     expect_failure("submit transpose @a", 2, "@a is 6 values without a shape: give --shape");
     expect_failure("submit transpose @a --shape 2x4", 2, "6 values, but --shape 2x4 has 8");
     daemon_stop(daemon);
