@@ -20,7 +20,7 @@
 #define MODULE(...) "#include <lk_module.h>\n" #__VA_ARGS__
 // clang-format off
 static const char module[] = MODULE(
-    enum { MOST_POINTS = 10000, MOST_GENOMES = 1024 };
+    enum { MOST_POINTS = 10000, SIZE = 1024 };
 
     typedef struct { double c, s; } wave;
 
@@ -39,7 +39,7 @@ static const char module[] = MODULE(
               LK_WRITE_ARRAY(double, weights, "each one's cosine, sine and offset"))
     {
         /* While the module is loaded, any user can run this, on buffers of any length. */
-        if (t_length > MOST_POINTS || i >= MOST_GENOMES || y_length < t_length ||
+        if (t_length > MOST_POINTS || i >= SIZE || y_length < t_length ||
             genomes_length < 2 * (i + 1) || weights_length < 3 * (i + 1)) {
             fitness[i] = NAN;
             return;
@@ -66,6 +66,8 @@ static const char module[] = MODULE(
 
 enum { DECAY, LOG_FREQUENCY, GENES };
 enum { COSINE, SINE, OFFSET, WEIGHTS };
+
+/* The module has the bounds SIZE and MOST_POINTS too: raise them in both places. */
 enum { SIZE = 1024, MOST_GENERATIONS = 300, STALL = 20 };
 
 /* Five unknowns need six points. One thread goes through them all, so their number bounds a tile. */
